@@ -1,0 +1,6 @@
+package commands
+
+import "latecc/cmd/latecc/internal/cli"
+
+// AnalysisRows are further rows of the command table.
+var AnalysisRows = []cli.Command{}

@@ -1,0 +1,152 @@
+// Package graft joins runtime/ to the user's own package runtime: it writes the
+// added files, and copies of the few stock files that receive a hook.
+package graft
+
+import (
+	"embed"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"latecc"
+)
+
+// Logic is this package's source. It shapes the runtime as much as runtime/
+// does, so it is part of a build's identity.
+//
+//go:embed graft.go hooks.go
+var Logic embed.FS
+
+const (
+	hooksFile  = "runtime/hooks.go"
+	layoutFile = "runtime/layout/layout.go"
+)
+
+// Architectures are those that runtime/ has slow paths for.
+func Architectures() []string {
+	files, _ := fs.Glob(latecc.Sources, "runtime/probes_*.s") // the pattern is well formed
+	for i, file := range files {
+		files[i] = strings.TrimSuffix(strings.TrimPrefix(file, "runtime/probes_"), ".s")
+	}
+	return files
+}
+
+// Assembly writes the slow paths of arch into dir, and returns the file.
+func Assembly(dir, arch string) (string, error) {
+	source, err := latecc.Sources.ReadFile("runtime/probes_" + arch + ".s")
+	if err != nil {
+		return "", err
+	}
+	file := filepath.Join(dir, "latecc_probes_"+arch+".s")
+	return file, os.WriteFile(file, source, 0o666)
+}
+
+// A File is one that the compiler should read.
+type File struct {
+	// Path is where positions say it is: a stock file, or beside them.
+	Path string
+	// Source is nil for a stock file that is unchanged.
+	Source []byte
+}
+
+// Runtime returns the Go files of package runtime with latecc in it, given the
+// absolute paths of the stock ones.
+func Runtime(stock []string, runtimeDir, arch string) ([]File, error) {
+	hooks, err := readHooks()
+	if err != nil {
+		return nil, err
+	}
+	var files []File
+	for _, name := range stock {
+		source, err := hooks.apply(name)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, File{Path: name, Source: source})
+	}
+	if err := hooks.checkAllPlaced(); err != nil {
+		return nil, err
+	}
+
+	added, _ := fs.Glob(latecc.Sources, "runtime/*.go") // the pattern is well formed
+	for _, name := range append(added, layoutFile) {
+		if strings.HasSuffix(name, "_test.go") || forAnotherArch(name, arch) {
+			continue
+		}
+		source, err := latecc.Sources.ReadFile(name)
+		if err == nil && name == layoutFile {
+			source, err = moveIntoRuntime(source)
+		}
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, File{Path: filepath.Join(runtimeDir, "latecc_"+path.Base(name)), Source: source})
+	}
+	return files, nil
+}
+
+func forAnotherArch(name, arch string) bool {
+	for _, other := range Architectures() {
+		if other != arch && strings.HasSuffix(name, "_"+other+".go") {
+			return true
+		}
+	}
+	return false
+}
+
+// moveIntoRuntime makes package layout part of package runtime, where its
+// top-level names start with "latecc".
+func moveIntoRuntime(source []byte) ([]byte, error) {
+	positions := token.NewFileSet()
+	file, err := parser.ParseFile(positions, layoutFile, source, parser.SkipObjectResolution)
+	if err != nil {
+		return nil, err
+	}
+	topLevel := map[string]bool{}
+	fieldNames := map[*ast.Ident]bool{}
+	var edits []edit
+	ast.Inspect(file, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.TypeSpec:
+			topLevel[n.Name.Name] = true
+		case *ast.ValueSpec:
+			for _, name := range n.Names {
+				topLevel[name.Name] = true
+			}
+		case *ast.Field:
+			for _, name := range n.Names {
+				fieldNames[name] = true
+			}
+		}
+		return true
+	})
+	for n := range ast.Preorder(file) {
+		if name, ok := n.(*ast.Ident); ok && topLevel[name.Name] && !fieldNames[name] {
+			edits = append(edits, edit{offset: positions.Position(name.Pos()).Offset, text: "latecc"})
+		}
+	}
+	return []byte(strings.Replace(string(insert(source, edits)), "\npackage layout\n", "\npackage runtime\n", 1)), nil
+}
+
+// Write saves the changed and added files in dir, and returns the names to compile.
+func Write(files []File, dir string) ([]string, error) {
+	names := make([]string, len(files))
+	for i, file := range files {
+		names[i] = file.Path
+		if file.Source == nil {
+			continue
+		}
+		names[i] = filepath.Join(dir, fmt.Sprintf("latecc%d_%s", i, filepath.Base(file.Path)))
+		source := append(fmt.Appendf(nil, "//line %s:1:1\n", file.Path), file.Source...)
+		if err := os.WriteFile(names[i], source, 0o666); err != nil {
+			return nil, err
+		}
+	}
+	return names, nil
+}

@@ -1,0 +1,130 @@
+package recording
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"time"
+	"unsafe"
+
+	"latecc/runtime/layout"
+)
+
+// Read returns the recording at path. For a live process it waits for the next
+// stamp, a quarter of a second at most, so that the clocks match the counts.
+func Read(path string) (*Recording, error) {
+	file, header, err := open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	alive := isHeld(file)
+	var data []byte
+	if alive {
+		awaitStamp(file, header.BeatCount)
+		data, err = readLive(file)
+	} else {
+		data, err = readUpTo(file, header.Used)
+	}
+	var r *Recording
+	if err == nil {
+		r, err = Decode(data)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	r.Path, r.Alive = path, alive
+	return r, nil
+}
+
+// ReadProcess returns only who wrote a recording, which is quick.
+func ReadProcess(path string) (*Process, error) {
+	file, header, err := open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	// The header's texts are the first records.
+	data, err := readUpTo(file, min(header.Used, 256<<10))
+	if err != nil {
+		return nil, err
+	}
+	process := newDecoder(data).process()
+	process.Path, process.Alive = path, isHeld(file)
+	return &process, nil
+}
+
+func open(path string) (*os.File, *layout.Header, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil, fmt.Errorf("%s does not exist; a program built with -toolexec=latecc writes recordings to $LATECC_OUT, or else to ./latecc.out", path)
+	case err == nil && !info.Mode().IsRegular():
+		return nil, nil, fmt.Errorf("%s is not a regular file, so it is not a latecc recording", path)
+	}
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrPermission) {
+		return nil, nil, fmt.Errorf("%w; recordings are private, unless the program runs with LATECC_ACCESS=group", err)
+	} else if err != nil {
+		return nil, nil, err
+	}
+	header, err := readHeader(file)
+	if err != nil {
+		file.Close()
+		return nil, nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return file, header, nil
+}
+
+func readHeader(file *os.File) (*layout.Header, error) {
+	header := new(layout.Header)
+	data := unsafe.Slice((*byte)(unsafe.Pointer(header)), headerSize)
+	n, err := file.ReadAt(data, 0)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	return header, checkHeader(data[:n])
+}
+
+// readUpTo reads the header and what follows it, up to size or the file's end.
+func readUpTo(file *os.File, size uint64) ([]byte, error) {
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	data := make([]byte, max(min(size, uint64(info.Size())), uint64(headerSize)))
+	_, err = file.ReadAt(data, 0)
+	return data, err
+}
+
+// readLive copies a file that is being written. What was copied may refer to
+// records that were made meanwhile, so it reads on to the new end.
+func readLive(file *os.File) ([]byte, error) {
+	header, err := readHeader(file)
+	if err != nil {
+		return nil, err
+	}
+	data, err := readUpTo(file, header.Used)
+	for range 3 {
+		if err != nil {
+			return nil, err
+		}
+		if header, err = readHeader(file); err != nil || header.Used <= uint64(len(data)) {
+			break
+		}
+		var more []byte
+		more, err = io.ReadAll(io.NewSectionReader(file, int64(len(data)), int64(header.Used)-int64(len(data))))
+		data = append(data, more...)
+	}
+	return data, err
+}
+
+func awaitStamp(file *os.File, beats uint32) {
+	for deadline := time.Now().Add(300 * time.Millisecond); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+		if header, err := readHeader(file); err != nil || header.BeatCount != beats || header.Ending != layout.EndingNone {
+			return
+		}
+	}
+}

@@ -1,0 +1,197 @@
+package recording
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"latecc/runtime/layout"
+)
+
+// Suffix ends the name of every recording.
+const Suffix = ".latecc"
+
+// DefaultFolder is where programs record, and where commands look.
+func DefaultFolder() string { return cmp.Or(os.Getenv("LATECC_OUT"), "latecc.out") }
+
+// A Run is a process and its descendants, oldest first.
+type Run []*Process
+
+// A Finder resolves the REC arguments of commands.
+type Finder struct {
+	// All takes every run of a folder, not only the latest.
+	All bool
+	// Warn hears of unreadable files in a folder.
+	Warn func(message string)
+}
+
+// Find returns the runs that the arguments name. None means the default folder.
+func (f Finder) Find(args []string) ([]Run, error) {
+	if len(args) == 0 {
+		args = []string{DefaultFolder()}
+	}
+	var runs []Run
+	seen := map[string]bool{}
+	for _, arg := range args {
+		found, err := f.find(arg)
+		if err != nil {
+			return nil, err
+		}
+		for _, run := range found {
+			// A recording that is named twice must not count twice.
+			run = slices.DeleteFunc(run, func(p *Process) bool {
+				key := fmt.Sprint(p.Lineage[0], p.Started.UnixNano())
+				repeated := seen[key]
+				seen[key] = true
+				return repeated
+			})
+			if len(run) > 0 {
+				runs = append(runs, run)
+			}
+		}
+	}
+	return runs, nil
+}
+
+// Load reads every process of the runs that the arguments name.
+func (f Finder) Load(args []string) ([]*Recording, error) {
+	runs, err := f.Find(args)
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat(runs...).Read()
+}
+
+// Read reads each process's recording.
+func (run Run) Read() ([]*Recording, error) {
+	recordings := make([]*Recording, len(run))
+	for i, process := range run {
+		var err error
+		if recordings[i], err = Read(process.Path); err != nil {
+			return nil, err
+		}
+	}
+	return recordings, nil
+}
+
+func (f Finder) find(arg string) ([]Run, error) {
+	if root, ok := strings.CutSuffix(filepath.ToSlash(arg), "..."); ok && (root == "" || strings.HasSuffix(root, "/")) {
+		return f.findBelow(cmp.Or(root, "."))
+	}
+	if info, err := os.Stat(arg); err != nil || !info.IsDir() {
+		process, err := ReadProcess(arg)
+		return []Run{{process}}, err
+	}
+	runs, err := f.findIn(arg)
+	if err == nil && len(runs) == 0 {
+		// A package's folder stands for the recordings of its tests.
+		if runs, _ = f.findIn(filepath.Join(arg, "latecc.out")); len(runs) == 0 {
+			err = fmt.Errorf("%s holds no recording; build with go build -toolexec=latecc and run the program, or use latecc run", arg)
+		}
+	}
+	return runs, err
+}
+
+func (f Finder) findBelow(root string) (runs []Run, err error) {
+	// With one absolute folder for all packages, their working directories tell them apart.
+	if folder := DefaultFolder(); filepath.IsAbs(folder) {
+		if runs, err = f.findSharing(folder, root); err != nil || len(runs) > 0 {
+			return runs, err
+		}
+	}
+	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil && path == root:
+			return err
+		case err != nil || !entry.IsDir():
+			return nil
+		case entry.Name() == ".git":
+			return filepath.SkipDir
+		}
+		found, err := f.findIn(path)
+		runs = append(runs, found...)
+		return err
+	})
+	if err == nil && len(runs) == 0 {
+		err = fmt.Errorf("no recording below %s; run go test -count=1 -toolexec=latecc ./... first", root)
+	}
+	return runs, err
+}
+
+func (f Finder) findSharing(folder, root string) (runs []Run, err error) {
+	if root, err = filepath.Abs(root); err != nil {
+		return nil, err
+	}
+	if resolved, err := filepath.EvalSymlinks(root); err == nil {
+		root = resolved
+	}
+	all, _ := Finder{All: true, Warn: f.Warn}.findIn(folder) // a missing folder leaves the others to search
+	taken := map[string]bool{}
+	for _, run := range slices.Backward(all) {
+		dir := run[0].Directory
+		if below, err := filepath.Rel(root, dir); err == nil && filepath.IsLocal(below) && (f.All || !taken[dir]) {
+			runs, taken[dir] = append(runs, run), true
+		}
+	}
+	slices.Reverse(runs)
+	return runs, nil
+}
+
+func (f Finder) findIn(folder string) ([]Run, error) {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, err
+	}
+	var processes []*Process
+	var unreadable []error
+	for _, entry := range entries {
+		if !strings.HasSuffix(entry.Name(), Suffix) || entry.IsDir() {
+			continue
+		}
+		if process, err := ReadProcess(filepath.Join(folder, entry.Name())); err != nil {
+			unreadable = append(unreadable, err)
+		} else {
+			processes = append(processes, process)
+		}
+	}
+	if len(processes) == 0 && len(unreadable) > 0 {
+		return nil, unreadable[0]
+	}
+	for _, err := range unreadable {
+		if f.Warn != nil {
+			f.Warn("skipped " + err.Error())
+		}
+	}
+	runs := GroupIntoRuns(processes)
+	if !f.All && len(runs) > 1 {
+		runs = runs[len(runs)-1:]
+	}
+	return runs, nil
+}
+
+// GroupIntoRuns puts each process with its recorded ancestors. The runs are in
+// the order in which they started.
+func GroupIntoRuns(processes []*Process) (runs []Run) {
+	processes = slices.Clone(processes)
+	slices.SortStableFunc(processes, func(a, b *Process) int { return a.Started.Compare(b.Started) })
+	runOf := map[layout.ProcessID]int{}
+	for _, p := range processes {
+		run := len(runs)
+		// The first in a lineage is the process itself, which is known already after exec.
+		for _, id := range p.Lineage {
+			if known, ok := runOf[id]; ok && id.Started != 0 {
+				run = known
+				break
+			}
+		}
+		if run == len(runs) {
+			runs = append(runs, nil)
+		}
+		runs[run], runOf[p.Lineage[0]] = append(runs[run], p), run
+	}
+	return runs
+}

@@ -1,0 +1,193 @@
+package recording
+
+import (
+	"encoding/binary"
+	"fmt"
+	"iter"
+	"unsafe"
+
+	"latecc/runtime/layout"
+)
+
+// A decoder turns references into checked, shared values. A bad reference
+// yields the zero value and marks the recording as damaged.
+type decoder struct {
+	data      []byte
+	header    *layout.Header
+	nsPerTick float64
+	damage    string
+	// allowance is the bytes that may still be visited. Sound records do not
+	// overlap, so a file that asks for much more is looping.
+	allowance int64
+
+	texts     map[layout.Ref]string
+	symbols   map[layout.Ref]*Symbol
+	sites     map[layout.Ref][]Frame
+	stacks    map[layout.Ref]*Stack
+	labelSets map[layout.Ref]*LabelSet
+}
+
+func newDecoder(data []byte) *decoder {
+	return &decoder{
+		data:      data,
+		header:    (*layout.Header)(unsafe.Pointer(&data[0])),
+		allowance: 8*int64(len(data)) + 1<<20,
+		texts:     map[layout.Ref]string{},
+		symbols:   map[layout.Ref]*Symbol{},
+		sites:     map[layout.Ref][]Frame{},
+		stacks:    map[layout.Ref]*Stack{},
+		labelSets: map[layout.Ref]*LabelSet{},
+	}
+}
+
+func (d *decoder) damaged(format string, ref layout.Ref) {
+	if d.damage == "" {
+		d.damage = fmt.Sprintf(format, uint64(ref)*layout.RefUnit)
+	}
+}
+
+// bytes returns size bytes, skip bytes into the record at ref, or nil.
+func (d *decoder) bytes(ref layout.Ref, skip uintptr, size uint64) []byte {
+	if ref == 0 {
+		return nil
+	}
+	start := uint64(ref)*layout.RefUnit + uint64(skip)
+	if start < uint64(unsafe.Sizeof(*d.header)) || start+size > uint64(len(d.data)) {
+		d.damaged("the record at byte %d lies outside the file", ref)
+		return nil
+	}
+	if d.allowance -= int64(size); d.allowance < 0 {
+		d.damaged("the records around byte %d overlap or form a loop", ref)
+		return nil
+	}
+	return d.data[start : start+size]
+}
+
+// record is the set of types that a Ref can point to.
+type record interface {
+	layout.Text | layout.Symbol | layout.Site | layout.Node | layout.Cell | layout.Processor |
+		layout.Octave | layout.Tally | layout.Call | layout.Goroutine | layout.Activation |
+		layout.Slowest | layout.Sample
+}
+
+// at returns the record at ref, or nil.
+func at[R record](d *decoder, ref layout.Ref) *R {
+	var zero R
+	bytes := d.bytes(ref, 0, uint64(unsafe.Sizeof(zero)))
+	return (*R)(unsafe.Pointer(unsafe.SliceData(bytes)))
+}
+
+// list follows a chain of records, and stops at one that it has seen.
+func list[R record](d *decoder, ref layout.Ref, next func(*R) layout.Ref) iter.Seq2[layout.Ref, *R] {
+	return func(yield func(layout.Ref, *R) bool) {
+		seen := map[layout.Ref]bool{}
+		for r := at[R](d, ref); r != nil; r = at[R](d, ref) {
+			if seen[ref] {
+				d.damaged("the list through byte %d is a loop", ref)
+				return
+			}
+			if seen[ref] = true; !yield(ref, r) {
+				return
+			}
+			ref = next(r)
+		}
+	}
+}
+
+func (d *decoder) ns(ticks uint64) float64 { return float64(ticks) * d.nsPerTick }
+
+func (d *decoder) text(ref layout.Ref) string {
+	s, ok := d.texts[ref]
+	if !ok {
+		if text := at[layout.Text](d, ref); text != nil {
+			s = string(d.bytes(ref, unsafe.Sizeof(*text), uint64(text.Length)))
+		}
+		d.texts[ref] = s
+	}
+	return s
+}
+
+func (d *decoder) symbol(ref layout.Ref) *Symbol {
+	if s, ok := d.symbols[ref]; ok {
+		return s
+	}
+	raw := at[layout.Symbol](d, ref)
+	if raw == nil {
+		return nil
+	}
+	s := &Symbol{
+		ID: ref, Name: d.text(raw.Name), StartLine: int(raw.StartLine),
+		Wrapper: raw.Flags&layout.SymbolWrapper != 0,
+		Inlined: raw.Flags&layout.SymbolInlined != 0,
+		Solid:   raw.Flags&layout.SymbolSolid != 0,
+	}
+	d.symbols[ref] = s
+	return s
+}
+
+// maxInlineDepth is the most frames that the runtime gives a site.
+const maxInlineDepth = 32
+
+func (d *decoder) site(ref layout.Ref) []Frame {
+	if frames, ok := d.sites[ref]; ok {
+		return frames
+	}
+	raw := at[layout.Site](d, ref)
+	if raw == nil {
+		return nil
+	}
+	if raw.Depth > maxInlineDepth {
+		d.damaged("the site at byte %d has too many frames", ref)
+		return nil
+	}
+	var frames []Frame
+	if bytes := d.bytes(ref, unsafe.Sizeof(*raw), uint64(raw.Depth)*uint64(unsafe.Sizeof(layout.Frame{}))); len(bytes) > 0 {
+		for _, f := range unsafe.Slice((*layout.Frame)(unsafe.Pointer(&bytes[0])), raw.Depth) {
+			if symbol := d.symbol(f.Symbol); symbol != nil {
+				frames = append(frames, Frame{Symbol: symbol, File: d.text(f.File), Line: int(f.Line)})
+			}
+		}
+	}
+	d.sites[ref] = frames
+	return frames
+}
+
+func (d *decoder) stack(ref layout.Ref) *Stack {
+	var innermost *Stack
+	link := &innermost
+	for {
+		if known, ok := d.stacks[ref]; ok {
+			*link = known
+			break
+		}
+		node := at[layout.Node](d, ref)
+		if node == nil || node.Parent == 0 {
+			break
+		}
+		*link = &Stack{ID: ref, Frames: d.site(node.Site)}
+		d.stacks[ref] = *link
+		if node.Parent >= ref {
+			d.damaged("the stack at byte %d is its own caller", ref)
+			break
+		}
+		link, ref = &(*link).Caller, node.Parent
+	}
+	return innermost
+}
+
+func (d *decoder) labels(ref layout.Ref) *LabelSet {
+	if set, ok := d.labelSets[ref]; ok || ref == 0 {
+		return set
+	}
+	var words []string
+	for rest := d.text(ref); len(rest) >= 2; {
+		end := min(2+int(binary.LittleEndian.Uint16([]byte(rest[:2]))), len(rest))
+		words, rest = append(words, rest[2:end]), rest[end:]
+	}
+	set := &LabelSet{ID: ref}
+	for ; len(words) >= 2; words = words[2:] {
+		set.Labels = append(set.Labels, Label{Key: words[0], Value: words[1]})
+	}
+	d.labelSets[ref] = set
+	return set
+}

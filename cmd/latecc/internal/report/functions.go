@@ -1,0 +1,192 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+
+	"latecc/cmd/latecc/internal/display"
+	"latecc/cmd/latecc/internal/profile"
+	"latecc/runtime/layout"
+)
+
+// A Selection chooses and orders the rows of a view.
+type Selection struct {
+	Sort  string         // one of SortKeys; empty for the view's own order
+	Limit int            // 0 for all
+	Match *regexp.Regexp // nil for all
+}
+
+var sortKeys = map[string]func(*profile.Summary) float64{
+	"self":    func(s *profile.Summary) float64 { return s.Self.CPU },
+	"total":   func(s *profile.Summary) float64 { return s.Total.CPU },
+	"calls":   func(s *profile.Summary) float64 { return s.Self.Calls },
+	"wall":    func(s *profile.Summary) float64 { return s.Elapsed },
+	"blocked": func(s *profile.Summary) float64 { return s.Waits[layout.WaitBlocked] },
+	"p50":     func(s *profile.Summary) float64 { return s.Latency.Quantile(0.5) },
+	"p99":     func(s *profile.Summary) float64 { return s.Latency.Quantile(0.99) },
+	"max":     func(s *profile.Summary) float64 { return s.Latency.Max },
+	"bytes":   func(s *profile.Summary) float64 { return s.Self.AllocatedBytes },
+	"objects": func(s *profile.Summary) float64 { return s.Self.AllocatedObjects },
+	"name":    nil,
+}
+
+// SortKeys are the orders that a table can have.
+func SortKeys() []string { return slices.Sorted(maps.Keys(sortKeys)) }
+
+// apply returns the chosen rows, and how many more the limit cut.
+func (sel Selection) apply(all []profile.Summary, defaultSort string) (rows []profile.Summary, more int) {
+	rows = slices.DeleteFunc(slices.Clone(all), func(s profile.Summary) bool { return sel.Match != nil && !sel.Match.MatchString(s.Name) })
+	key := sortKeys[cmp.Or(sel.Sort, defaultSort)]
+	slices.SortStableFunc(rows, func(a, b profile.Summary) int {
+		if key == nil {
+			return cmp.Compare(a.Name, b.Name)
+		}
+		return cmp.Compare(key(&b), key(&a))
+	})
+	if sel.Limit > 0 && len(rows) > sel.Limit {
+		return rows[:sel.Limit], len(rows) - sel.Limit
+	}
+	return rows, 0
+}
+
+// A column of the function tables.
+type column struct {
+	display.Column
+	cell func(*profile.Profile, *profile.Summary) string
+}
+
+func number(title string, optional int, cell func(*profile.Profile, *profile.Summary) string) column {
+	return column{display.Column{Title: title, Optional: optional}, cell}
+}
+
+var (
+	nameColumn  = column{display.Column{Title: "function", Text: true}, func(_ *profile.Profile, s *profile.Summary) string { return markedName(s.Function) }}
+	callsColumn = number("calls", 0, callsCell)
+)
+
+func markedName(f *profile.Function) string {
+	switch f.Inlining() {
+	case profile.AlwaysInlined:
+		return f.Name + " (inlined)"
+	case profile.PartlyInlined:
+		return f.Name + " (partly inlined)"
+	}
+	return f.Name
+}
+
+func callsCell(p *profile.Profile, s *profile.Summary) string {
+	switch {
+	case !s.Probed:
+		return display.Unknown
+	case p.Filtered:
+		return display.Estimate(display.Count(s.Self.Calls), !s.AlwaysTimed())
+	}
+	return display.Count(float64(s.Calls))
+}
+
+// cpuCell marks a time whose error is over a hundredth of it.
+func cpuCell(time, margin float64) string {
+	return display.Estimate(display.Duration(time), margin > time/100)
+}
+
+func latencyColumn(title string, optional int, q float64) column {
+	return number(title, optional, func(p *profile.Profile, s *profile.Summary) string {
+		if !s.Latency.Known() || p.Filtered {
+			return display.Unknown
+		}
+		return display.Estimate(display.Duration(latency(s.Function, q)), !s.AlwaysTimed())
+	})
+}
+
+func latency(f *profile.Function, q float64) float64 {
+	if q == 1 {
+		return f.Latency.Max
+	}
+	return f.Latency.Quantile(q)
+}
+
+// Functions writes the main table.
+func Functions(s *display.Screen, p *profile.Profile, sel Selection) {
+	if !p.Timed {
+		functionTable(s, p, sel, "calls", callsColumn, nameColumn)
+		return
+	}
+	functionTable(s, p, sel, "self", callsColumn,
+		number("self", 0, func(_ *profile.Profile, s *profile.Summary) string { return cpuCell(s.Self.CPU, s.SelfError) }),
+		number("self%", 1, func(p *profile.Profile, s *profile.Summary) string {
+			return display.Percent(s.Self.CPU, p.ProgramCPU())
+		}),
+		number("±", 2, func(p *profile.Profile, s *profile.Summary) string {
+			return display.Percent(s.SelfError, p.ProgramCPU())
+		}),
+		number("total", 0, func(_ *profile.Profile, s *profile.Summary) string { return cpuCell(s.Total.CPU, s.TotalError) }),
+		number("total%", 3, func(p *profile.Profile, s *profile.Summary) string {
+			return display.Percent(s.Total.CPU, p.ProgramCPU())
+		}),
+		latencyColumn("p50", 0, 0.5), latencyColumn("p99", 0, 0.99), nameColumn)
+	s.Line(display.Faint, "self: CPU in the function's own code; ±: its 95% error. total: CPU with callees. p50, p99: wall time of one call.")
+	s.Line(display.Faint, "~ marks an estimate. Counts are exact, and leave out inlined copies.")
+}
+
+func wallColumn(title string, optional int, time func(*profile.Summary) float64) column {
+	return number(title, optional, func(_ *profile.Profile, s *profile.Summary) string {
+		if s.Timed == 0 && s.Elapsed == 0 {
+			return display.Unknown
+		}
+		return display.Estimate(display.Duration(time(s)), !s.AlwaysTimed())
+	})
+}
+
+func waitColumn(title string, optional int, kind layout.Wait) column {
+	return wallColumn(title, optional, func(s *profile.Summary) float64 { return s.Waits[kind] })
+}
+
+func runningTime(s *profile.Summary) float64 {
+	running := s.Elapsed
+	for _, wait := range s.Waits {
+		running -= wait
+	}
+	return max(running, 0)
+}
+
+// Waiting writes how each function's wall time splits.
+func Waiting(s *display.Screen, p *profile.Profile, sel Selection) {
+	functionTable(s, p, sel, "wall", callsColumn,
+		number("open", 3, func(_ *profile.Profile, s *profile.Summary) string { return display.Count(float64(s.Open)) }),
+		wallColumn("wall", 0, sortKeys["wall"]), wallColumn("running", 0, runningTime),
+		waitColumn("runnable", 1, layout.WaitRunnable), waitColumn("blocked", 0, layout.WaitBlocked),
+		waitColumn("syscall", 1, layout.WaitSyscall), waitColumn("GC", 2, layout.WaitGC), latencyColumn("max", 4, 1), nameColumn)
+	s.Line(display.Faint, "wall: entry to exit, summed over calls. open: calls that have not returned, counted as far as they got.")
+	s.Line(display.Faint, "blocked: channel, lock, sleep or network. syscall: in the kernel or in C. ~ marks an estimate.")
+}
+
+// Allocations writes what each function allocated on the heap.
+func Allocations(s *display.Screen, p *profile.Profile, sel Selection) {
+	functionTable(s, p, sel, "bytes", callsColumn,
+		number("bytes", 0, func(_ *profile.Profile, s *profile.Summary) string { return display.Bytes(s.Self.AllocatedBytes) }),
+		number("objects", 0, func(_ *profile.Profile, s *profile.Summary) string { return display.Count(s.Self.AllocatedObjects) }),
+		number("total bytes", 1, func(_ *profile.Profile, s *profile.Summary) string { return display.Bytes(s.Total.AllocatedBytes) }),
+		number("total objects", 2, func(_ *profile.Profile, s *profile.Summary) string { return display.Count(s.Total.AllocatedObjects) }),
+		nameColumn)
+	s.Line(display.Faint, "Allocations are estimates from the runtime's heap samples. total: with callees.")
+}
+
+func functionTable(s *display.Screen, p *profile.Profile, sel Selection, defaultSort string, columns ...column) {
+	summaries, more := sel.apply(p.Summaries(), defaultSort)
+	layouts := make([]display.Column, len(columns))
+	rows := make([]display.Row, len(summaries))
+	for i, c := range columns {
+		layouts[i] = c.Column
+		for j := range summaries {
+			rows[j].Cells = append(rows[j].Cells, c.cell(p, &summaries[j]))
+		}
+	}
+	s.Table(layouts, rows)
+	if more > 0 {
+		s.Line(display.Faint, fmt.Sprintf("… and %s more; -n=0 shows all", display.Count(float64(more))))
+	}
+	s.Line(display.Plain, "")
+}

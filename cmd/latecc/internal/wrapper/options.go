@@ -1,0 +1,88 @@
+package wrapper
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Options are the flags of -toolexec='latecc ...'.
+type Options struct {
+	Include []string // package patterns; none means all
+	Exclude []string
+	Skip    []string // functions, as reports name them
+	Delay   []string // functions that latecc check slows down
+}
+
+// Register adds the flags that users choose probes with.
+func (o *Options) Register(flags *flag.FlagSet) {
+	flags.Func("include", "probe only packages that match these comma-separated `patterns`", patternsInto(&o.Include))
+	flags.Func("exclude", "probe no package that matches these comma-separated `patterns`", patternsInto(&o.Exclude))
+	flags.Func("skip", "leave this `function` without probes; may be repeated", functionInto(&o.Skip))
+}
+
+func patternsInto(list *[]string) func(string) error {
+	return func(value string) error {
+		for pattern := range strings.SplitSeq(value, ",") {
+			switch pattern = strings.TrimSpace(pattern); {
+			case pattern == "":
+				return errors.New("a package pattern is empty")
+			case pattern == "." || pattern == ".." || strings.HasPrefix(pattern, "./") || strings.HasPrefix(pattern, "../") || strings.HasPrefix(pattern, "/"):
+				return fmt.Errorf("%s is a folder; give an import path, such as example.org/app/... or net/http", pattern)
+			}
+			*list = append(*list, pattern)
+		}
+		return nil
+	}
+}
+
+func functionInto(list *[]string) func(string) error {
+	return func(name string) error {
+		if !strings.Contains(name, ".") {
+			return errors.New("name the function as the report does, such as main.(*Server).Handle")
+		}
+		*list = append(*list, name)
+		return nil
+	}
+}
+
+func (o *Options) lists() map[string][]string {
+	return map[string][]string{"include": o.Include, "exclude": o.Exclude, "skip": o.Skip, "delay": o.Delay}
+}
+
+// Flags returns the options as arguments, in a fixed order.
+func (o *Options) Flags() (flags []string) {
+	for _, name := range []string{"include", "exclude", "skip", "delay"} {
+		for _, value := range o.lists()[name] {
+			flags = append(flags, "-"+name+"="+value)
+		}
+	}
+	return flags
+}
+
+// environment hands the options to the pass.
+func (o *Options) environment() (settings []string) {
+	for name, values := range o.lists() {
+		settings = append(settings, "LATECC_PASS_"+strings.ToUpper(name)+"="+strings.Join(values, "\n"))
+	}
+	return settings
+}
+
+// Toolexec returns the go command's flag for building with the latecc at path.
+func (o *Options) Toolexec(path string) (string, error) {
+	words := slices.Insert(o.Flags(), 0, path)
+	for i, word := range words {
+		switch {
+		case !strings.ContainsAny(word, " \t\n\r'\""):
+		case !strings.Contains(word, "'"):
+			words[i] = "'" + word + "'"
+		case !strings.Contains(word, `"`):
+			words[i] = `"` + word + `"`
+		default:
+			return "", fmt.Errorf("the go command cannot pass on %q, which has both kinds of quote", word)
+		}
+	}
+	return "-toolexec=" + strings.Join(words, " "), nil
+}

@@ -1,0 +1,52 @@
+//go:build latecc
+
+package main
+
+import (
+	"cmd/compile/internal/abi"
+	"cmd/compile/internal/base"
+	"cmd/compile/internal/ssa"
+)
+
+// traits is what the lowered, register-allocated SSA says about a function.
+type traits struct {
+	// definedIn is the package whose source holds it. Generic instances are
+	// compiled in their users' packages.
+	definedIn string
+	// The slow paths save floating-point registers only where they are live.
+	floatArguments, floatResults bool
+	vectorRegisters              bool
+	tailCalls                    bool
+	// solid means that all of its time is its own: it calls nothing that
+	// returns, and nothing inlined into it survived.
+	solid bool
+}
+
+func classify(f *ssa.Func) traits {
+	t := traits{definedIn: f.Frontend().Func().Sym().Pkg.Path, solid: true}
+	signature := f.OwnAux.ABIInfo()
+	t.floatArguments = t.usesFloatRegisters(signature.InParams())
+	t.floatResults = t.usesFloatRegisters(signature.OutParams())
+	for _, b := range f.Blocks {
+		if b.Kind == ssa.BlockRetJmp {
+			t.tailCalls = true
+		}
+		for _, v := range b.Values {
+			if v.Op.IsCall() && b.Kind != ssa.BlockExit || base.Ctxt.PosTable.Pos(v.Pos).Base().InliningIndex() >= 0 {
+				t.solid = false
+			}
+		}
+	}
+	return t
+}
+
+func (t *traits) usesFloatRegisters(parameters []abi.ABIParamAssignment) (uses bool) {
+	for i := range parameters {
+		types, _ := parameters[i].RegisterTypesAndOffsets()
+		for _, typ := range types {
+			uses = uses || typ.IsFloat()
+			t.vectorRegisters = t.vectorRegisters || typ.IsSIMD()
+		}
+	}
+	return uses
+}

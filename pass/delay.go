@@ -1,0 +1,5 @@
+//go:build latecc
+
+package main
+
+func (c *config) insertDelays(fn *function, target backEnd) {}

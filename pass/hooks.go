@@ -1,0 +1,94 @@
+//go:build latecc
+
+// These files join package main of the Go compiler. They change none of its
+// source: they wrap function values that it already calls.
+package main
+
+import (
+	"cmd/compile/internal/ssa"
+	"cmd/compile/internal/ssagen"
+	"cmd/internal/obj"
+	"internal/abi"
+	"sync"
+)
+
+// probeTable is the PC table in which the runtime finds probe instructions.
+// Its value is -1 elsewhere.
+const probeTable = abi.PCDATA_PanicBounds + 1
+
+// A backEnd writes the instructions of one architecture.
+//
+// Both methods run after the stock Preprocess, when the prologue, the frame
+// and the leaf decisions are final. They may use only what the ABI leaves free
+// at that point, so the function's own instructions stay as they were.
+type backEnd interface {
+	insertProbes(fn *function)
+	insertDelay(fn *function, before *obj.Prog, counter obj.Addr)
+}
+
+var backEnds = map[string]backEnd{}
+
+// A function is what the pass knows about one function being compiled.
+type function struct {
+	traits
+	ctxt    *obj.Link
+	sym     *obj.LSym
+	newProg obj.ProgAlloc
+	cell    *obj.LSym
+	// assembled runs once the instructions have addresses.
+	assembled func()
+}
+
+// inFlight maps an *obj.LSym to its *function. The compiler's back end is
+// concurrent, but one worker takes a function from SSA to machine code.
+var inFlight sync.Map
+
+func init() {
+	for arch, stockInit := range archInits {
+		archInits[arch] = func(info *ssagen.ArchInfo) {
+			stockInit(info)
+			if target, ok := backEnds[arch]; ok {
+				wrapArch(info, target, configFromEnvironment())
+			}
+		}
+	}
+}
+
+func wrapArch(info *ssagen.ArchInfo, target backEnd, cfg *config) {
+	markMoves := info.SSAMarkMoves
+	info.SSAMarkMoves = func(s *ssagen.State, b *ssa.Block) {
+		if b == b.Func.Blocks[0] {
+			inFlight.Store(s.FuncInfo().Text.From.Sym, &function{traits: classify(b.Func)})
+		}
+		markMoves(s, b)
+	}
+
+	preprocess := info.LinkArch.Preprocess
+	info.LinkArch.Preprocess = func(ctxt *obj.Link, sym *obj.LSym, newProg obj.ProgAlloc) {
+		found, ok := inFlight.Load(sym)
+		if !ok {
+			preprocess(ctxt, sym, newProg)
+			return
+		}
+		fn := found.(*function)
+		fn.ctxt, fn.sym, fn.newProg = ctxt, sym, newProg
+		// Decide first: the stock function marks small leaves nosplit.
+		skipped := cfg.reasonToSkip(fn)
+		preprocess(ctxt, sym, newProg)
+		cfg.insertDelays(fn, target)
+		if skipped == "" {
+			fn.cell = newCell(fn)
+			target.insertProbes(fn)
+		}
+	}
+
+	assemble := info.LinkArch.Assemble
+	info.LinkArch.Assemble = func(ctxt *obj.Link, sym *obj.LSym, newProg obj.ProgAlloc) {
+		assemble(ctxt, sym, newProg)
+		if found, ok := inFlight.LoadAndDelete(sym); ok && ctxt.Errors == 0 {
+			if fn := found.(*function); fn.assembled != nil {
+				fn.assembled()
+			}
+		}
+	}
+}

@@ -1,0 +1,125 @@
+//go:build latecc
+
+package main
+
+import (
+	"cmd/compile/internal/base"
+	"cmd/internal/obj"
+	"cmd/internal/objabi"
+	"cmd/internal/pkgpattern"
+	"os"
+	"slices"
+	"strings"
+)
+
+// config is the wrapper's flags. They arrive in the environment, as lines.
+type config struct {
+	include, exclude []func(importPath string) bool
+	skipFunctions    []string
+	delayFunctions   []string
+	// importPath is the go command's name for the package being compiled. The
+	// compiler calls every command "main".
+	importPath string
+}
+
+func configFromEnvironment() *config {
+	lines := func(name string) []string {
+		return strings.FieldsFunc(os.Getenv(name), func(r rune) bool { return r == '\n' })
+	}
+	importPath, _, _ := strings.Cut(os.Getenv("TOOLEXEC_IMPORTPATH"), " ")
+	return &config{
+		include:        matchers(lines("LATECC_PASS_INCLUDE")),
+		exclude:        matchers(lines("LATECC_PASS_EXCLUDE")),
+		skipFunctions:  lines("LATECC_PASS_SKIP"),
+		delayFunctions: lines("LATECC_PASS_DELAY"),
+		importPath:     importPath,
+	}
+}
+
+func matchers(patterns []string) (all []func(string) bool) {
+	for _, pattern := range patterns {
+		switch pattern {
+		case "all":
+			all = append(all, func(string) bool { return true })
+		case "std":
+			all = append(all, func(path string) bool {
+				if path == base.Ctxt.Pkgpath {
+					return base.Flag.Std
+				}
+				first, _, _ := strings.Cut(path, "/")
+				return base.Ctxt.Pkgpath != "main" && base.Flag.Std || !strings.Contains(first, ".") && slices.Contains(genericStd, first)
+			})
+		default:
+			all = append(all, pkgpattern.MatchSimplePattern(pattern))
+		}
+	}
+	return all
+}
+
+// genericStd lists the top folders of the standard library whose generic
+// functions are compiled in other packages, where only their path is known.
+var genericStd = []string{
+	"cmp", "container", "crypto", "database", "encoding", "errors", "go", "hash", "internal",
+	"iter", "log", "maps", "math", "net", "reflect", "slices", "sync", "testing", "unique", "weak",
+}
+
+// calibrationTarget is the one function of the runtime that gets probes: the
+// runtime calls it to learn what they cost.
+const calibrationTarget = "runtime.lateccProbed"
+
+// reasonToSkip says why fn gets no probes, or is empty if it gets them.
+func (c *config) reasonToSkip(fn *function) string {
+	sym := fn.sym
+	switch {
+	case sym.Name == calibrationTarget:
+		return ""
+	case partOfRuntime(base.Ctxt.Pkgpath) || partOfRuntime(fn.definedIn):
+		return "part of the runtime"
+	case strings.HasPrefix(sym.Name, "type:"):
+		return "generated for a type"
+	case sym.Wrapper() || sym.ABIWrapper() || fn.tailCalls:
+		return "a wrapper"
+	case sym.ABI() != obj.ABIInternal:
+		return "uses the assembly calling convention"
+	case sym.NoSplit() || sym.CFunc():
+		return "marked go:nosplit"
+	case fn.vectorRegisters:
+		return "passes vectors in registers"
+	case !c.selects(fn.definedIn):
+		return "its package is not selected"
+	case slices.Contains(c.skipFunctions, tracebackName(sym.Name)):
+		return "named by -skip"
+	}
+	return ""
+}
+
+// partOfRuntime reports whether the runtime itself may run the package's code,
+// at moments when a probe could not.
+func partOfRuntime(path string) bool {
+	switch path {
+	case "runtime/cgo", "runtime/race", "runtime/msan", "runtime/asan",
+		"internal/race", "internal/msan", "internal/asan", "internal/trace/tracev2", "math/bits":
+		return true
+	}
+	return objabi.LookupPkgSpecial(path).Runtime || strings.HasPrefix(path, "internal/runtime/")
+}
+
+func (c *config) selects(path string) bool {
+	names := []string{path}
+	if path == base.Ctxt.Pkgpath && c.importPath != "" {
+		// A package's external tests and its test main go with it.
+		names = append(names, strings.TrimSuffix(strings.TrimSuffix(c.importPath, ".test"), "_test"))
+	}
+	matches := func(match func(string) bool) bool { return slices.ContainsFunc(names, match) }
+	return (len(c.include) == 0 || slices.ContainsFunc(c.include, matches)) && !slices.ContainsFunc(c.exclude, matches)
+}
+
+// tracebackName spells a symbol as tracebacks and reports do, without the
+// shapes of a generic instance.
+func tracebackName(symbol string) string {
+	open, end := strings.IndexByte(symbol, '['), strings.LastIndexByte(symbol, ']')
+	if open < 0 || end < open {
+		return symbol
+	}
+	return symbol[:open] + "[...]" + symbol[end+1:]
+}

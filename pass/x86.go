@@ -1,0 +1,96 @@
+//go:build latecc
+
+package main
+
+import (
+	"cmd/internal/obj"
+	"cmd/internal/obj/x86"
+	"cmd/internal/objabi"
+	"internal/abi"
+)
+
+func init() { backEnds["amd64"] = x86BackEnd{} }
+
+type x86BackEnd struct{}
+
+// wideOffset makes the assembler leave four bytes for the linker to fill.
+const wideOffset = 1 << 30
+
+// insertProbes writes
+//
+//	entry:  MOVQ table(R14), R13     exit:  CMPQ SP, timedSP(R14)
+//	        DECL cell(R13)                  JEQ  leave
+//	        JMI  enter                      RET
+//	body:
+//
+// and, after the function's end,
+//
+//	leave:  JMP  runtime.lateccLeave
+//	enter:  MOVL $cell, R12
+//	        CALL runtime.lateccEnter
+//	        JMP  body
+//
+// R12, R13, R15 and the flags hold nothing at either place, and SP is the same at both.
+func (x86BackEnd) insertProbes(fn *function) {
+	var none obj.Addr
+	returns := fn.returns()
+
+	// Preemption between the load and the refill would count on another P's table.
+	e := fn.after(fn.endOfStackCheck(x86.AJLS))
+	e.startProbe()
+	e.emit(x86.AMOVQ, memory(x86.REGG, gTableOffset), register(x86.REG_R13))
+	e.table(abi.PCDATA_UnsafePoint, abi.UnsafePointUnsafe)
+	countDown := e.emit(x86.ADECL, none, memory(x86.REG_R13, wideOffset))
+	toEnter := e.branch(x86.AJMI)
+	e.table(abi.PCDATA_UnsafePoint, abi.UnsafePointSafe)
+	e.endProbe()
+	body := e.last
+
+	var toLeave []*obj.Prog
+	for _, ret := range returns {
+		e, end := fn.before(ret)
+		e.startProbe()
+		e.emit(x86.ACMPQ, register(x86.REG_SP), memory(x86.REGG, gTimedSPOffset))
+		toLeave = append(toLeave, e.branch(x86.AJEQ))
+		e.endProbe()
+		end()
+	}
+
+	e = fn.outOfLine()
+	if len(toLeave) > 0 {
+		leave := e.toRuntime(obj.AJMP, "lateccLeave", fn.floatResults)
+		for _, jump := range toLeave {
+			jump.To.SetTarget(leave)
+		}
+	}
+	enter := e.emit(x86.AMOVL, constant(wideOffset), register(x86.REG_R12))
+	toEnter.To.SetTarget(enter)
+	e.toRuntime(obj.ACALL, "lateccEnter", fn.floatArguments)
+	e.branch(obj.AJMP).To.SetTarget(body)
+
+	fn.assembled = func() {
+		for _, p := range []*obj.Prog{countDown, enter} {
+			at := p.Pc + int64(p.Isize) - 4
+			clear(fn.sym.P[at : at+4])
+			// Not AddRel: it allows FIPS code only the relocations that the stock compiler uses.
+			fn.sym.R = append(fn.sym.R, obj.Reloc{Type: objabi.R_ADDROFF, Off: int32(at), Siz: 4, Sym: fn.cell})
+		}
+	}
+}
+
+// insertDelay spins for as many rounds as counter says. It can stand anywhere:
+// it keeps the flags, and parks its one register below SP, where nothing else
+// writes while the goroutine cannot be preempted.
+func (x86BackEnd) insertDelay(fn *function, before *obj.Prog, counter obj.Addr) {
+	cx, parked := register(x86.REG_CX), memory(x86.REG_SP, -8)
+	e, end := fn.before(before)
+	e.table(abi.PCDATA_UnsafePoint, abi.UnsafePointUnsafe)
+	e.emit(x86.AMOVQ, cx, parked)
+	e.emit(x86.AMOVQ, counter, cx)
+	test := e.branch(x86.AJCXZQ)
+	e.emit(x86.ALEAQ, memory(x86.REG_CX, -1), cx)
+	e.branch(obj.AJMP).To.SetTarget(test)
+	test.To.SetTarget(e.emit(x86.AMOVQ, parked, cx))
+	e.table(abi.PCDATA_UnsafePoint, abi.UnsafePointSafe)
+	end()
+}

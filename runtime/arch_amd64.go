@@ -1,0 +1,48 @@
+//go:build latecc
+
+package runtime
+
+const (
+	lateccSysFstat          = 5
+	lateccSysMadvise        = 28
+	lateccSysFcntl          = 72
+	lateccSysFlock          = 73
+	lateccSysFtruncate      = 77
+	lateccSysFchmod         = 91
+	lateccSysGeteuid        = 107
+	lateccSysPrctl          = 157
+	lateccSysGetdents       = 217
+	lateccSysClockGettime   = 228
+	lateccSysOpenat         = 257
+	lateccSysMkdirat        = 258
+	lateccSysFstatat        = 262
+	lateccSysUnlinkat       = 263
+	lateccSysReadlinkat     = 267
+	lateccSysFallocate      = 285
+	lateccSysTgsigqueueinfo = 297
+	lateccSysPrlimit        = 302
+
+	lateccODirectory = 0x10000
+	lateccONofollow  = 0x20000
+)
+
+type lateccStat struct {
+	device, inode, _ uint64
+	mode, owner      uint32
+	_                [112]byte
+}
+
+// lateccReturnSlack is taken from a callee's entry SP to make it lower than
+// its caller's SP. Here the return address already does that.
+const lateccReturnSlack = 0
+
+// lateccTimedFP returns the frame pointer of gp's innermost timed call, which
+// is where the search for a calling context ends.
+func lateccTimedFP(gp *g) uintptr {
+	if gp.lateccTimedSP == 0 {
+		return gp.stack.hi - 16
+	}
+	return gp.lateccTimedSP - 8
+}
+
+func lateccCounterIsInvariant() bool

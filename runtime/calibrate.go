@@ -1,0 +1,117 @@
+//go:build latecc
+
+package runtime
+
+import "internal/runtime/atomic"
+
+// lateccCalibratingTimed has every call timed, while only lateccProbed is called.
+var lateccCalibratingTimed bool
+
+// lateccProbed is the one function of the runtime that the pass gives probes.
+//
+//go:noinline
+func lateccProbed() {}
+
+//go:noinline
+func lateccUnprobed() {}
+
+// lateccCalibrate measures what the probes cost in this process. It runs on
+// the main goroutine before any other probed code, for some 50 µs.
+func lateccCalibrate() {
+	gp := getg()
+	lp := gp.m.p.ptr().latecc
+	if lp.record == nil {
+		return
+	}
+	costs := &lateccFile.header.Costs
+	start, budget := lateccNow(), lp.budget
+
+	// Count mode is calibrated as auto, which a reader may raise it to.
+	mode := lateccModeNow()
+	lateccActiveMode.Store(uint32(max(mode, lateccModeAuto)))
+	lateccCalibratingTimed = true
+	lateccProbed()
+	lateccCalibratingTimed = lateccGoroutineOf(gp) != nil && lateccGoroutineOf(gp).Bottom != 0
+	if lateccCalibratingTimed {
+		lateccCalibrateTimed(gp, lp)
+	}
+	lateccCalibratingTimed = false
+
+	lateccActiveMode.Store(uint32(lateccModeCount))
+	lateccProbed()
+	probed := lateccFastest(512, func() {
+		for range 512 {
+			lateccProbed()
+		}
+	})
+	costs.Counted = lateccSince(lateccFastest(512, func() {
+		for range 512 {
+			lateccUnprobed()
+		}
+	}), probed)
+	lateccActiveMode.Store(uint32(mode))
+
+	lateccTicks.timedCall = (costs.TimedInside + costs.TimedAround) / lateccCostScale
+	lp.budget, lp.record.ProbeTicks, lp.record.Switches = budget, 0, 0
+	now := lateccNow()
+	costs.SetUpTicks += now - start
+	if gr := lateccGoroutineOf(gp); gr != nil {
+		gr.Self, gr.Mark = 0, now
+	}
+}
+
+func lateccCalibrateTimed(gp *g, lp *lateccP) {
+	const calls = 32
+	costs, gr := &lateccFile.header.Costs, lateccGoroutineOf(gp)
+	costs.TimedInside, costs.TimedAround = ^uint64(0), ^uint64(0)
+	for range 8 {
+		before, measured, outside := lateccNow(), lp.record.ProbeTicks, gr.Self
+		gr.Mark = before
+		for range calls {
+			lateccProbed()
+		}
+		whole := lateccSince(before+lp.record.ProbeTicks-measured, gr.Mark)
+		around := gr.Self - outside
+		costs.TimedAround = min(costs.TimedAround, around*lateccCostScale/calls)
+		costs.TimedInside = min(costs.TimedInside, lateccSince(around, whole)*lateccCostScale/calls)
+	}
+	// A trip through the scheduler changes a goroutine's state three times.
+	costs.Switch = lateccFastest(calls, func() {
+		for range calls {
+			lateccPause(gp, lateccState(lateccWaitBlocked))
+			gr.become(lateccState(lateccWaitRunnable), lateccNow())
+			lateccResume(gp, 0)
+		}
+	})
+}
+
+// lateccFastest returns the cost of one of the events in batch, from the least
+// disturbed of a few runs.
+func lateccFastest(events uint64, batch func()) uint64 {
+	fastest := ^uint64(0)
+	for range 4 {
+		start := lateccNow()
+		batch()
+		fastest = min(fastest, lateccNow()-start)
+	}
+	return fastest * lateccCostScale / events
+}
+
+// lateccCalibrateSignal has the watcher sample itself, to learn what the kernel
+// takes to deliver a signal and return from it.
+func lateccCalibrateSignal() {
+	t := getg().m.latecc
+	if t == nil {
+		return
+	}
+	t.calibrating = true
+	fastest := ^uint64(0)
+	for range 3 {
+		t.calibrationTicks = 0
+		start := lateccNow()
+		lateccSendSample(t.tid.Load())
+		fastest = min(fastest, lateccSince(start+t.calibrationTicks, lateccNow()))
+	}
+	t.calibrating = false
+	atomic.Store64(&lateccFile.header.Costs.Signal, fastest*lateccCostScale)
+}

@@ -1,0 +1,139 @@
+//go:build latecc
+
+package runtime
+
+import (
+	"internal/bytealg"
+	"unsafe"
+)
+
+// lateccCreateRecording opens and maps a new file, or says on stderr why it cannot.
+func lateccCreateRecording(s *lateccSettings, unixSeconds int64) bool {
+	folder, errno := lateccOpenFolder(s)
+	if errno == 0 {
+		errno = lateccCreateIn(folder, s, unixSeconds)
+		closefd(int32(folder))
+	}
+	if errno != 0 {
+		var number lateccBuffer
+		lateccWarn("not recording: cannot write to ", s.folder, ": ", lateccErrorText(errno, &number), "; set LATECC_OUT to a writable folder")
+	}
+	return errno == 0
+}
+
+func (s *lateccSettings) permissions() (file, folder uintptr) {
+	if s.groupMayRead {
+		return 0o660, 0o750
+	}
+	return 0o600, 0o700
+}
+
+func lateccOpenFolder(s *lateccSettings) (fd, errno uintptr) {
+	var path lateccBuffer
+	if !path.add(s.folder) {
+		return 0, lateccENAMETOOLONG
+	}
+	for path.length > 1 && path.bytes[path.length-1] == '/' {
+		path.length--
+		path.bytes[path.length] = 0
+	}
+	_, permissions := s.permissions()
+	_, mkdirErrno := lateccSyscall(lateccSysMkdirat, lateccAtCwd, path.address(), permissions, 0)
+	if mkdirErrno == lateccENOENT {
+		for i := 1; i < path.length; i++ {
+			if path.bytes[i] == '/' {
+				path.bytes[i] = 0
+				lateccSyscall(lateccSysMkdirat, lateccAtCwd, path.address(), 0o755, 0)
+				path.bytes[i] = '/'
+			}
+		}
+		_, mkdirErrno = lateccSyscall(lateccSysMkdirat, lateccAtCwd, path.address(), permissions, 0)
+	}
+
+	// Follow a link only if the user named it, and they or root made it.
+	flags := uintptr(lateccODirectory | _O_CLOEXEC | lateccONofollow)
+	var status lateccStat
+	lateccSyscall(lateccSysFstatat, lateccAtCwd, path.address(), uintptr(noescape(unsafe.Pointer(&status))), lateccAtNofollow)
+	if status.isLink() {
+		if user, _ := lateccSyscall(lateccSysGeteuid, 0, 0, 0, 0); !s.folderIsGiven || status.owner != 0 && uintptr(status.owner) != user {
+			return 0, lateccELOOP
+		}
+		flags &^= lateccONofollow
+	}
+	fd, errno = lateccSyscall(lateccSysOpenat, lateccAtCwd, path.address(), flags, 0)
+	switch {
+	case errno == lateccENOENT && mkdirErrno != 0:
+		return 0, mkdirErrno
+	case errno != 0:
+		return 0, errno
+	case mkdirErrno == 0 && s.groupMayRead:
+		lateccSyscall(lateccSysFchmod, fd, permissions, 0, 0) // whatever the umask
+	}
+	lateccIgnoreInGit(fd)
+	return fd, 0
+}
+
+// lateccIgnoreInGit keeps an empty folder out of git. One with files is the user's.
+func lateccIgnoreInGit(folder uintptr) {
+	const dotEntries = 2 * 24 // "." and "..", as getdents64 lays them out
+	var entries [512]byte
+	if n, _ := lateccSyscall(lateccSysGetdents, folder, uintptr(noescape(unsafe.Pointer(&entries))), uintptr(len(entries)), 0); n > dotEntries {
+		return
+	}
+	const everything = "*\n"
+	if fd, errno := lateccSyscall(lateccSysOpenat, folder, lateccCString(".gitignore\x00"), lateccONewFile, 0o644); errno == 0 {
+		write(fd, unsafe.Pointer(unsafe.StringData(everything)), int32(len(everything)))
+		closefd(int32(fd))
+	}
+}
+
+func lateccCreateIn(folder uintptr, s *lateccSettings, unixSeconds int64) uintptr {
+	// Growing past this limit would raise SIGXFSZ.
+	var fileSize [2]uint64
+	if _, errno := lateccSyscall(lateccSysPrlimit, 0, lateccRlimitFsize, 0, uintptr(noescape(unsafe.Pointer(&fileSize)))); errno == 0 {
+		s.limit = min(s.limit, fileSize[0])
+	}
+	if s.limit &^= 64<<10 - 1; s.limit < 256<<10 {
+		return lateccEFBIG
+	}
+
+	program := "program"
+	if len(argslice) > 0 && argslice[0] != "" {
+		program = argslice[0][bytealg.LastIndexByteString(argslice[0], '/')+1:]
+	}
+	var name lateccBuffer
+	permissions, _ := s.permissions()
+	fd, errno := uintptr(0), uintptr(lateccEEXIST)
+	// Containers share PIDs, and exec keeps one.
+	for attempt := uint64(0); errno == lateccEEXIST && attempt < 1000; attempt++ {
+		name = lateccBuffer{}
+		name.add(program[:min(len(program), 100)])
+		for _, n := range [...]uint64{uint64(unixSeconds), uint64(getpid()), attempt} {
+			name.add("-")
+			name.addNumber(n)
+		}
+		name.add(".latecc")
+		fd, errno = lateccSyscall(lateccSysOpenat, folder, name.address(), lateccONewFile, permissions)
+	}
+	if errno != 0 {
+		return errno
+	}
+	if s.groupMayRead {
+		lateccSyscall(lateccSysFchmod, fd, permissions, 0, 0)
+	}
+	// The lock tells a reader that the process is alive, in any PID namespace.
+	lateccSyscall(lateccSysFlock, fd, lateccLockExclusive, 0, 0)
+	// A high number leaves the program the descriptors that it would have had.
+	if high, errno := lateccSyscall(lateccSysFcntl, fd, lateccDupFdCloexec, 250, 0); errno == 0 {
+		closefd(int32(fd))
+		fd = high
+	}
+	if errno = lateccMapFile(fd, s.limit); errno == 0 && !lateccInitRoots() {
+		errno = lateccENOSPC
+	}
+	if errno != 0 {
+		closefd(int32(fd))
+		lateccSyscall(lateccSysUnlinkat, folder, name.address(), 0, 0)
+	}
+	return errno
+}

@@ -1,0 +1,118 @@
+//go:build latecc
+
+package runtime
+
+import "unsafe"
+
+// This file is every change to the runtime's own source. The wrapper copies the
+// inside of each declaration to the place that its directive names:
+//
+//	//latecc:fields STRUCT after FIELD
+//	//latecc:hook FUNCTION start
+//	//latecc:hook FUNCTION end
+//	//latecc:hook FUNCTION before STATEMENT
+//
+// STATEMENT is how exactly one top-level statement of the function begins.
+// Parameters stand for the variables in scope there, so that hooks type-check.
+
+//latecc:fields g after m
+type _ struct {
+	lateccTable   uintptr // the lateccP.table of the P that it runs on
+	lateccTimedSP uintptr // the entry SP of the innermost timed call, or 0
+	lateccRecord  uintptr // its Goroutine, or 0
+}
+
+//latecc:fields m after mOS
+type _ struct {
+	latecc *lateccThread
+}
+
+//latecc:fields p after gcStopTime
+type _ struct {
+	latecc *lateccP
+}
+
+//latecc:hook schedinit before gcinit()
+func _() { lateccInit() }
+
+//latecc:hook main before runtimeInitTime = nanotime()
+func _() { lateccMainStarted() }
+
+//latecc:hook malg before return newg
+func _(newg *g) { newg.lateccTable = lateccSpareTable }
+
+//latecc:hook wirep before pp.status = _Prunning
+func _(pp *p) { lateccWired(pp) }
+
+//latecc:hook minit start
+func _() { lateccThreadStarted() }
+
+//latecc:hook unminit start
+func _() { lateccThreadEnding() }
+
+//latecc:hook casgstatus start
+func _(gp *g, oldval, newval uint32) { lateccStatusChanging(gp, oldval, newval) }
+
+//latecc:hook preemptPark before casGToPreemptScan(
+func _(gp *g) { lateccPause(gp, lateccState(lateccWaitGC)) }
+
+// iter.Pull passes the thread from one goroutine to another without the scheduler.
+//
+//latecc:hook coroswitch_m before if exit {
+func _(gp *g, exit bool) {
+	var lateccSwitchedAt uint64
+	if !exit {
+		lateccSwitchedAt = lateccPause(gp, lateccState(lateccWaitBlocked))
+	}
+	_ = lateccSwitchedAt
+}
+
+//latecc:hook coroswitch_m before gogo(
+func _(gnext *g, lateccSwitchedAt uint64) { lateccResume(gnext, lateccSwitchedAt) }
+
+//latecc:hook reentersyscall start
+//latecc:hook entersyscallblock start
+func _() { lateccEnteringSyscall() }
+
+//latecc:hook exitsyscall before oldp := gp.m.oldp.ptr()
+func _() { lateccLeavingSyscall() }
+
+//latecc:hook copystack before gp.stktopsp += adjinfo.delta
+func _(gp *g, adjinfo adjustinfo) { lateccStackMoved(gp, adjinfo.delta) }
+
+//latecc:hook recovery before gogo(
+func _(gp *g) { lateccUnwound(gp, gp.sched.sp) }
+
+//latecc:hook sighandler start
+func _(sig uint32, info *siginfo, ctxt unsafe.Pointer, gp *g) {
+	if lateccSignalled(sig, info, ctxt, gp) {
+		return
+	}
+}
+
+//latecc:hook mProf_Malloc start
+func _(size uintptr) {
+	if lateccAllocationSampled(size) {
+		return
+	}
+}
+
+//latecc:hook runtime_setProfLabel end
+func _() { lateccLabelsChanged() }
+
+//latecc:hook main before if raceenabled {
+//latecc:hook os_beforeExit before if exitCode == 0 && raceenabled {
+//latecc:hook syscall_Exit start
+func _() { lateccEnds(lateccEndingExit) }
+
+//latecc:hook startpanic_m start
+func _() { lateccEnds(lateccEndingCrash) }
+
+//latecc:hook dieFromSignal start
+func _() { lateccEnds(lateccEndingSignal) }
+
+//latecc:hook syscall_runtime_BeforeExec start
+func _() { lateccEnds(lateccEndingExec) }
+
+//latecc:hook syscall_runtime_AfterExec start
+func _() { lateccEnds(lateccEndingNone) }

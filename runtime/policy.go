@@ -1,0 +1,84 @@
+//go:build latecc
+
+package runtime
+
+// The refill of a countdown is the whole policy: it says which call of a
+// function is timed next.
+const (
+	// lateccLongestPeriod leaves Tally.Count within 2³¹ of the cell's count.
+	lateccLongestPeriod = 1 << 29
+	// lateccLongestAutoPeriod lets a function that cools down be timed again.
+	lateccLongestAutoPeriod = 1 << 17
+
+	// lateccBudgetShare is the part of a P's time, one in this many, for timing calls.
+	lateccBudgetShare = 100
+	// lateccFirstCalls are timed whatever they are worth, while the budget lasts.
+	lateccFirstCalls = 1024
+	// A function that is not worth timing always gets this much less than its worth.
+	lateccHotDiscount = 16
+)
+
+// A lateccBudget steers auto mode on one P. A call is worth its duration plus a
+// part of the time between calls, so both long and rare functions are worth
+// much. Functions worth the price are always timed. The price follows what the
+// slow paths have been costing.
+type lateccBudget struct {
+	price uint64
+	// savings is what the P may still spend, in ticks.
+	savings int64
+	// spent is the cost of timing since reviewed.
+	spent    uint64
+	reviewed uint64
+	random   uint64
+}
+
+func (b *lateccBudget) init() {
+	b.price, b.savings = lateccTicks.lowestPrice, int64(lateccTicks.firstSavings)
+	b.reviewed = lateccNow()
+	b.random = b.reviewed | 1
+}
+
+// spend charges the cost of one timed call.
+func (b *lateccBudget) spend(cost, now uint64) {
+	b.spent += cost
+	elapsed := now - b.reviewed
+	if elapsed < lateccTicks.review && b.spent < lateccTicks.review/8 {
+		return
+	}
+	earned := elapsed / lateccBudgetShare
+	most := int64(lateccTicks.firstSavings)
+	b.savings = max(min(b.savings+int64(earned)-int64(b.spent), most), -most)
+	switch {
+	case b.spent > earned && b.savings <= 0:
+		b.price = min(b.price*2, lateccTicks.highestPrice)
+	case b.spent < earned/2 || b.savings > 0:
+		// Long quiet spells count as several reviews.
+		b.price = max((b.price-b.price/8)>>min(elapsed/lateccTicks.review/8, 16), lateccTicks.lowestPrice)
+	}
+	b.spent, b.reviewed = 0, now
+}
+
+// period returns how many calls from now the function is timed again. It has
+// been called calls times since its last refill.
+func (b *lateccBudget) period(tally *lateccTally, calls uint32, now uint64) uint32 {
+	gap := min((now-tally.LastRefill)/uint64(calls), lateccTicks.highestPrice*16)
+	if tally.LastRefill == 0 {
+		gap = 0
+	}
+	tally.MeanGap, tally.LastRefill = tally.MeanGap-tally.MeanGap/8+gap/8, now
+
+	worth := tally.MeanTicks + tally.MeanGap/16 + 1
+	if (*lateccSymbol)(lateccAt(tally.Symbol)).Flags&lateccSymbolContended != 0 {
+		worth += lateccTicks.contendedWorth
+	}
+	if worth >= b.price || tally.Count < lateccFirstCalls && b.savings > 0 {
+		return 1
+	}
+	// Little is known about a function's worth at first, so the period grows with its count.
+	mean := min(b.price*lateccHotDiscount/worth, tally.Count, lateccLongestAutoPeriod)
+	// A fixed period could fall in step with a loop.
+	b.random ^= b.random << 13
+	b.random ^= b.random >> 7
+	b.random ^= b.random << 17
+	return 1 + uint32(b.random>>32*(2*mean-1)>>32)
+}

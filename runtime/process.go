@@ -1,0 +1,75 @@
+//go:build latecc
+
+package runtime
+
+import (
+	"internal/bytealg"
+	"internal/byteorder"
+	"unsafe"
+)
+
+// lateccDescribeProcess fills in what ran, and as whose child.
+func lateccDescribeProcess(header *lateccHeader) {
+	header.CPUs = uint32(numCPUStartup)
+	header.Arch = lateccStoreText(GOARCH, lateccEssential)
+	header.GoVersion = lateccStoreText(buildVersion, lateccEssential)
+	// The linker frames the module information with two markers.
+	if marker := 16; len(modinfo) > 2*marker {
+		header.BuildInfo = lateccStoreText(modinfo[marker:len(modinfo)-marker], lateccEssential)
+	}
+
+	var scratch [4096]byte
+	header.Executable = lateccStoreText(lateccReadLink("/proc/self/exe\x00", scratch[:]), lateccEssential)
+	header.Directory = lateccStoreText(lateccReadLink("/proc/self/cwd\x00", scratch[:]), lateccEssential)
+	header.BuildID = lateccStoreText(lateccBuildID(lateccReadFile("/proc/self/exe\x00", scratch[:])), lateccEssential)
+
+	length := 0
+	for _, argument := range argslice {
+		length += len(argument) + 1
+	}
+	var arguments []byte
+	header.Arguments, arguments = lateccNewText(min(length, 64<<10), lateccEssential)
+	for _, argument := range argslice {
+		arguments = arguments[min(copy(arguments, argument)+1, len(arguments)):]
+	}
+
+	// Ancestors tie a child to its run without a mark in the environment.
+	pid := uint64(getpid())
+	for i := 0; i < len(header.Lineage) && (i == 0 || pid > 1); i++ {
+		header.Lineage[i].PID = pid
+		header.Lineage[i].Started, pid = lateccStartAndParent(pid, scratch[:1024])
+	}
+}
+
+// lateccBuildID finds the Go build ID among the ELF notes at the start of the executable.
+func lateccBuildID(elf []byte) string {
+	const typeAndName = "\x04\x00\x00\x00Go\x00\x00"
+	for at := 4; at+len(typeAndName) < len(elf); at += 4 {
+		if string(elf[at:at+len(typeAndName)]) == typeAndName {
+			id := elf[at+len(typeAndName):]
+			return unsafe.String(&id[0], min(len(id), int(byteorder.LEUint32(elf[at-4:]))))
+		}
+	}
+	return ""
+}
+
+func lateccStartAndParent(pid uint64, scratch []byte) (started, parent uint64) {
+	var path lateccBuffer
+	path.add("/proc/")
+	path.addNumber(pid)
+	path.add("/stat\x00")
+	stat := lateccReadFile(path.text(), scratch)
+	// The second field is the command, which may hold anything.
+	field := 2
+	for _, c := range stat[bytealg.LastIndexByte(stat, ')')+1:] {
+		switch {
+		case c == ' ':
+			field++
+		case field == 4:
+			parent = parent*10 + uint64(c-'0')
+		case field == 22:
+			started = started*10 + uint64(c-'0')
+		}
+	}
+	return started, parent
+}

@@ -1,0 +1,81 @@
+//go:build latecc
+
+package runtime
+
+// lateccSettings is what the environment asks for.
+type lateccSettings struct {
+	mode           lateccMode
+	folder         string
+	folderIsGiven  bool
+	limit          uint64
+	groupMayRead   bool
+	monotonicClock bool
+}
+
+const (
+	lateccDefaultLimit = 256 << 20
+	lateccLeastLimit   = 1 << 20
+	lateccMostLimit    = 16 << 30
+)
+
+func lateccReadSettings() lateccSettings {
+	s := lateccSettings{mode: lateccModeAuto, folder: "latecc.out", limit: lateccDefaultLimit}
+	if isSecureMode() {
+		// The caller chooses the environment and the working directory.
+		lateccWarn("not recording: this program runs with more privileges than its caller")
+		return lateccSettings{mode: lateccModeOff}
+	}
+	switch value := gogetenv("LATECC_MODE"); value {
+	case "", "auto":
+	case "full":
+		s.mode = lateccModeFull
+	case "count":
+		s.mode = lateccModeCount
+	case "off":
+		return lateccSettings{mode: lateccModeOff}
+	default:
+		lateccWarn("LATECC_MODE=", value, " is not auto, full, count or off; using auto")
+	}
+	if value := gogetenv("LATECC_OUT"); value != "" {
+		s.folder, s.folderIsGiven = value, true
+	}
+	if value := gogetenv("LATECC_LIMIT"); value != "" {
+		if n, ok := parseByteCount(value); ok && n >= lateccLeastLimit && n <= lateccMostLimit {
+			s.limit = uint64(n)
+		} else {
+			lateccWarn("LATECC_LIMIT=", value, " is not a size from 1MiB to 16GiB; using 256MiB")
+		}
+	}
+	switch value := gogetenv("LATECC_ACCESS"); value {
+	case "", "user":
+	case "group":
+		s.groupMayRead = true
+	default:
+		lateccWarn("LATECC_ACCESS=", value, " is not user or group; using user")
+	}
+	switch value := gogetenv("LATECC_CLOCK"); value {
+	case "", "auto":
+	case "monotonic":
+		s.monotonicClock = true
+	default:
+		lateccWarn("LATECC_CLOCK=", value, " is not auto or monotonic; using auto")
+	}
+	return s
+}
+
+// lateccWarn writes one line to stderr, whatever bytes the parts hold.
+func lateccWarn(parts ...string) {
+	var line lateccBuffer
+	line.add("latecc: ")
+	for _, part := range parts {
+		for i := range min(len(part), 512) {
+			if part[i] < ' ' || part[i] == 0x7f {
+				line.add("?")
+			} else {
+				line.add(part[i : i+1])
+			}
+		}
+	}
+	line.add("\n")
+	writeErr(line.bytes[:line.length])
+}

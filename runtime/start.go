@@ -1,0 +1,58 @@
+//go:build latecc
+
+package runtime
+
+import (
+	"internal/runtime/atomic"
+	"unsafe"
+)
+
+// lateccActiveMode is off until the recording is open.
+var lateccActiveMode atomic.Uint32
+
+//go:nosplit
+func lateccModeNow() lateccMode { return lateccMode(lateccActiveMode.Load()) }
+
+//go:nosplit
+func lateccTiming() bool { return lateccModeNow() >= lateccModeAuto }
+
+// lateccInit runs in schedinit, when the environment is known and there is one
+// thread and no P.
+func lateccInit() {
+	lateccSpareTable = lateccUnrecordedTable()
+	m0.g0.lateccTable, m0.gsignal.lateccTable = lateccSpareTable, lateccSpareTable
+
+	settings := lateccReadSettings()
+	if settings.mode == lateccModeOff {
+		return
+	}
+	lateccClockIsMonotonic = settings.monotonicClock || !lateccCounterKeepsTime()
+	*(*uintptr)(unsafe.Pointer(&lateccThreads.all)) = uintptr(lateccAnonymous(unsafe.Sizeof(*lateccThreads.all)))
+	start := lateccStampNow()
+	seconds, nanoseconds, _ := time_now()
+	if !lateccCreateRecording(&settings, seconds) {
+		return
+	}
+
+	header := lateccFile.header
+	header.Version, header.Mode, header.ActiveMode = lateccVersion, settings.mode, settings.mode
+	header.Start, header.StartUnix = start, seconds*1e9+int64(nanoseconds)
+	if lateccClockIsMonotonic {
+		header.Clock = lateccClockMonotonic
+	}
+	lateccDescribeProcess(header)
+	lateccBeat()
+	atomic.Store64(&header.Magic, lateccMagic)
+	lateccActiveMode.Store(uint32(settings.mode))
+	header.Costs.SetUpTicks = lateccNow() - start.Tick
+}
+
+// lateccMainStarted runs on the main goroutine, before any package's init.
+func lateccMainStarted() {
+	if lateccModeNow() == lateccModeOff {
+		return
+	}
+	lateccCalibrate()
+	lateccSampleAllocations()
+	systemstack(func() { newm(lateccWatch, nil, -1) })
+}

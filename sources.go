@@ -1,0 +1,11 @@
+// Package latecc carries the sources that are compiled into the user's Go
+// toolchain. The command itself is in cmd/latecc.
+package latecc
+
+import "embed"
+
+// Sources holds pass/, which joins the Go compiler, and runtime/, which joins
+// package runtime.
+//
+//go:embed pass/*.go pass/obj/*.go runtime/*.go runtime/*.s runtime/layout/layout.go
+var Sources embed.FS
