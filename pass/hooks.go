@@ -23,7 +23,8 @@ const probeTable = abi.PCDATA_PanicBounds + 1
 // at that point, so the function's own instructions stay as they were.
 type backEnd interface {
 	insertProbes(fn *function)
-	insertDelay(fn *function, before *obj.Prog, counter obj.Addr)
+	// emitDelay spins for as many rounds as the word at length says.
+	emitDelay(e *emitter, length obj.Addr)
 }
 
 var backEnds = map[string]backEnd{}
@@ -35,6 +36,8 @@ type function struct {
 	sym     *obj.LSym
 	newProg obj.ProgAlloc
 	cell    *obj.LSym
+	// declaredNosplit tells go:nosplit from a leaf that the back end found to need no check.
+	declaredNosplit bool
 	// assembled runs once the instructions have addresses.
 	assembled func()
 }
@@ -72,9 +75,10 @@ func wrapArch(info *ssagen.ArchInfo, target backEnd, cfg *config) {
 		}
 		fn := found.(*function)
 		fn.ctxt, fn.sym, fn.newProg = ctxt, sym, newProg
-		// Decide first: the stock function marks small leaves nosplit.
-		skipped := cfg.reasonToSkip(fn)
+		fn.declaredNosplit = sym.NoSplit()
 		preprocess(ctxt, sym, newProg)
+		skipped := cfg.reasonToSkip(fn)
+		explain(fn, skipped)
 		cfg.insertDelays(fn, target)
 		if skipped == "" {
 			fn.cell = newCell(fn)

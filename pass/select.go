@@ -63,15 +63,15 @@ var genericStd = []string{
 	"iter", "log", "maps", "math", "net", "reflect", "slices", "sync", "testing", "unique", "weak",
 }
 
-// calibrationTarget is the one function of the runtime that gets probes: the
-// runtime calls it to learn what they cost.
-const calibrationTarget = "runtime.lateccProbed"
+// calibrationPrefix starts the only functions of the runtime that get probes:
+// it calls them to learn what probes cost.
+const calibrationPrefix = "runtime.lateccProbed"
 
 // reasonToSkip says why fn gets no probes, or is empty if it gets them.
 func (c *config) reasonToSkip(fn *function) string {
 	sym := fn.sym
 	switch {
-	case sym.Name == calibrationTarget:
+	case strings.HasPrefix(sym.Name, calibrationPrefix):
 		return ""
 	case partOfRuntime(base.Ctxt.Pkgpath) || partOfRuntime(fn.definedIn):
 		return "part of the runtime"
@@ -81,7 +81,7 @@ func (c *config) reasonToSkip(fn *function) string {
 		return "a wrapper"
 	case sym.ABI() != obj.ABIInternal:
 		return "uses the assembly calling convention"
-	case sym.NoSplit() || sym.CFunc():
+	case fn.declaredNosplit || sym.CFunc():
 		return "marked go:nosplit"
 	case fn.vectorRegisters:
 		return "passes vectors in registers"
@@ -91,6 +91,17 @@ func (c *config) reasonToSkip(fn *function) string {
 		return "named by -skip"
 	}
 	return ""
+}
+
+// explain adds the pass's decision to those that -m prints.
+func explain(fn *function, skipped string) {
+	switch at := fn.sym.Func().Text.Pos; {
+	case base.Flag.LowerM == 0:
+	case skipped == "":
+		base.WarnfAt(at, "latecc: probed %s", fn.sym.Name)
+	default:
+		base.WarnfAt(at, "latecc: skipped %s: %s", fn.sym.Name, skipped)
+	}
 }
 
 // partOfRuntime reports whether the runtime itself may run the package's code,

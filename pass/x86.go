@@ -78,19 +78,14 @@ func (x86BackEnd) insertProbes(fn *function) {
 	}
 }
 
-// insertDelay spins for as many rounds as counter says. It can stand anywhere:
-// it keeps the flags, and parks its one register below SP, where nothing else
-// writes while the goroutine cannot be preempted.
-func (x86BackEnd) insertDelay(fn *function, before *obj.Prog, counter obj.Addr) {
+// emitDelay can stand anywhere: it keeps the flags, and parks its one register
+// below SP, where nothing else writes while the goroutine cannot be preempted.
+func (x86BackEnd) emitDelay(e *emitter, length obj.Addr) {
 	cx, parked := register(x86.REG_CX), memory(x86.REG_SP, -8)
-	e, end := fn.before(before)
-	e.table(abi.PCDATA_UnsafePoint, abi.UnsafePointUnsafe)
 	e.emit(x86.AMOVQ, cx, parked)
-	e.emit(x86.AMOVQ, counter, cx)
+	e.emit(x86.AMOVQ, length, cx)
 	test := e.branch(x86.AJCXZQ)
 	e.emit(x86.ALEAQ, memory(x86.REG_CX, -1), cx)
 	e.branch(obj.AJMP).To.SetTarget(test)
 	test.To.SetTarget(e.emit(x86.AMOVQ, parked, cx))
-	e.table(abi.PCDATA_UnsafePoint, abi.UnsafePointSafe)
-	end()
 }

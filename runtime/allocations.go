@@ -2,7 +2,10 @@
 
 package runtime
 
-import "internal/runtime/sys"
+import (
+	"internal/runtime/gc"
+	"internal/runtime/sys"
+)
 
 // lateccSampleAllocations keeps the runtime's heap sampling on. The linker
 // turns it off in a program that cannot read the heap profile.
@@ -21,4 +24,35 @@ func lateccAllocationSampled(size uintptr) bool {
 		systemstack(func() { lateccRecordHere(gp, pc, sp, lateccSampleAllocation, uint64(size), rate) })
 	}
 	return disableMemoryProfiling
+}
+
+// lateccHeapTotals counts as ReadMemStats does, but without stopping the world,
+// so it may miss what other threads allocate at this moment.
+func lateccHeapTotals() lateccHeap {
+	heap := lateccHeap{Cycles: uint64(memstats.numgc)}
+	addSmall := func(sizeClass int, objects uint64) {
+		heap.Objects += objects
+		heap.Bytes += objects * uint64(gc.SizeClassToSize[sizeClass])
+	}
+	for i := range memstats.heapStats.stats {
+		stats := &memstats.heapStats.stats[i]
+		heap.Objects += stats.tinyAllocCount + stats.largeAllocCount
+		heap.Bytes += stats.largeAlloc
+		for sizeClass, objects := range &stats.smallAllocCount {
+			addSmall(sizeClass, objects)
+		}
+	}
+	for _, pp := range allp {
+		cache := pp.mcache
+		if cache == nil {
+			continue
+		}
+		heap.Objects += uint64(cache.tinyAllocs)
+		for class, span := range &cache.alloc {
+			if span != nil && span.allocCount > span.allocCountBeforeCache {
+				addSmall(int(spanClass(class).sizeclass()), uint64(span.allocCount-span.allocCountBeforeCache))
+			}
+		}
+	}
+	return heap
 }

@@ -4,10 +4,10 @@ package runtime
 
 import "internal/runtime/atomic"
 
-// lateccCalibratingTimed has every call timed, while only lateccProbed is called.
+// lateccCalibratingTimed has every call timed, during calibration.
 var lateccCalibratingTimed bool
 
-// lateccProbed is the one function of the runtime that the pass gives probes.
+// The pass gives probes to the functions whose names start like this one's.
 //
 //go:noinline
 func lateccProbed() {}
@@ -30,11 +30,7 @@ func lateccCalibrate() {
 	mode := lateccModeNow()
 	lateccActiveMode.Store(uint32(max(mode, lateccModeAuto)))
 	lateccCalibratingTimed = true
-	lateccProbed()
-	lateccCalibratingTimed = lateccGoroutineOf(gp) != nil && lateccGoroutineOf(gp).Bottom != 0
-	if lateccCalibratingTimed {
-		lateccCalibrateTimed(gp, lp)
-	}
+	lateccProbedCaller(gp, lp)
 	lateccCalibratingTimed = false
 
 	lateccActiveMode.Store(uint32(lateccModeCount))
@@ -57,27 +53,44 @@ func lateccCalibrate() {
 	costs.SetUpTicks += now - start
 	if gr := lateccGoroutineOf(gp); gr != nil {
 		gr.Self, gr.Mark = 0, now
+		if !lateccTiming() {
+			lateccPause(gp, lateccStateUntracked)
+		}
 	}
 }
 
-func lateccCalibrateTimed(gp *g, lp *lateccP) {
+// lateccProbedCaller times calls from within a timed call, as most are made.
+//
+//go:noinline
+func lateccProbedCaller(gp *g, lp *lateccP) {
 	const calls = 32
-	costs, gr := &lateccFile.header.Costs, lateccGoroutineOf(gp)
+	lateccProbed()
+	gr := lateccGoroutineOf(gp)
+	if gr == nil || gr.Top == 0 {
+		return
+	}
+	costs, caller := &lateccFile.header.Costs, (*lateccActivation)(lateccAt(gr.Top))
 	costs.TimedInside, costs.TimedAround = ^uint64(0), ^uint64(0)
 	for range 8 {
-		before, measured, outside := lateccNow(), lp.record.ProbeTicks, gr.Self
+		before, measured, outside := lateccNow(), lp.record.ProbeTicks, caller.Self
 		gr.Mark = before
 		for range calls {
 			lateccProbed()
 		}
 		whole := lateccSince(before+lp.record.ProbeTicks-measured, gr.Mark)
-		around := gr.Self - outside
+		around := caller.Self - outside
 		costs.TimedAround = min(costs.TimedAround, around*lateccCostScale/calls)
 		costs.TimedInside = min(costs.TimedInside, lateccSince(around, whole)*lateccCostScale/calls)
 	}
+	costs.Switch = lateccSwitchCost(gp)
+}
+
+func lateccSwitchCost(gp *g) uint64 {
+	const trips = 16
+	gr := lateccGoroutineOf(gp)
 	// A trip through the scheduler changes a goroutine's state three times.
-	costs.Switch = lateccFastest(calls, func() {
-		for range calls {
+	return lateccFastest(trips, func() {
+		for range trips {
 			lateccPause(gp, lateccState(lateccWaitBlocked))
 			gr.become(lateccState(lateccWaitRunnable), lateccNow())
 			lateccResume(gp, 0)

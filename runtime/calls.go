@@ -27,9 +27,9 @@ func lateccEntered(gp *g, cellOffset, pc, sp, returnPC, callerFP uintptr, now ui
 		return // the countdown goes on below zero, so the count stays right
 	}
 	lp := mp.p.ptr().latecc
-	cell := (*lateccCell)(lateccPointer(lp.table+cellOffset))
+	cell := (*lateccCell)(lateccPointer(lp.table + cellOffset))
 	if lp.record == nil || gp.lateccTable != lp.table {
-		(*lateccCell)(lateccPointer(gp.lateccTable+cellOffset)).refill(lateccLongestPeriod)
+		(*lateccCell)(lateccPointer(gp.lateccTable + cellOffset)).refill(lateccLongestPeriod)
 		return
 	}
 	if lateccClockIsMonotonic {
@@ -99,6 +99,10 @@ func lateccEntered(gp *g, cellOffset, pc, sp, returnPC, callerFP uintptr, now ui
 			return
 		}
 		recent.key, recent.call = key, call
+	}
+
+	if mode == lateccModeFull && callerFP == frames.high && !lateccClockIsMonotonic {
+		lp.addShortcut(context, cellOffset, returnPC, recent.call)
 	}
 
 	*self += lateccSince(gr.Mark, now)

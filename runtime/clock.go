@@ -13,9 +13,9 @@ var lateccClockIsMonotonic bool
 // lateccTicks holds the durations that steer the runtime, in ticks. They rest
 // on a quick estimate of the clock's rate; a reader uses the header's stamps.
 var lateccTicks struct {
+	slowCall       uint64 // calls from here up are candidates for Slowest; first, for assembly
 	perMillisecond uint64
 	sampleInterval uint64
-	slowCall       uint64 // calls from here up are candidates for Slowest
 	longWait       uint64 // waits from here up have their stack kept
 	timedCall      uint64 // what a timed call costs beyond the part that is measured
 
@@ -101,7 +101,7 @@ func lateccEnds(ending lateccEnding) {
 	systemstack(func() {
 		header := lateccFile.header
 		if ending != lateccEndingNone {
-			header.End = lateccStampNow()
+			header.End, header.Heap = lateccStampNow(), lateccHeapTotals()
 		}
 		atomic.Store((*uint32)(unsafe.Pointer(&header.Ending)), uint32(ending))
 	})

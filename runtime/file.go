@@ -15,7 +15,7 @@ import (
 // beyond reserved asks the file system for more. That request is idempotent,
 // so racing threads need not wait for each other.
 var lateccFile struct {
-	base     uintptr
+	base     uintptr // first, for assembly
 	header   *lateccHeader
 	reserved atomic.Uint64 // bytes with disk blocks behind them
 	ceilings [lateccPriorities]atomic.Uint64

@@ -8,6 +8,10 @@ import "unsafe"
 // status, just before they do. Much of this file is nosplit because it runs
 // within casgstatus, entersyscall and exitsyscall.
 
+// lateccFollowing turns the scheduler's hooks on. It is set once calls are
+// timed, and stays set.
+var lateccFollowing bool
+
 //go:nosplit
 func lateccGoroutineOf(gp *g) *lateccGoroutine {
 	return (*lateccGoroutine)(lateccPointer(gp.lateccRecord))
@@ -29,36 +33,48 @@ func lateccAdopt(gp *g, now uint64) *lateccGoroutine {
 	gr := lateccGoroutineOf(gp)
 	gr.Mark, gr.State = now, lateccStateRunning
 	gr.ID, gr.Labels, gr.Stale = gp.goid, 0, 1
-	getg().m.latecc.startRunning(gr, now)
+	if t := getg().m.latecc; t != nil && !t.resume(now) {
+		t.callWatcher()
+	}
 	return gr
 }
 
-// become accounts for the time in the old state, and returns its length.
+// become accounts for the time in the old state.
 //
 //go:nosplit
-func (gr *lateccGoroutine) become(state lateccState, now uint64) uint64 {
-	ticks, old := lateccSince(gr.Mark, now), gr.State
-	gr.Mark, gr.State = now, state
-	working := old == lateccStateRunning || old == lateccStateGCWork
-	if gr.Top == 0 {
-		if working {
-			gr.Self += ticks
-		}
-		return ticks
+func (gr *lateccGoroutine) become(state lateccState, now uint64) {
+	if gr.State < lateccState(lateccWaitKinds) {
+		gr.endWait(state, now)
+		return
 	}
-	top := (*lateccActivation)(lateccAt(gr.Top))
-	if working {
-		top.Self += ticks
-	} else {
-		top.Idle += ticks
-	}
-	if old == lateccStateGCWork {
-		old = lateccState(lateccWaitGC)
-	}
-	if old < lateccState(lateccWaitKinds) {
-		top.Story.Waits[old] += ticks
+	if gr.State == lateccStateGCWork && gr.Top != 0 {
+		top := (*lateccActivation)(lateccAt(gr.Top))
+		top.Story.Waits[lateccWaitGC] += lateccSince(gr.Mark, now)
 		top.Eventful = 1
 	}
+	gr.endRun(state, now)
+}
+
+//go:nosplit
+func (gr *lateccGoroutine) endRun(state lateccState, now uint64) {
+	self := &gr.Self
+	if gr.Top != 0 {
+		self = &(*lateccActivation)(lateccAt(gr.Top)).Self
+	}
+	*self += lateccSince(gr.Mark, now)
+	gr.Mark, gr.State = now, state
+}
+
+//go:nosplit
+func (gr *lateccGoroutine) endWait(state lateccState, now uint64) uint64 {
+	ticks := lateccSince(gr.Mark, now)
+	if gr.Top != 0 {
+		top := (*lateccActivation)(lateccAt(gr.Top))
+		top.Idle += ticks
+		top.Story.Waits[gr.State%lateccState(lateccWaitKinds)] += ticks
+		top.Eventful = 1
+	}
+	gr.Mark, gr.State = now, state
 	return ticks
 }
 
@@ -67,15 +83,16 @@ func (gr *lateccGoroutine) become(state lateccState, now uint64) uint64 {
 //go:nosplit
 func lateccStatusChanging(gp *g, from, to uint32) {
 	switch {
-	case from == _Gsyscall && to == _Gdeadextra:
-		lateccPause(gp, lateccStateUntracked)
-	case from == _Gsyscall || from == _Gcopystack:
 	case to == _Grunning:
-		lateccResume(gp, 0)
+		if from != _Gsyscall && from != _Gcopystack {
+			lateccResume(gp, 0)
+		}
+	case to == _Grunnable && from == _Gwaiting:
+		lateccWaking(gp)
 	case from == _Grunning:
 		lateccStopping(gp, to)
-	case from == _Gwaiting && to == _Grunnable:
-		lateccWaking(gp)
+	case to == _Gdeadextra:
+		lateccPause(gp, lateccStateUntracked)
 	}
 }
 
@@ -123,7 +140,11 @@ func lateccPause(gp *g, state lateccState) uint64 {
 		state = lateccStateUntracked
 	}
 	now := lateccNow()
-	gr.become(state, now)
+	if gr.State == lateccStateRunning {
+		gr.endRun(state, now)
+	} else {
+		gr.become(state, now)
+	}
 	getg().m.latecc.stopRunning(now)
 	return now
 }
@@ -136,16 +157,13 @@ func lateccResume(gp *g, now uint64) {
 	mp := getg().m
 	if mp.p != 0 {
 		lp := mp.p.ptr().latecc
-		gp.lateccTable = lp.table
 		if lp.record == nil {
 			return
 		}
 		if lp.epoch != lateccEpoch.Load() {
 			systemstack(func() { lp.redraw() })
 		}
-		if lateccTiming() {
-			lp.record.Switches++
-		}
+		lp.record.Switches++
 	}
 	gr := lateccGoroutineOf(gp)
 	tracked := gr != nil && gr.State != lateccStateUntracked
@@ -153,13 +171,19 @@ func lateccResume(gp *g, now uint64) {
 		return
 	}
 	if now == 0 {
-		now = lateccNow()
+		now = mp.latecc.timeOfResuming(gr)
 	}
-	if tracked {
-		gr.become(lateccStateRunning, now)
-		mp.latecc.startRunning(gr, now)
-	} else {
+	switch {
+	case !tracked:
 		systemstack(func() { lateccAdopt(gp, now) })
+		return
+	case gr.State < lateccState(lateccWaitKinds):
+		gr.endWait(lateccStateRunning, now)
+	default:
+		gr.become(lateccStateRunning, now)
+	}
+	if t := mp.latecc; t != nil && !t.resume(now) {
+		t.callWatcher()
 	}
 }
 
@@ -169,12 +193,15 @@ func lateccWaking(gp *g) {
 	if gr == nil || gr.State != lateccState(lateccWaitBlocked) && (gr.State != lateccState(lateccWaitGC) || sched.gcwaiting.Load()) {
 		return
 	}
+	if t := getg().m.latecc; t != nil && t.activity.Load() == lateccThreadRunning {
+		t.woke = gp.lateccRecord
+	}
 	// Outside a timed call, only the waits for locks are of interest.
 	if gr.Top == 0 && !gp.waitreason.isMutexWait() {
 		gr.State = lateccState(lateccWaitRunnable)
 		return
 	}
-	if ticks := gr.become(lateccState(lateccWaitRunnable), lateccNow()); ticks > lateccTicks.longWait {
+	if ticks := gr.endWait(lateccState(lateccWaitRunnable), lateccNow()); ticks > lateccTicks.longWait {
 		systemstack(func() { lateccLongWait(gp, ticks) })
 	}
 }
@@ -185,7 +212,7 @@ func lateccWaking(gp *g) {
 func lateccEnteringSyscall() {
 	gp := getg()
 	if lateccPause(gp, lateccState(lateccWaitSyscall)) != 0 {
-		gp.m.latecc.enterSyscall()
+		gp.m.latecc.enterSyscall(gp.lateccRecord)
 	}
 }
 

@@ -24,7 +24,8 @@ type _ struct {
 
 //latecc:fields m after mOS
 type _ struct {
-	latecc *lateccThread
+	latecc        *lateccThread
+	lateccScratch [7]uintptr // for the slow paths: six registers and the time
 }
 
 //latecc:fields p after gcStopTime
@@ -51,7 +52,16 @@ func _() { lateccThreadStarted() }
 func _() { lateccThreadEnding() }
 
 //latecc:hook casgstatus start
-func _(gp *g, oldval, newval uint32) { lateccStatusChanging(gp, oldval, newval) }
+func _(gp *g, oldval, newval uint32) {
+	if lateccFollowing {
+		lateccStatusChanging(gp, oldval, newval)
+	}
+}
+
+// A thread's g0 always has the table of its P.
+//
+//latecc:hook execute before gogo(
+func _(gp *g, mp *m) { gp.lateccTable = mp.g0.lateccTable }
 
 //latecc:hook preemptPark before casGToPreemptScan(
 func _(gp *g) { lateccPause(gp, lateccState(lateccWaitGC)) }
@@ -61,21 +71,34 @@ func _(gp *g) { lateccPause(gp, lateccState(lateccWaitGC)) }
 //latecc:hook coroswitch_m before if exit {
 func _(gp *g, exit bool) {
 	var lateccSwitchedAt uint64
-	if !exit {
+	if lateccFollowing && !exit {
 		lateccSwitchedAt = lateccPause(gp, lateccState(lateccWaitBlocked))
 	}
 	_ = lateccSwitchedAt
 }
 
 //latecc:hook coroswitch_m before gogo(
-func _(gnext *g, lateccSwitchedAt uint64) { lateccResume(gnext, lateccSwitchedAt) }
+func _(gnext *g, mp *m, lateccSwitchedAt uint64) {
+	gnext.lateccTable = mp.g0.lateccTable
+	if lateccFollowing {
+		lateccResume(gnext, lateccSwitchedAt)
+	}
+}
 
 //latecc:hook reentersyscall start
 //latecc:hook entersyscallblock start
-func _() { lateccEnteringSyscall() }
+func _() {
+	if lateccFollowing {
+		lateccEnteringSyscall()
+	}
+}
 
 //latecc:hook exitsyscall before oldp := gp.m.oldp.ptr()
-func _() { lateccLeavingSyscall() }
+func _() {
+	if lateccFollowing {
+		lateccLeavingSyscall()
+	}
+}
 
 //latecc:hook copystack before gp.stktopsp += adjinfo.delta
 func _(gp *g, adjinfo adjustinfo) { lateccStackMoved(gp, adjinfo.delta) }

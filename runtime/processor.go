@@ -12,6 +12,12 @@ import (
 var (
 	_ [0]struct{} = [unsafe.Offsetof(g{}.lateccTable) - 56]struct{}{}
 	_ [0]struct{} = [unsafe.Offsetof(g{}.lateccTimedSP) - 64]struct{}{}
+
+	// The shortcuts in assembly rely on these.
+	_ [0]struct{} = [unsafe.Sizeof(lateccShortcut{}) - 32]struct{}{}
+	_ [0]struct{} = [unsafe.Offsetof(lateccGoroutine{}.Stale) - unsafe.Offsetof(lateccGoroutine{}.Labels) - 4]struct{}{}
+	_ [0]struct{} = [unsafe.Offsetof(lateccActivation{}.Caller) - unsafe.Offsetof(lateccActivation{}.Call) - 4]struct{}{}
+	_ [0]struct{} = [stackFork + 1234 - uintptrMask - 1]struct{}{}
 )
 
 // lateccP is the state of one P. Only the thread that holds the P uses it.
@@ -34,6 +40,25 @@ type lateccP struct {
 		key  uint64
 		call lateccRef
 	}
+	shortcuts [lateccShortcuts]lateccShortcut
+}
+
+// A lateccShortcut lets assembly enter a call that a timed call has made from
+// the same place before, in full mode.
+type lateccShortcut struct {
+	key      uint64 // the caller's context, and below it the cell's offset
+	returnPC uintptr
+	labels   uint64 // Goroutine.Labels, and above it Stale, which is 0
+	call     lateccRef
+	caller   lateccRef
+}
+
+const lateccShortcuts = 2048
+
+func (lp *lateccP) addShortcut(context lateccRef, cellOffset, returnPC uintptr, ref lateccRef) {
+	call := (*lateccCall)(lateccAt(ref))
+	index := (uintptr(context) + cellOffset/lateccCellSize + returnPC) % lateccShortcuts
+	lp.shortcuts[index] = lateccShortcut{uint64(context)<<32 | uint64(cellOffset), returnPC, uint64(call.Labels), ref, call.Caller}
 }
 
 // lateccSpareTable serves a g that has no P. Its counts are never read.
@@ -71,6 +96,9 @@ func lateccWired(pp *p) {
 	}
 	mp := getg().m
 	mp.g0.lateccTable = pp.latecc.table
+	if mp.latecc != nil {
+		mp.latecc.woke = 0 // the thread may have slept since
+	}
 	if mp.curg != nil {
 		mp.curg.lateccTable = pp.latecc.table
 	}

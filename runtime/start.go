@@ -23,6 +23,7 @@ func lateccInit() {
 	m0.g0.lateccTable, m0.gsignal.lateccTable = lateccSpareTable, lateccSpareTable
 
 	settings := lateccReadSettings()
+	lateccReadDelays()
 	if settings.mode == lateccModeOff {
 		return
 	}
@@ -44,6 +45,7 @@ func lateccInit() {
 	lateccBeat()
 	atomic.Store64(&header.Magic, lateccMagic)
 	lateccActiveMode.Store(uint32(settings.mode))
+	lateccFollowing = lateccTiming()
 	header.Costs.SetUpTicks = lateccNow() - start.Tick
 }
 

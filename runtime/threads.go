@@ -24,7 +24,7 @@ type lateccThread struct {
 	aim       atomic.Uint32
 	selfTimed atomic.Bool
 	m         muintptr
-	goroutine atomic.Uintptr // the Goroutine record, during a system call
+	goroutine uintptr // the Goroutine record, during a system call
 	// watched is the tick at which the watcher last accounted for the system
 	// call under way, or 0. Whoever swaps it out owns watchedCPU.
 	watched    atomic.Uint64
@@ -42,6 +42,10 @@ type lateccThread struct {
 	runningSince     uint64
 	runningTicks     uint64 // since the last sample
 	cpuAtSample      int64
+	pausedAt         uint64
+	woke             uintptr // the Goroutine that the running one last woke
+	handoffs         uint32
+	handoffTicks     uint64 // the usual time from pausing one goroutine to resuming the one it woke
 
 	_ [lateccCacheLine]byte
 }
@@ -113,18 +117,42 @@ func lateccThreadEnding() {
 
 // The methods from here to leaveSyscall are nosplit for the scheduler's hooks.
 
+// timeOfResuming saves most clock reads when one goroutine hands the thread to
+// another, as over a channel. That takes the scheduler the same few dozen
+// nanoseconds each time, so it is measured only now and then.
+//
 //go:nosplit
-func (t *lateccThread) startRunning(gr *lateccGoroutine, now uint64) {
-	if t == nil || t.activity.Load() == lateccThreadRunning {
-		return
+func (t *lateccThread) timeOfResuming(gr *lateccGoroutine) uint64 {
+	if t == nil {
+		return lateccNow()
 	}
-	t.runningSince = now
-	*(*uintptr)(unsafe.Pointer(&t.goroutine)) = uintptr(unsafe.Pointer(gr))
-	if t.selfTimed.Load() || lateccWatcher.awake.Load() == lateccWatcherBusy {
+	woke := t.woke
+	t.woke = 0
+	if woke == 0 || woke != uintptr(unsafe.Pointer(gr)) || gr.Mark > t.pausedAt || t.activity.Load() != lateccThreadBetween {
+		return lateccNow()
+	}
+	if t.handoffs++; t.handoffs%16 != 0 && t.handoffTicks != 0 {
+		return t.pausedAt + t.handoffTicks
+	}
+	now := lateccNow()
+	t.handoffTicks += min(lateccSince(t.pausedAt, now), lateccTicks.slowCall/16)/4 - t.handoffTicks/4
+	return now
+}
+
+// resume reports whether something is sure to sample the goroutine that now starts.
+//
+//go:nosplit
+func (t *lateccThread) resume(now uint64) bool {
+	if t.activity.Load() != lateccThreadRunning {
+		t.runningSince = now
 		t.setActivity(lateccThreadRunning)
-		return
 	}
-	t.activity.Store(lateccThreadRunning)
+	return t.selfTimed.Load() || lateccWatcher.awake.Load() == lateccWatcherBusy
+}
+
+//go:nosplit
+func (t *lateccThread) callWatcher() {
+	t.activity.Store(lateccThreadRunning) // with a barrier, for the watcher's last look
 	lateccWakeWatcher()
 }
 
@@ -133,6 +161,7 @@ func (t *lateccThread) stopRunning(now uint64) {
 	if t != nil && t.activity.Load() == lateccThreadRunning {
 		t.setActivity(lateccThreadBetween)
 		t.runningTicks += lateccSince(t.runningSince, now)
+		t.pausedAt = now
 	}
 }
 
@@ -144,11 +173,11 @@ func (t *lateccThread) setActivity(activity uint32) {
 }
 
 //go:nosplit
-func (t *lateccThread) enterSyscall() {
+func (t *lateccThread) enterSyscall(goroutine uintptr) {
 	if t == nil {
 		return
 	}
-	t.madeSyscall = true
+	t.madeSyscall, t.goroutine = true, goroutine
 	t.activity.Store(lateccThreadSyscall)
 	if t.selfTimed.Load() || t.aim.Load() != lateccAimNone {
 		systemstack(func() { t.awaitSilence() })
@@ -243,7 +272,7 @@ func (t *lateccThread) settleSyscall(since, now uint64, cpu int64) (used int64) 
 	if elapsed-used > lateccShortestPreemption/2 {
 		amount = int64(float64(amount) * float64(used) / float64(elapsed))
 	}
-	atomic.Xadd64(&(*lateccGoroutine)(lateccPointer(t.goroutine.Load())).SyscallCPU, amount)
+	atomic.Xadd64(&(*lateccGoroutine)(lateccPointer(t.goroutine)).SyscallCPU, amount)
 	return used
 }
 

@@ -172,6 +172,7 @@ func lateccBeatIfDue(period int64) {
 	}
 	if window := atomic.Load64(&header.WindowStart); mode != lateccModeNow() || window != w.windowStart {
 		w.windowStart = window
+		lateccFollowing = lateccFollowing || mode == lateccModeAuto
 		lateccActiveMode.Store(uint32(mode))
 		lateccEpoch.Add(1)
 		// Each P draws its countdowns afresh when it next starts a goroutine.

@@ -77,6 +77,12 @@ type Header struct {
 
 	Costs  Costs
 	Losses Losses
+	Heap   Heap // valid when Ending is set
+}
+
+// Heap is the runtime's own count of the process's allocations and collections.
+type Heap struct {
+	Objects, Bytes, Cycles uint64
 }
 
 // The clocks that ticks can come from.
@@ -105,7 +111,7 @@ type Costs struct {
 	Counted     uint64 // a call that is only counted
 	TimedInside uint64 // the part of a timed call's probes between its two clock reads
 	TimedAround uint64 // the rest, which falls to the enclosing timed call
-	Switch      uint64 // one change of a goroutine's state
+	Switch      uint64 // following a goroutine off its thread and back
 	Signal      uint64 // delivering a sample, without the handler
 
 	SetUpTicks   uint64 // opening the recording and calibrating

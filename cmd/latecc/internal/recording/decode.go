@@ -64,6 +64,7 @@ func Decode(data []byte) (*Recording, error) {
 		WatcherCPU: float64(max(last.WatcherCPU, 0)),
 		Timed:      header.Mode >= layout.ModeAuto,
 		Losses:     header.Losses,
+		Heap:       header.Heap,
 		Costs:      d.costs(),
 	}
 	end := d.lastSignOfLife(last.Tick)
@@ -134,15 +135,15 @@ func (d *decoder) costs() Costs {
 	}
 }
 
-// calibrationTarget is the runtime's own probed function.
-const calibrationTarget = "runtime.lateccProbed"
+// calibrationPrefix starts the names of the runtime's own probed functions.
+const calibrationPrefix = "runtime.lateccProbed"
 
 // programSymbol returns the symbol of a tally, unless that is latecc's own.
 func (d *decoder) programSymbol(tally *layout.Tally) *Symbol {
 	if tally == nil {
 		return nil
 	}
-	if symbol := d.symbol(tally.Symbol); symbol != nil && symbol.Name != calibrationTarget {
+	if symbol := d.symbol(tally.Symbol); symbol != nil && !strings.HasPrefix(symbol.Name, calibrationPrefix) {
 		return symbol
 	}
 	return nil

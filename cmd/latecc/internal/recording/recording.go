@@ -23,6 +23,8 @@ type Recording struct {
 
 	Costs  Costs
 	Losses layout.Losses
+	// Heap is zero unless the process has ended with notice.
+	Heap layout.Heap
 	// NamelessCalls were counted for functions that there was no room to name.
 	NamelessCalls uint64
 	// Damage is the first fault found in a file that could be read only in part.
