@@ -12,8 +12,19 @@ var lateccCalibratingTimed bool
 //go:noinline
 func lateccProbed() {}
 
+// An empty function hides its probes behind the call itself, so counting is
+// measured on twins that keep the processor busy.
+
 //go:noinline
-func lateccUnprobed() {}
+func lateccProbedWork(w *[8]uint64, x uint64) { lateccWork(w, x) }
+
+//go:noinline
+func lateccUnprobedWork(w *[8]uint64, x uint64) { lateccWork(w, x) }
+
+func lateccWork(w *[8]uint64, x uint64) {
+	w[0], w[2], w[4], w[6] = w[1]+x, w[3]^x, w[5]-x, w[7]|x
+	w[0], w[2], w[4], w[6] = w[0]^w[3], w[2]+w[5], w[4]&w[7], w[6]-w[1]
+}
 
 // lateccCalibrate measures what the probes cost in this process. It runs on
 // the main goroutine before any other probed code, for some 50 µs.
@@ -34,17 +45,7 @@ func lateccCalibrate() {
 	lateccCalibratingTimed = false
 
 	lateccActiveMode.Store(uint32(lateccModeCount))
-	lateccProbed()
-	probed := lateccFastest(512, func() {
-		for range 512 {
-			lateccProbed()
-		}
-	})
-	costs.Counted = lateccSince(lateccFastest(512, func() {
-		for range 512 {
-			lateccUnprobed()
-		}
-	}), probed)
+	costs.Counted = lateccCountingCost()
 	lateccActiveMode.Store(uint32(mode))
 
 	lateccTicks.timedCall = (costs.TimedInside + costs.TimedAround) / lateccCostScale
@@ -85,6 +86,28 @@ func lateccProbedCaller(gp *g, lp *lateccP) {
 	costs.Switch = lateccSwitchCost(gp)
 }
 
+func lateccCountingCost() uint64 {
+	const rounds = 128
+	var w [8]uint64
+	// Several call sites even out the luck of alignment.
+	probed := lateccFastest(4*rounds, func() {
+		for i := range uint64(rounds) {
+			lateccProbedWork(&w, i)
+			lateccProbedWork(&w, i+1)
+			lateccProbedWork(&w, i+2)
+			lateccProbedWork(&w, i+3)
+		}
+	})
+	return lateccSince(lateccFastest(4*rounds, func() {
+		for i := range uint64(rounds) {
+			lateccUnprobedWork(&w, i)
+			lateccUnprobedWork(&w, i+1)
+			lateccUnprobedWork(&w, i+2)
+			lateccUnprobedWork(&w, i+3)
+		}
+	}), probed)
+}
+
 func lateccSwitchCost(gp *g) uint64 {
 	const trips = 16
 	gr := lateccGoroutineOf(gp)
@@ -102,7 +125,7 @@ func lateccSwitchCost(gp *g) uint64 {
 // disturbed of a few runs.
 func lateccFastest(events uint64, batch func()) uint64 {
 	fastest := ^uint64(0)
-	for range 4 {
+	for range 8 {
 		start := lateccNow()
 		batch()
 		fastest = min(fastest, lateccNow()-start)

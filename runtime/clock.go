@@ -84,18 +84,18 @@ func lateccBeat() {
 		t.sampleInterval = ms * lateccMeanInterval / 1e6
 		t.slowCall, t.longWait = ms/100, ms
 		t.lowestPrice, t.highestPrice, t.contendedWorth = ms/250, ms*1000, ms*4
-		t.firstSavings, t.review = ms*2, ms*2
+		t.firstSavings, t.review = ms*3/2, ms*2
 	}
 }
 
 // lateccEnds stamps the header as the process ends. A recording opens
 // without it, but its last moments are then unknown.
 //
-// It is nosplit because dieFromSignal is.
+// It is nosplit because syscall_Exit is.
 //
 //go:nosplit
 func lateccEnds(ending lateccEnding) {
-	if lateccModeNow() == lateccModeOff || getg() == nil {
+	if lateccModeNow() == lateccModeOff {
 		return
 	}
 	systemstack(func() {

@@ -131,7 +131,16 @@ func _() { lateccEnds(lateccEndingExit) }
 //latecc:hook startpanic_m start
 func _() { lateccEnds(lateccEndingCrash) }
 
-//latecc:hook dieFromSignal start
+// Not in dieFromSignal, which also runs on a signal stack with another g.
+//
+//latecc:hook sighandler before if flags&_SigKill != 0 {
+func _(flags int32) {
+	if flags&_SigKill != 0 {
+		lateccEnds(lateccEndingSignal)
+	}
+}
+
+//latecc:hook sigpipe before dieFromSignal(
 func _() { lateccEnds(lateccEndingSignal) }
 
 //latecc:hook syscall_runtime_BeforeExec start

@@ -10,12 +10,15 @@ const (
 	// lateccLongestAutoPeriod lets a function that cools down be timed again.
 	lateccLongestAutoPeriod = 1 << 17
 
-	// lateccBudgetShare is the part of a P's time, one in this many, for timing calls.
-	lateccBudgetShare = 100
+	// lateccBudgetShare is the part of a P's time, one in this many, that timing
+	// may take. A program that wants far more gains little from each further
+	// call, and gets lateccLeanShare.
+	lateccBudgetShare = 50
+	lateccLeanShare   = 200
 	// lateccFirstCalls are timed whatever they are worth, while the budget lasts.
 	lateccFirstCalls = 1024
 	// A function that is not worth timing always gets this much less than its worth.
-	lateccHotDiscount = 16
+	lateccHotDiscount = 32
 )
 
 // A lateccBudget steers auto mode on one P. A call is worth its duration plus a
@@ -46,12 +49,15 @@ func (b *lateccBudget) spend(cost, now uint64) {
 		return
 	}
 	earned := elapsed / lateccBudgetShare
+	if b.price > 4*lateccTicks.lowestPrice {
+		earned = elapsed / lateccLeanShare
+	}
 	most := int64(lateccTicks.firstSavings)
 	b.savings = max(min(b.savings+int64(earned)-int64(b.spent), most), -most)
 	switch {
 	case b.spent > earned && b.savings <= 0:
-		b.price = min(b.price*2, lateccTicks.highestPrice)
-	case b.spent < earned/2 || b.savings > 0:
+		b.price = min(b.price*min(b.spent/(earned+1)+1, 8), lateccTicks.highestPrice)
+	case b.spent < earned/2:
 		// Long quiet spells count as several reviews.
 		b.price = max((b.price-b.price/8)>>min(elapsed/lateccTicks.review/8, 16), lateccTicks.lowestPrice)
 	}
@@ -75,10 +81,14 @@ func (b *lateccBudget) period(tally *lateccTally, calls uint32, now uint64) uint
 		return 1
 	}
 	// Little is known about a function's worth at first, so the period grows with its count.
-	mean := min(b.price*lateccHotDiscount/worth, tally.Count, lateccLongestAutoPeriod)
+	known := tally.Count
+	if b.savings <= 0 {
+		known *= 16
+	}
+	mean := min(b.price*lateccHotDiscount/worth, known, lateccLongestAutoPeriod)
 	// A fixed period could fall in step with a loop.
 	b.random ^= b.random << 13
 	b.random ^= b.random >> 7
 	b.random ^= b.random << 17
-	return 1 + uint32(b.random>>32*(2*mean-1)>>32)
+	return 1 + uint32(b.random>>32*(2*max(mean, 1)-1)>>32)
 }

@@ -73,9 +73,17 @@ call: \
 	get_tls(DX); \
 	MOVQ	R14, g(DX)
 
+// A short function would otherwise run in the shadow of its probes, and seem to
+// take no time. Full mode cannot afford the wait.
+#define FENCE_UNLESS_FULL \
+	CMPL	runtime·lateccActiveMode(SB), $const_lateccModeFull; \
+	JEQ	2(PC); \
+	LFENCE
+
 #define RETURN \
 	EACH_REGISTER(RESTORE); \
 	MOVQ	OLD_SP(SP), SP; \
+	FENCE_UNLESS_FULL; \
 	RET
 
 // R12 is the cell's offset. 0(SP) is in the function's stub and 8(SP) in its caller.
@@ -109,10 +117,11 @@ call: \
 #define BORROW(r, n) MOVQ r, (m_lateccScratch+8*n)(R13)
 #define GIVE_BACK(r, n) MOVQ (m_lateccScratch+8*n)(R13), r
 
-// Reading the counter waits for earlier instructions but lets later ones pass,
-// so it comes first. The time stays in the m.
+// The counter is read first, so that the loads that follow overlap with it.
+// The time stays in the m.
 #define NOW (m_lateccScratch+8*6)
 #define READ_TIME \
+	FENCE_UNLESS_FULL; \
 	MOVQ	g_m(R14), R13; \
 	BORROW(AX, 0); \
 	BORROW(DX, 3); \

@@ -59,13 +59,14 @@ func lateccTakeSample(mp *m, gp *g, c *sigctxt) {
 // capture fills s from an interrupted thread, and says what it was doing.
 func (s *lateccStack) capture(mp *m, gp *g, c *sigctxt) lateccSampleKind {
 	var u unwinder
+	kind := lateccSampleCode
 	if mp.vdsoSP != 0 {
 		u.initAt(mp.vdsoPC, mp.vdsoSP, 0, gp, unwindSilentErrors|unwindJumpStack)
 	} else {
 		// An interrupt arrives after the instruction that took the time.
 		pc := c.sigpc()
 		if f := findfunc(pc); f.valid() && pc > f.entry() && pcdatavalue1(f, lateccProbeTable, pc-1, false) >= 0 {
-			return lateccSampleFastProbe
+			kind = lateccSampleFastProbe
 		}
 		u.initAt(pc, c.sigsp(), c.siglr(), gp, unwindSilentErrors|unwindTrap|unwindJumpStack)
 	}
@@ -76,7 +77,7 @@ func (s *lateccStack) capture(mp *m, gp *g, c *sigctxt) lateccSampleKind {
 		// Foreign code without a change of status, such as the race detector.
 		s.push(abi.FuncPCABIInternal(_ExternalCode))
 	}
-	return lateccSampleCode
+	return kind
 }
 
 // unwind adds frames up to and including gp's innermost timed call. It reports
@@ -119,7 +120,7 @@ func lateccRecordSample(gp *g, kind lateccSampleKind, stack *lateccStack, size, 
 			sample.Function = (*lateccTally)(lateccAt((*lateccCall)(lateccAt(top.Call)).Tally)).Symbol
 		}
 	}
-	if kind == lateccSampleFastProbe || kind == lateccSampleSlowProbe {
+	if kind == lateccSampleSlowProbe {
 		sample.Caller, sample.Labels, stack.depth, stack.cut = 0, 0, 0, false
 	}
 

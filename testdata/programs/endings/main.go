@@ -19,6 +19,10 @@ func end(how string) {
 		os.Exit(3)
 	case "panic":
 		panic("as asked")
+	case "pipe":
+		for {
+			fmt.Println("until nobody reads")
+		}
 	case "wait":
 		time.Sleep(time.Hour)
 	}

@@ -46,7 +46,7 @@ func executeAll(queue []queued, times int) {
 func framework() {
 	queue := make([]queued, 1000)
 	var sorting, executing time.Duration
-	for range 400 {
+	for range 1000 {
 		for i := range queue {
 			sink = sink*6364136223846793005 + 1442695040888963407
 			queue[i] = queued{&moveAction{}, uint32(sink >> 32)}
@@ -57,7 +57,7 @@ func framework() {
 		start := cpu()
 		bubbleSort(queue)
 		sorted := cpu()
-		executeAll(queue, 80)
+		executeAll(queue, 28)
 		sorting, executing = sorting+sorted-start, executing+cpu()-sorted
 	}
 	tell("main.bubbleSort", float64(sorting)/float64(sorting+executing))

@@ -35,8 +35,8 @@ type pool struct {
 	function *recording.Symbol
 	regions  []*region
 	// strays are samples whose region the recording does not have.
-	strays           []*recording.Sample
-	code, fast, slow float64 // samples of each kind
+	strays     []*recording.Sample
+	code, slow float64 // samples in the slow paths, and all others
 	// lost is time that samples showed not to be the program's, and no region has yet given up.
 	lost float64
 }
@@ -50,10 +50,10 @@ type regionKey struct {
 // addCPU adds the entries that hold a recording's CPU, and its overhead.
 func (b *builder) addCPU(r *recording.Recording) {
 	overhead := Overhead{SetUp: r.Costs.SetUp, Timing: r.Costs.SlowPaths, Sampling: r.WatcherCPU}
+	for i := range r.Tallies {
+		overhead.Counting += float64(r.Tallies[i].Count) * r.Costs.Counted
+	}
 	if !r.Timed {
-		for i := range r.Tallies {
-			overhead.Counting += float64(r.Tallies[i].Count) * r.Costs.Counted
-		}
 		b.CPU += r.CPU
 		b.Overhead.add(overhead, min(1, r.CPU/max(overhead.Total(), 1)))
 		return
@@ -68,6 +68,7 @@ func (b *builder) addCPU(r *recording.Recording) {
 		doubt := p.takeOutProbes(inSitu, &overhead)
 		b.addPool(p, doubt)
 	}
+	overhead.Counting = takeOutCounting(b.Entries[first:], overhead.Counting)
 	b.addOutsideGoroutines(r)
 	b.reconcile(r, b.Entries[first:], overhead)
 }
@@ -119,8 +120,6 @@ func (b *builder) gatherPools(r *recording.Recording, perSample float64) []*pool
 		b.OffCPU += s.Amount
 		lost := s.Amount + count*perSample
 		switch s.Kind {
-		case layout.SampleFastProbe:
-			p.fast += count
 		case layout.SampleSlowProbe:
 			p.slow += count
 		default:
@@ -155,9 +154,9 @@ func probeCostInSitu(pools []*pool) float64 {
 	const priorSamples = 1 / (calibrationDoubt * calibrationDoubt)
 	seen, expected := priorSamples, priorSamples
 	for _, p := range pools {
-		if time, probes := p.sums(); time > 0 && p.code+p.fast+p.slow > 0 {
+		if time, probes := p.sums(); time > 0 && p.code+p.slow > 0 {
 			seen += p.slow
-			expected += (p.code + p.fast + p.slow) * probes / time
+			expected += (p.code + p.slow) * probes / time
 		} else {
 			expected += probes / sampleInterval
 		}
@@ -174,17 +173,14 @@ func (p *pool) takeOutProbes(inSitu float64, overhead *Overhead) (doubt float64)
 	variance := math.Pow(slow*calibrationDoubt, 2)
 
 	// Weigh the calibration and the samples by their precision.
-	n := p.code + p.fast + p.slow
+	n := p.code + p.slow
 	if n > 0 && slow > 0 {
 		share := min(max(slow/time, p.slow/(n+2)), 0.9)
 		bySamples := time * time * share * (1 - share) / n
 		slow = (slow*bySamples + time*p.slow/n*variance) / (bySamples + variance)
 		variance = variance * bySamples / (variance + bySamples)
 	}
-	// One stray sample must not take all of a short region.
-	fast := (time - slow) * p.fast / (p.code + p.fast + 2)
 	overhead.Timing += slow
-	overhead.Counting += fast
 
 	var kept float64
 	for _, reg := range p.regions {
@@ -193,9 +189,31 @@ func (p *pool) takeOutProbes(inSitu float64, overhead *Overhead) (doubt float64)
 		kept += reg.time
 	}
 	for _, reg := range p.regions {
-		reg.time *= (time - slow - fast) / max(kept, math.SmallestNonzeroFloat32)
+		reg.time *= (time - slow) / max(kept, math.SmallestNonzeroFloat32)
 	}
 	return z95 * math.Sqrt(variance)
+}
+
+// takeOutCounting takes the inline probes' calibrated cost from the samples
+// that landed in them, and returns as much as it could take.
+//
+// Those samples say where the cost is but overstate it: the first instruction
+// of a function also collects the wait for the call and for its cache line.
+func takeOutCounting(entries []Entry, cost float64) float64 {
+	var sampled float64
+	for i := range entries {
+		if entries[i].evidence.inProbe {
+			sampled += entries[i].CPU
+		}
+	}
+	cost = min(cost, sampled)
+	for i := range entries {
+		if e := &entries[i]; e.evidence.inProbe {
+			e.CPU *= 1 - cost/sampled
+			e.Wall = e.CPU
+		}
+	}
+	return cost
 }
 
 // addOutsideGoroutines adds the CPU that no region holds.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"latecc/cmd/latecc/internal/recording"
+	"latecc/runtime/layout"
 )
 
 // largeRegion is the time from which a region is all but sure to have samples.
@@ -25,6 +26,8 @@ type evidence struct {
 	frames int32
 	// doubt is its share of the error in the probe cost that was taken out.
 	doubt float32
+	// inProbe says that the sample landed in inline probe instructions.
+	inProbe bool
 }
 
 func (e evidence) unbounded() bool { return e.stratum != nil && math.IsInf(e.stratum.time, 1) }
@@ -70,18 +73,18 @@ func (b *builder) addStratum(function *recording.Symbol, regions []*region, stra
 	for _, stray := range strays {
 		s.samples += float64(stray.Count)
 	}
-	add := func(reg *region, tail *recording.Stack, labels *recording.LabelSet, time float64) {
+	add := func(reg *region, sample *recording.Sample, labels *recording.LabelSet, time float64) {
 		if time <= s.time*1e-9 {
 			return
 		}
-		stack := b.join(reg.context, function, tail)
+		stack := b.join(reg.context, function, sample.Stack)
 		frames := stack.Depth
 		if context := b.stack(reg.context); context != nil {
 			frames -= context.Depth
 		}
 		b.Entries = append(b.Entries, Entry{
 			Stack: stack, Labels: labelsOf(labels), Values: Values{CPU: time, Wall: time},
-			evidence: evidence{stratum: s, frames: int32(frames)},
+			evidence: evidence{stratum: s, frames: int32(frames), inProbe: sample.Kind == layout.SampleFastProbe},
 		})
 	}
 
@@ -92,7 +95,7 @@ func (b *builder) addStratum(function *recording.Symbol, regions []*region, stra
 	for _, reg := range regions {
 		own := min(weight, reg.time/max(reg.count, 1))
 		for _, sample := range reg.samples {
-			add(reg, sample.Stack, sample.Labels, own*float64(sample.Count))
+			add(reg, sample, sample.Labels, own*float64(sample.Count))
 			loans = append(loans, loan{sample, (weight - own) * float64(sample.Count)})
 		}
 	}
@@ -103,13 +106,13 @@ func (b *builder) addStratum(function *recording.Symbol, regions []*region, stra
 		need := max(reg.time-weight*reg.count, 0)
 		for need > 0 && len(loans) > 0 {
 			lent := min(need, loans[0].time)
-			add(reg, loans[0].sample.Stack, reg.labels, lent)
+			add(reg, loans[0].sample, reg.labels, lent)
 			need -= lent
 			if loans[0].time -= lent; loans[0].time <= 0 {
 				loans = loans[1:]
 			}
 		}
-		add(reg, nil, reg.labels, need)
+		add(reg, &recording.Sample{}, reg.labels, need)
 	}
 }
 

@@ -64,8 +64,8 @@ func (p *Profile) Summaries() []Summary {
 		if s.Function = p.Functions[id]; !seen[id] {
 			continue
 		}
-		s.SelfError += z95 * math.Sqrt(selfVariance[id])
-		s.TotalError += z95 * math.Sqrt(totalVariance[id])
+		s.SelfError = min(s.SelfError+z95*math.Sqrt(selfVariance[id]), p.ProgramCPU())
+		s.TotalError = min(s.TotalError+z95*math.Sqrt(totalVariance[id]), p.ProgramCPU())
 		s.mendElapsed()
 		summaries = append(summaries, s)
 	}
