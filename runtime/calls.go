@@ -122,7 +122,7 @@ func lateccEntered(gp *g, cellOffset, pc, sp, returnPC, callerFP uintptr, now ui
 func (lp *lateccP) stopMeasuring(start uint64) uint64 {
 	now := lateccNow()
 	lp.measuring = false
-	cost := lateccSince(start, now)
+	cost := min(lateccSince(start, now), lateccTicks.longestSlowPath)
 	lp.record.ProbeTicks += cost
 	lp.budget.spend(min(cost, lateccTicks.slowCall)+lateccTicks.timedCall, now)
 	return now

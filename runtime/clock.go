@@ -19,6 +19,9 @@ var lateccTicks struct {
 	longWait       uint64 // waits from here up have their stack kept
 	timedCall      uint64 // what a timed call costs beyond the part that is measured
 
+	// What takes longer than these has lost the CPU on the way.
+	longestHandler, longestSlowPath uint64
+
 	// For lateccBudget.
 	lowestPrice, highestPrice, contendedWorth, firstSavings, review uint64
 }
@@ -83,6 +86,7 @@ func lateccBeat() {
 	if t.review == 0 {
 		t.sampleInterval = ms * lateccMeanInterval / 1e6
 		t.slowCall, t.longWait = ms/100, ms
+		t.longestHandler, t.longestSlowPath = ms/25, ms/5
 		t.lowestPrice, t.highestPrice, t.contendedWorth = ms/250, ms*1000, ms*4
 		t.firstSavings, t.review = ms*3/2, ms*2
 	}

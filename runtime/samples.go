@@ -34,7 +34,7 @@ func lateccTakeSample(mp *m, gp *g, c *sigctxt) {
 	start := lateccNow()
 	t.aim.CompareAndSwap(lateccAimSent, lateccAimNone)
 	activity := t.activity.Load()
-	offCPU := t.timeOffCPU(start)
+	offCPU := t.timeOffCPU()
 	switch {
 	case t.calibrating:
 		t.calibrationTicks += lateccSince(start, lateccNow())
@@ -53,7 +53,7 @@ func lateccTakeSample(mp *m, gp *g, c *sigctxt) {
 	t.scheduleSample(activity)
 	costs := &lateccFile.header.Costs
 	atomic.Xadd64(&costs.Signals, 1)
-	atomic.Xadd64(&costs.HandlerTicks, int64(min(lateccSince(start, lateccNow()), lateccTicks.longWait)))
+	atomic.Xadd64(&costs.HandlerTicks, int64(min(lateccSince(start, lateccNow()), lateccTicks.longestHandler)))
 }
 
 // capture fills s from an interrupted thread, and says what it was doing.

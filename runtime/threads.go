@@ -244,12 +244,13 @@ func (t *lateccThread) makeTimer() bool {
 // timeOffCPU returns the nanoseconds since the last sample in which the thread
 // seemed to run Go code but the kernel ran something else. A sample that fell
 // due meanwhile arrives at the very instruction that was held up.
-func (t *lateccThread) timeOffCPU(now uint64) uint64 {
+func (t *lateccThread) timeOffCPU() uint64 {
+	// Reading this clock is itself a likely place to lose the CPU, so it comes first.
+	cpu, now := lateccReadClock(lateccClockThreadCPU), lateccNow()
 	if t.activity.Load() == lateccThreadRunning {
 		t.runningTicks += lateccSince(t.runningSince, now)
 		t.runningSince = now
 	}
-	cpu := lateccReadClock(lateccClockThreadCPU)
 	missing := lateccNanoseconds(t.runningTicks) - (cpu - t.cpuAtSample)
 	t.runningTicks, t.cpuAtSample = 0, cpu
 	if missing < lateccShortestPreemption {

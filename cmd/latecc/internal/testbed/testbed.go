@@ -2,10 +2,12 @@
 package testbed
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -165,4 +167,36 @@ func Goroot(t testing.TB, elements ...string) string {
 	t.Helper()
 	root := strings.TrimSpace(Succeed(t, exec.Command("go", "env", "GOROOT")).Stdout)
 	return filepath.Join(append([]string{root}, elements...)...)
+}
+
+// Told parses the lines of a name and a number in which test programs give their own measurements.
+func Told(t testing.TB, output string) map[string]float64 {
+	t.Helper()
+	told := map[string]float64{}
+	for line := range strings.Lines(output) {
+		var name string
+		var value float64
+		if _, err := fmt.Sscan(line, &name, &value); err != nil {
+			t.Fatalf("%v in line %q", err, line)
+		}
+		told[name] = value
+	}
+	return told
+}
+
+// StartAndReadLine starts cmd, and returns its first line of output and the rest of the pipe.
+func StartAndReadLine(t testing.TB, cmd *exec.Cmd) (string, io.ReadCloser) {
+	t.Helper()
+	stdout, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	line, err := bufio.NewReader(stdout).ReadString('\n')
+	if err != nil {
+		t.Fatalf("%s printed no line: %v", cmd.Path, err)
+	}
+	return line, stdout
 }

@@ -1,0 +1,145 @@
+package accuracy
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"math"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"latecc/cmd/latecc/internal/report"
+	"latecc/cmd/latecc/internal/testbed"
+)
+
+var table = flag.Bool("table", false, "print the table of docs/accuracy.md, from nine runs of each case")
+
+// The median of three runs must be within the limit.
+func TestGroundTruth(t *testing.T) {
+	binaries := buildTruth(t)
+	runs := map[string][]*run{}
+	for _, c := range truthCases {
+		key := c.program + "/" + c.mode
+		var misses []float64
+		within := 0
+		for i := 0; within < 2 && i-within < 2; i++ {
+			if len(runs[key]) == i {
+				runs[key] = append(runs[key], binaries.underLatecc(t, c.program, c.mode))
+			}
+			if misses = append(misses, c.miss(t, runs[key][i])); misses[i] <= c.limit {
+				within++
+			}
+		}
+		if within < 2 {
+			t.Errorf("%s: %s: off by %.2f%s, where the limit is %g", key, c.measure, misses, c.unit, c.limit)
+		}
+	}
+}
+
+func TestTable(t *testing.T) {
+	if !*table {
+		t.Skip("make accuracy runs it")
+	}
+	binaries := buildTruth(t)
+	fmt.Println("| Program | Error in | Limit | latecc | runtime/pprof |\n|---|---|---|---|---|")
+	var ours, theirs []*run
+	for i, c := range truthCases {
+		if i == 0 || c.program != truthCases[i-1].program || c.mode != truthCases[i-1].mode {
+			ours, theirs = nil, nil
+			for range 9 {
+				ours, theirs = append(ours, binaries.underLatecc(t, c.program, c.mode)), append(theirs, binaries.underPprof(t, c.program))
+			}
+		}
+		median := func(runs []*run) (float64, string) {
+			var misses []float64
+			for _, r := range runs {
+				misses = append(misses, c.miss(t, r))
+			}
+			slices.Sort(misses)
+			miss := misses[len(misses)/2]
+			if math.IsNaN(miss) {
+				return miss, "no such figure"
+			}
+			return miss, strings.TrimSuffix(fmt.Sprintf("%.2f", miss), ".00") + c.unit
+		}
+		miss, latecc := median(ours)
+		_, pprof := median(theirs)
+		if miss > c.limit {
+			t.Errorf("%s: %s is over the limit", c.program, latecc)
+		}
+		fmt.Printf("| `%s`: %s | %s | %g%s | %s | %s |\n", c.program, c.description, c.measure, c.limit, c.unit, latecc, pprof)
+	}
+}
+
+func TestEachKindOfWaitingIsToldApart(t *testing.T) {
+	r := buildTruth(t).underLatecc(t, "waits", "auto")
+	blocked := func(f *report.Function) *int64 { return f.BlockedNS }
+	syscall := func(f *report.Function) *int64 { return f.SyscallNS }
+	for name, kind := range map[string]func(*report.Function) *int64{
+		"main.inSleep": blocked, "main.inChannel": blocked, "main.inLock": blocked, "main.inSyscall": syscall, "main.inKernel": syscall,
+		"main.inQueue":     func(f *report.Function) *int64 { return f.RunnableNS },
+		"main.inCollector": func(f *report.Function) *int64 { return new(*f.GCNS + *f.RunnableNS) },
+	} {
+		f, wall := r.report.Function(name), r.told[name]
+		if percentOff(float64(*f.WallNS), wall) > 10 || float64(*kind(f)) < 0.6*wall {
+			t.Errorf("%s: wall %d, of which %d of its kind; the program measured %.0f", name, *f.WallNS, *kind(f), wall)
+		}
+		if name != "main.inKernel" && name != "main.inCollector" && float64(*f.TotalNS) > wall/20 {
+			t.Errorf("%s waits, but has %d ns of CPU", name, *f.TotalNS)
+		}
+	}
+	if gc := *r.report.Function("main.inCollector").GCNS; gc == 0 {
+		t.Error("runtime.GC has no time held by the collector")
+	}
+	if got, want := r.total("main.inKernel"), r.told["kernel-cpu"]; percentOff(got, want) > 20 {
+		t.Errorf("system calls that use the CPU have %.0f ns of it; the program measured %.0f", got, want)
+	}
+}
+
+func TestOversubscriptionIsNotCPU(t *testing.T) {
+	binaries := buildTruth(t)
+	ctx, stop := context.WithCancel(t.Context())
+	for range 3 * runtime.NumCPU() {
+		rival := exec.CommandContext(ctx, binaries.plain, "blocked")
+		if _, err := rival.StdinPipe(); err != nil {
+			t.Fatal(err)
+		}
+		if err := rival.Start(); err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = rival.Wait() }) // it is killed
+	}
+	defer stop()
+	cmd, folder := testbed.Recorder(t, binaries.instrumented, "auto", "list")
+	told := finish(t, cmd)
+	stop()
+
+	r := testbed.ReportOf(t, folder)
+	if !r.Oversubscribed || !strings.Contains(strings.Join(r.Warnings, ""), "oversubscribed") {
+		t.Errorf("no word of it, with %d ns off the CPU", *r.OffCPUNS)
+	}
+	for name, want := range told {
+		if got := float64(*r.Function(name).TotalNS); percentOff(got, want) > 15 {
+			t.Errorf("%s: %.0f ns of CPU; the program measured %.0f", name, got, want)
+		}
+	}
+	if charged := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(); percentOff(float64(r.CPUNS), float64(charged)) > 5 {
+		t.Errorf("cpu_ns is %d, and the kernel charged %v", r.CPUNS, charged)
+	}
+}
+
+func TestSamplesWorkBesideRuntimePprof(t *testing.T) {
+	file := t.TempDir() + "/cpu.pprof"
+	output, ours := testbed.Record(t, buildTruth(t).instrumented, "auto", "rare", file)
+	theirs := &run{profile: readProfile(t, file)}
+	want := testbed.Told(t, output.Stdout)["main.lookup"]
+	if got := float64(*ours.Function("main.lookup").TotalNS); percentOff(got, want) > 15 || percentOff(theirs.total("main.lookup"), want) > 30 {
+		t.Errorf("latecc has %.0f ns and runtime/pprof %.0f; the program measured %.0f", got, theirs.total("main.lookup"), want)
+	}
+	if rate := float64(ours.Samples) / (float64(ours.CPUNS) / 1e9); rate < 950 {
+		t.Errorf("%.0f samples per second of CPU", rate)
+	}
+}
