@@ -125,6 +125,22 @@ func (s *Screen) Table(columns []Column, rows []Row) {
 	}
 }
 
+// FirstRows is Table for at most limit rows, or all of them if that is 0.
+func (s *Screen) FirstRows(columns []Column, rows []Row, limit int) {
+	if limit == 0 || limit > len(rows) {
+		limit = len(rows)
+	}
+	s.Table(columns, rows[:limit])
+	s.More(len(rows) - limit)
+}
+
+// More says how many rows -n left out, if any.
+func (s *Screen) More(rows int) {
+	if rows > 0 {
+		s.Line(Faint, fmt.Sprintf("… and %s more; -n=0 shows all", Count(float64(rows))))
+	}
+}
+
 // fit narrows widths to the screen's. A dropped column gets 0.
 func fit(columns []Column, widths []int, screen int) {
 	excess := func(textWidth int) int {

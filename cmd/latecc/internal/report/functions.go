@@ -2,7 +2,7 @@ package report
 
 import (
 	"cmp"
-	"fmt"
+	"errors"
 	"maps"
 	"regexp"
 	"slices"
@@ -17,6 +17,23 @@ type Selection struct {
 	Sort  string         // one of SortKeys; empty for the view's own order
 	Limit int            // 0 for all
 	Match *regexp.Regexp // nil for all
+	// Packages matches import paths; see PackagePattern. It is nil for all.
+	Packages *regexp.Regexp
+}
+
+func (sel Selection) matches(f *profile.Function) bool {
+	return (sel.Match == nil || matchesName(sel.Match, f.Name)) && (sel.Packages == nil || sel.Packages.MatchString(f.Package()))
+}
+
+// Check returns an error if the selection has no function of p.
+func (sel Selection) Check(p *profile.Profile) error {
+	switch {
+	case len(p.Functions) == 0 || slices.ContainsFunc(p.Functions, sel.matches):
+		return nil
+	case sel.Packages == nil:
+		return noMatch(p, sel.Match)
+	}
+	return errors.New("no function of those packages is selected; -packages lists the packages that ran")
 }
 
 var sortKeys = map[string]func(*profile.Summary) float64{
@@ -38,7 +55,7 @@ func SortKeys() []string { return slices.Sorted(maps.Keys(sortKeys)) }
 
 // apply returns the chosen rows, and how many more the limit cut.
 func (sel Selection) apply(all []profile.Summary, defaultSort string) (rows []profile.Summary, more int) {
-	rows = slices.DeleteFunc(slices.Clone(all), func(s profile.Summary) bool { return sel.Match != nil && !sel.Match.MatchString(s.Name) })
+	rows = slices.DeleteFunc(slices.Clone(all), func(s profile.Summary) bool { return !sel.matches(s.Function) })
 	key := sortKeys[cmp.Or(sel.Sort, defaultSort)]
 	slices.SortStableFunc(rows, func(a, b profile.Summary) int {
 		if key == nil {
@@ -185,8 +202,6 @@ func functionTable(s *display.Screen, p *profile.Profile, sel Selection, default
 		}
 	}
 	s.Table(layouts, rows)
-	if more > 0 {
-		s.Line(display.Faint, fmt.Sprintf("… and %s more; -n=0 shows all", display.Count(float64(more))))
-	}
+	s.More(more)
 	s.Line(display.Plain, "")
 }

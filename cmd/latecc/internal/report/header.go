@@ -14,13 +14,30 @@ import (
 // Header says what ran, for how long, and what measuring it cost.
 func Header(s *display.Screen, p *profile.Profile) {
 	s.Line(display.Bold, Title(p))
-	s.Line(display.Plain, fmt.Sprintf("%s wall, %s CPU, %s calls counted, %s timed, %s samples",
-		display.Duration(p.Wall), display.Duration(p.CPU), display.Count(sumOver(p, calls)), display.Count(sumOver(p, timedCalls)), display.Count(float64(p.Samples))))
-	s.Line(display.Plain, OverheadLine(p))
-	if !p.Timed {
-		s.Line(display.Plain, "Calls were only counted; run with LATECC_MODE=auto for times.")
+	for _, line := range Facts(p) {
+		s.Line(display.Plain, line)
 	}
 	s.Line(display.Plain, "")
+}
+
+// Facts are the lines under the title.
+func Facts(p *profile.Profile) []string {
+	facts := []string{
+		fmt.Sprintf("%s wall, %s CPU, %s calls counted, %s timed, %s samples", display.Duration(p.Wall), display.Duration(p.CPU),
+			display.Count(sumOver(p, calls)), display.Count(sumOver(p, timedCalls)), display.Count(float64(p.Samples))),
+		OverheadLine(p),
+	}
+	if !p.Timed {
+		facts = append(facts, "Calls were only counted; run with LATECC_MODE=auto for times.")
+	}
+	if p.Filtered {
+		var kept float64
+		for i := range p.Entries {
+			kept += p.Entries[i].CPU
+		}
+		facts = append(facts, fmt.Sprintf("The filters keep %s of CPU (%s). Shares are of the whole run.", display.Duration(kept), display.Percent(kept, p.ProgramCPU())))
+	}
+	return facts
 }
 
 func calls(f *profile.Function) uint64      { return f.Calls }

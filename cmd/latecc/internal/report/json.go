@@ -22,6 +22,10 @@ type Document struct {
 	Functions      []Function    `json:"functions"`
 	Edges          []Edge        `json:"edges"`
 	Tree           []*TreeNode   `json:"tree,omitempty"`
+	Packages       []Group       `json:"packages,omitzero"`
+	Labels         []Group       `json:"labels,omitzero"`
+	Listings       []Listing     `json:"listings,omitzero"`
+	Slowest        []SlowCall    `json:"slowest,omitzero"`
 }
 
 // OverheadJSON is the CPU that measuring took. With the functions' self_ns it

@@ -82,12 +82,5 @@ func edgeTable(s *display.Screen, title string, rows []display.Row, limit int) {
 		s.Line(display.Plain, "No "+title+" were seen.")
 		return
 	}
-	shown := rows
-	if limit > 0 {
-		shown = rows[:min(len(rows), limit)]
-	}
-	s.Table([]display.Column{{Title: "calls"}, {Title: "total"}, {Title: "total%"}, {Title: title, Text: true}}, shown)
-	if len(shown) < len(rows) {
-		s.Line(display.Faint, fmt.Sprintf("… and %d more; -n=0 shows all", len(rows)-len(shown)))
-	}
+	s.FirstRows([]display.Column{{Title: "calls"}, {Title: "total"}, {Title: "total%"}, {Title: title, Text: true}}, rows, limit)
 }

@@ -21,6 +21,7 @@ type TreeNode struct {
 	TotalNS int64       `json:"total_ns"`
 	Callees []*TreeNode `json:"callees,omitempty"`
 
+	function           *profile.Function
 	self, total, calls float64
 }
 
@@ -41,7 +42,7 @@ func Tree(p *profile.Profile) []*TreeNode {
 		if nodes[s.ID] == nil {
 			k := key{nodeOf(s.Caller), s.Function, s.Inlined}
 			if byKey[k] == nil {
-				byKey[k] = &TreeNode{Name: s.Function.Name, Inlined: s.Inlined, Exact: s.Function.AlwaysTimed() || !p.Timed}
+				byKey[k] = &TreeNode{function: s.Function, Name: s.Function.Name, Inlined: s.Inlined, Exact: s.Function.AlwaysTimed() || !p.Timed}
 				k.parent.Callees = append(k.parent.Callees, byKey[k])
 			}
 			nodes[s.ID] = byKey[k]
@@ -76,7 +77,7 @@ func (n *TreeNode) finish() {
 // the functions that match.
 func CallTree(s *display.Screen, p *profile.Profile, sel Selection) {
 	roots := Tree(p)
-	if sel.Match != nil {
+	if sel.Match != nil || sel.Packages != nil {
 		roots = matchingSubtrees(roots, sel)
 	}
 	var totals []float64
@@ -123,7 +124,7 @@ func visit(nodes []*TreeNode, depth int, f func(n *TreeNode, depth int) bool) {
 
 func matchingSubtrees(roots []*TreeNode, sel Selection) (found []*TreeNode) {
 	visit(roots, 0, func(n *TreeNode, _ int) bool {
-		matches := sel.Match.MatchString(n.Name)
+		matches := sel.matches(n.function)
 		if matches {
 			found = append(found, n)
 		}
