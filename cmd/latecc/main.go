@@ -18,7 +18,7 @@ import (
 var table = slices.Concat(
 	[]cli.Command{commands.Run, commands.Report, commands.Export},
 	commands.ComparisonRows, commands.LiveRows, commands.OverheadRows, commands.AnalysisRows, commands.HousekeepingRows,
-	[]cli.Command{commands.Build},
+	[]cli.Command{commands.Check, commands.Build},
 )
 
 func main() {

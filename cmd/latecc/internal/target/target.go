@@ -122,29 +122,31 @@ const Plain = "-toolexec="
 // Build builds the target into dir, with more flags after its own. The go
 // command's messages go to stderr.
 func (t *Target) Build(ctx context.Context, dir string, stderr io.Writer, flags ...string) (*Binary, error) {
-	pkg, err := t.describe(ctx)
+	pkg, err := t.Describe(ctx)
 	if err != nil {
 		return nil, err
 	}
-	binary := &Binary{Path: filepath.Join(dir, path.Base(pkg.importPath))}
-	if pkg.importPath == "command-line-arguments" {
+	binary := &Binary{Path: filepath.Join(dir, path.Base(pkg.ImportPath))}
+	if pkg.ImportPath == "command-line-arguments" {
 		binary.Path = filepath.Join(dir, strings.TrimSuffix(filepath.Base(t.Sources[0]), ".go"))
 	}
 	verb := []string{"build"}
 	if t.Test {
-		binary.Path, binary.Dir, verb = binary.Path+".test", pkg.dir, []string{"test", "-c"}
+		binary.Path, binary.Dir, verb = binary.Path+".test", pkg.Dir, []string{"test", "-c"}
 	}
 	cmd := exec.CommandContext(ctx, "go", slices.Concat(verb, t.BuildFlags, flags, []string{"-o", binary.Path}, t.Sources)...)
 	cmd.Stdout, cmd.Stderr = stderr, stderr
 	if err := cmd.Run(); err != nil {
-		return nil, fmt.Errorf("cannot build %s: go %s: %w", pkg.importPath, verb[0], err)
+		return nil, fmt.Errorf("cannot build %s: go %s: %w", pkg.ImportPath, verb[0], err)
 	}
 	return binary, nil
 }
 
-type description struct{ importPath, dir string }
+// A Package is the one that a target names.
+type Package struct{ ImportPath, Name, Dir string }
 
-func (t *Target) describe(ctx context.Context) (*description, error) {
+// Describe finds the target's package, and checks that it can run.
+func (t *Target) Describe(ctx context.Context) (*Package, error) {
 	const format = "{{.ImportPath}}\t{{.Name}}\t{{len .TestGoFiles}}{{len .XTestGoFiles}}\t{{.Dir}}"
 	cmd := exec.CommandContext(ctx, "go", slices.Concat([]string{"list", "-find", "-f", format}, t.BuildFlags, []string{Plain, "--"}, t.Sources)...)
 	output, err := cmd.Output()
@@ -163,7 +165,7 @@ func (t *Target) describe(ctx context.Context) (*description, error) {
 	case !t.Test && fields[1] != "main":
 		return nil, fmt.Errorf("%s is not a main package; add -test to run its tests, or -bench=. for its benchmarks", name)
 	}
-	return &description{importPath: fields[0], dir: fields[3]}, nil
+	return &Package{ImportPath: fields[0], Name: fields[1], Dir: fields[3]}, nil
 }
 
 // Command returns a run of the binary, with more NAME=value settings in its environment.
