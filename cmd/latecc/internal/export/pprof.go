@@ -18,21 +18,17 @@ func Pprof(w io.Writer, p *profile.Profile) error { return ToPprof(p).Write(w) }
 // ToPprof converts the profile. It needs no binary to be symbolized.
 func ToPprof(p *profile.Profile) *pprof.Profile {
 	c := newConverter(p)
-	c.out.SampleType = []*pprof.ValueType{
-		{Type: "cpu", Unit: "nanoseconds"}, {Type: "wall", Unit: "nanoseconds"}, {Type: "calls", Unit: "count"},
-		{Type: "alloc_space", Unit: "bytes"}, {Type: "alloc_objects", Unit: "count"},
+	for _, t := range sampleTypes {
+		c.out.SampleType = append(c.out.SampleType, &pprof.ValueType{Type: t.Name, Unit: t.unit})
 	}
-	c.out.DefaultSampleType = "cpu"
-	if !p.Timed {
-		c.out.DefaultSampleType = "calls"
-	}
+	c.out.DefaultSampleType = DefaultSampleType(p).Name
 	// Each function's values are rounded as a running sum, so that its totals stay right.
-	owed := make([][5]float64, len(p.Functions))
+	owed := make([][len(sampleTypes)]float64, len(p.Functions))
 	for i := range p.Entries {
 		e := &p.Entries[i]
 		sample := &pprof.Sample{Value: make([]int64, len(c.out.SampleType))}
-		for j, value := range [...]float64{e.CPU, e.Wall, e.Calls, e.AllocatedBytes, e.AllocatedObjects} {
-			if value != 0 {
+		for j, t := range sampleTypes {
+			if value := t.of(&e.Values); value != 0 {
 				rest := &owed[e.Stack.Function.ID][j]
 				sample.Value[j] = max(int64(math.Round(*rest+value)), 0)
 				*rest += value - float64(sample.Value[j])

@@ -28,10 +28,12 @@ func (f *Filter) Register(flags *flag.FlagSet) {
 	flags.Func("tagignore", "drop what ran with a pprof label that matches `[key=]regexp`; may be repeated", tagInto(&f.tagIgnore))
 }
 
-// RegexpInto parses a flag's value into pattern.
+// RegexpInto parses a flag's value into pattern. A name that was pasted from a
+// table works too: (*T) and [...] stand for themselves.
 func RegexpInto(pattern **regexp.Regexp) func(string) error {
 	return func(text string) (err error) {
-		*pattern, err = regexp.Compile(text)
+		text = regexp.MustCompile(`(^|[^\\])\(\*([^()]*)\)`).ReplaceAllString(text, `$1\(\*$2\)`)
+		*pattern, err = regexp.Compile(strings.ReplaceAll(text, "[...]", `\[\.\.\.\]`))
 		return err
 	}
 }
@@ -97,18 +99,12 @@ func stacksWith(p *profile.Profile, pattern *regexp.Regexp) []bool {
 	}
 	matches := make([]bool, len(p.Functions))
 	for id, f := range p.Functions {
-		matches[id] = matchesName(pattern, f.Name)
+		matches[id] = pattern.MatchString(f.Name)
 	}
 	for id, s := range p.Stacks {
 		found[id] = matches[s.Function.ID] || s.Caller != nil && found[s.Caller.ID]
 	}
 	return found
-}
-
-// matchesName also takes a name that was pasted from a table, in which
-// brackets are meant as they stand.
-func matchesName(pattern *regexp.Regexp, name string) bool {
-	return pattern.MatchString(name) || strings.HasSuffix(name, pattern.String())
 }
 
 func noMatch(p *profile.Profile, pattern *regexp.Regexp) error {

@@ -22,7 +22,7 @@ type Selection struct {
 }
 
 func (sel Selection) matches(f *profile.Function) bool {
-	return (sel.Match == nil || matchesName(sel.Match, f.Name)) && (sel.Packages == nil || sel.Packages.MatchString(f.Package()))
+	return (sel.Match == nil || sel.Match.MatchString(f.Name)) && (sel.Packages == nil || sel.Packages.MatchString(f.Package()))
 }
 
 // Check returns an error if the selection has no function of p.

@@ -94,17 +94,10 @@ func round(x float64) int64 { return int64(math.Round(x)) }
 
 // NewDocument returns the selected functions, and the edges that touch them.
 func NewDocument(p *profile.Profile, sel Selection) *Document {
-	o := p.Overhead
 	doc := &Document{
 		WallNS: round(p.Wall), CPUNS: round(p.CPU), Oversubscribed: p.Oversubscribed(), Samples: p.Samples, Dropped: p.Dropped,
-		Overhead: OverheadJSON{
-			TotalNS: round(o.Total()), CountingNS: round(o.Counting), TimingNS: round(o.Timing),
-			SamplingNS: round(o.Sampling), SwitchingNS: round(o.Switching), SetUpNS: round(o.SetUp),
-		},
+		Overhead: NewOverhead(p),
 		Warnings: append([]string{}, p.Warnings...), Functions: []Function{}, Edges: []Edge{},
-	}
-	if ratio, known := p.OverheadRatio(); known {
-		doc.Overhead.EstimatedRatio = &ratio
 	}
 	if p.Timed {
 		doc.OffCPUNS = new(round(p.OffCPU))
@@ -132,6 +125,19 @@ func NewDocument(p *profile.Profile, sel Selection) *Document {
 		}
 	}
 	return doc
+}
+
+// NewOverhead returns the JSON of what measuring cost.
+func NewOverhead(p *profile.Profile) OverheadJSON {
+	o := p.Overhead
+	overhead := OverheadJSON{
+		TotalNS: round(o.Total()), CountingNS: round(o.Counting), TimingNS: round(o.Timing),
+		SamplingNS: round(o.Sampling), SwitchingNS: round(o.Switching), SetUpNS: round(o.SetUp),
+	}
+	if ratio, known := p.OverheadRatio(); known {
+		overhead.EstimatedRatio = &ratio
+	}
+	return overhead
 }
 
 // NewFunction returns the JSON of one of p's summaries.
