@@ -29,7 +29,7 @@ that a did not inline, and the compiler's reasons.
 		"latecc compare ./cmd/app -- input.txt",
 		"latecc compare -in=example.org/app/codec -bench=Decode ./codec",
 		"latecc compare -without=pgo -pgo=default.pgo ./cmd/app",
-		"latecc compare -a='-gcflags=all=-B' -b='-tags=purego' ./cmd/app",
+		"latecc compare -flags-a='-gcflags=all=-B' -flags-b='-tags=purego' ./cmd/app",
 	},
 	Setup: func(flags *flag.FlagSet) cli.Action {
 		var c compareCall
@@ -50,8 +50,8 @@ func (c *compareCall) register(flags *flag.FlagSet) {
 	c.experiment.Register(flags)
 	flags.StringVar(&c.without, "without", "", "the `optimisation` that build b lacks: inlining (the default) or pgo")
 	flags.StringVar(&c.in, "in", "", "turn inlining off only in packages that match these comma-separated `patterns`")
-	flags.Func("a", "give build a these build `flags`, and leave inlining on in both", buildFlagsInto(&c.a))
-	flags.Func("b", "give build b these build `flags`, and leave inlining on in both", buildFlagsInto(&c.b))
+	flags.Func("flags-a", "give build a these build `flags`, and leave inlining on in both", buildFlagsInto(&c.a))
+	flags.Func("flags-b", "give build b these build `flags`, and leave inlining on in both", buildFlagsInto(&c.b))
 	flags.StringVar(&c.mode, "mode", "auto", "the `mode`: auto, or full for exact counts at call sites and rougher times")
 	flags.BoolVar(&c.json, "json", false, "print JSON, with every row")
 	flags.IntVar(&c.limit, "n", 10, "show this many `rows` of each table; 0 shows all")
@@ -86,9 +86,9 @@ func buildFlagsInto(list *[]string) func(string) error {
 func (c *compareCall) check() error {
 	switch byFlags := len(c.a)+len(c.b) > 0; {
 	case c.without != "" && c.without != "inlining" && c.without != "pgo":
-		return cli.UsageError(fmt.Sprintf("cannot build without %q; choose inlining or pgo, or give any flags with -a and -b", c.without))
+		return cli.UsageError(fmt.Sprintf("cannot build without %q; choose inlining or pgo, or give any flags with -flags-a and -flags-b", c.without))
 	case byFlags && c.without+c.in != "":
-		return cli.UsageError("-a and -b choose the builds, and so do -without and -in; use one way")
+		return cli.UsageError("-flags-a and -flags-b choose the builds, and so do -without and -in; use one way")
 	case c.without == "pgo" && c.in != "":
 		return cli.UsageError("-in is about inlining; a profile guides the whole build")
 	case c.mode != "auto" && c.mode != "full":
