@@ -110,7 +110,7 @@ func (c *checker) observe(run *experiment.Run, recorded bool) (*observation, []*
 			return nil, nil, err
 		}
 		p := profile.Build(recordings...)
-		o.latecc, o.cpu = c.read(p), o.cpu-p.Overhead.Sampling
+		o.latecc, o.cpu = c.read(p), o.cpu-p.Overhead.Sampling-p.Overhead.Timing
 	}
 	c.seen[run] = o
 	return o, recordings, nil

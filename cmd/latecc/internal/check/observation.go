@@ -26,7 +26,7 @@ type view struct {
 
 // An observation is one run of the target.
 type observation struct {
-	// cpu is what the kernel charged, less the sampler's measured part of it.
+	// cpu is what the kernel charged, less what sampling and timing took, which grows with the run.
 	cpu float64
 	// Either is nil if that profiler did not see the run.
 	latecc, pprof *view
