@@ -45,4 +45,14 @@ func lateccTimedFP(gp *g) uintptr {
 	return gp.lateccTimedSP - 8
 }
 
+// lateccFrameEndsBelow reports whether all of the frame at fp lies below limit,
+// given that fp does. Here a frame pointer is at its frame's top.
+func lateccFrameEndsBelow(fp, limit uintptr) bool { return true }
+
+// lateccCellOrigin is what the offsets in probes count from: the start of the
+// section that the cells are in.
+//
+//go:nosplit
+func lateccCellOrigin() uintptr { return firstmoduledata.noptrbss }
+
 func lateccCounterIsInvariant() bool

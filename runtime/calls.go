@@ -84,14 +84,14 @@ func lateccEntered(gp *g, cellOffset, pc, sp, returnPC, callerFP uintptr, now ui
 	}
 
 	key := lateccMix(lateccMix(uint64(context)<<32|uint64(tallyRef), 0)+uint64(gr.Labels)<<32, uint64(returnPC))
-	frames := lateccFrames{fp: callerFP, low: sp, high: lateccTimedFP(gp)}
+	frames := lateccFrames{fp: callerFP, low: sp - lateccReturnSlack, high: lateccTimedFP(gp)}
 	for n := 0; n < lateccMaxFrames && frames.more(); n++ {
 		key = lateccMix(key, uint64(frames.next()))
 	}
 	recent := &lp.recent[key%uint64(len(lp.recent))]
 	if recent.key != key || *spare == 0 {
 		lp.measuring = true
-		frames = lateccFrames{fp: callerFP, low: sp, high: frames.high}
+		frames = lateccFrames{fp: callerFP, low: sp - lateccReturnSlack, high: frames.high}
 		call := lateccLookUpCall(context, returnPC, frames, tallyRef, gr.Labels)
 		if call == 0 || *spare == 0 && !lateccAddActivation(spare, gr.Top) {
 			lateccCountLoss(&lateccFile.header.Losses.Calls)
@@ -132,7 +132,9 @@ func (lp *lateccP) stopMeasuring(start uint64) uint64 {
 // at a callback from C, whose chain leaves the goroutine's stack.
 type lateccFrames struct{ fp, low, high uintptr }
 
-func (f *lateccFrames) more() bool { return f.fp < f.high && f.fp >= f.low }
+func (f *lateccFrames) more() bool {
+	return f.fp < f.high && f.fp >= f.low && lateccFrameEndsBelow(f.fp, f.high)
+}
 
 // next returns the return address of the current frame and moves to its caller.
 func (f *lateccFrames) next() uintptr {

@@ -69,16 +69,15 @@ var lateccEpoch atomic.Uint32
 
 const lateccCellSize = unsafe.Sizeof(lateccCell{})
 
-// lateccFirstCell is the lowest offset that a probe can hold. The linker
-// counts from the start of the section that the cells are in.
+// lateccFirstCell is the lowest offset that a probe can hold.
 //
 //go:nosplit
 func lateccFirstCell() uintptr {
-	return alignDown(firstmoduledata.covctrs-firstmoduledata.noptrbss, lateccCellSize)
+	return alignDown(firstmoduledata.covctrs-lateccCellOrigin(), lateccCellSize)
 }
 
 func lateccCellCount() uintptr {
-	return (firstmoduledata.ecovctrs-firstmoduledata.noptrbss-lateccFirstCell())/lateccCellSize + 1
+	return (firstmoduledata.ecovctrs-lateccCellOrigin()-lateccFirstCell())/lateccCellSize + 1
 }
 
 func lateccUnrecordedTable() uintptr {

@@ -270,7 +270,9 @@ func (t *lateccThread) settleSyscall(since, now uint64, cpu int64) (used int64) 
 	elapsed := lateccNanoseconds(lateccSince(since, now))
 	used = max(cpu-t.watchedCPU, 0)
 	amount := lateccNanoseconds(t.watchedFor)
-	if elapsed-used > lateccShortestPreemption/2 {
+	if elapsed > 3*lateccMeanInterval {
+		amount = used // the watcher has skipped some rounds
+	} else if elapsed-used > lateccShortestPreemption/2 {
 		amount = int64(float64(amount) * float64(used) / float64(elapsed))
 	}
 	atomic.Xadd64(&(*lateccGoroutine)(lateccPointer(t.goroutine)).SyscallCPU, amount)

@@ -65,7 +65,7 @@ func lateccWatch() {
 		usleep(uint32(interval / 1000))
 		interval = lateccSampleInterval()
 		now := lateccNow()
-		if lateccTiming() && lateccVisitThreads(now, now-last) {
+		if lateccTiming() && lateccVisitThreads(now, min(now-last, 3*lateccTicks.sampleInterval)) {
 			quiet = 0
 			w.awake.Store(lateccWatcherBusy)
 		} else {
@@ -145,10 +145,6 @@ func (t *lateccThread) watchSyscall(tid int32, now, span uint64) bool {
 		t.skipTicks = 0
 	} else {
 		t.skipTicks = min(t.skipTicks*2+1, 127)
-	}
-	if since != 0 {
-		// Account for the skipped rounds too.
-		span = min(lateccSince(since, now), span*2)
 	}
 	t.skipLeft, t.watchedCPU, t.watchedFor = t.skipTicks, cpu, span
 	if !t.watched.CompareAndSwap(lateccWatchedBusy, now) || t.activity.Load() != lateccThreadSyscall {
