@@ -14,6 +14,9 @@ linters:
       # The runtime turns addresses into pointers; go vet spares Go's own for the same reason.
       - path: runtime/latecc_
         text: "^unsafeptr:"
+      # Most of it is entered from assembly and from probes, which this linter does not see.
+      - path: runtime/latecc_
+        linters: [unused]
 
 issues:
   max-issues-per-linter: 0

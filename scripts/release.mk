@@ -1,13 +1,28 @@
 GRAFTCHECK := go run ./cmd/latecc/internal/graftcheck
 CONFORMANCE := go run ./cmd/latecc/internal/conformance
 CONFORMANCE_DIR ?= $(or $(TMPDIR),/tmp)/latecc-conformance
+SCRIPTTEST := go test -count=1 -timeout 60m ./cmd/latecc/internal/scripttest
 
-.PHONY: test-grafted fmt-check vet lint cross conformance conformance-quick
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+DIST_DIR ?= dist
+DIST_TARGETS ?= linux/amd64 linux/arm64 darwin/arm64 darwin/amd64 windows/amd64
+
+.PHONY: test-grafted test-builds test-next-go dist fmt-check vet lint cross conformance conformance-quick
 
 # pass/ and runtime/ compile only inside the toolchain, so go test ./... does not see them.
 test: test-grafted
 test-grafted: build
 	$(GRAFTCHECK) test
+
+# These rebuild the compiler, the runtime or latecc, many times over.
+test-builds:
+	$(SCRIPTTEST) -run TestBuilds -builds
+
+test-next-go:
+	$(SCRIPTTEST) -run TestBuilds/toolchain -builds
+
+dist:
+	SOURCE_DATE_EPOCH=$$(git log -1 --format=%ct 2>/dev/null) scripts/dist.sh '$(DIST_DIR)' '$(VERSION)' $(DIST_TARGETS)
 
 fmt-check:
 	@files=$$(gofmt -l .) && test -z "$$files" || { echo "not gofmt-ed: $$files" >&2; exit 1; }

@@ -3,4 +3,4 @@ package commands
 import "latecc/cmd/latecc/internal/cli"
 
 // HousekeepingRows are further rows of the command table.
-var HousekeepingRows = []cli.Command{}
+var HousekeepingRows = []cli.Command{Clean, Cache, Version}
