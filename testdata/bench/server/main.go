@@ -1,0 +1,56 @@
+// Server is a small web shop and its load:
+//
+//	server serve         prints its URL on loopback, and serves until stdin closes
+//	server load URL N    sends N requests, and prints what it measured as JSON
+//	server both N        does both in one process, and prints the replies' checksum
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"os"
+	"strconv"
+)
+
+func main() {
+	if err := run(os.Args[1:]); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(args []string) error {
+	switch {
+	case len(args) == 1 && args[0] == "serve":
+		fmt.Println(serve())
+		_, err := io.Copy(io.Discard, os.Stdin)
+		return err
+	case len(args) == 3 && args[0] == "load":
+		return json.NewEncoder(os.Stdout).Encode(load(args[1], count(args[2])))
+	case len(args) == 2 && args[0] == "both":
+		_, err := fmt.Println(load(serve(), count(args[1])).Checksum)
+		return err
+	}
+	return errors.New("usage: server serve | load URL REQUESTS | both REQUESTS")
+}
+
+func count(text string) int {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 1 {
+		log.Fatalf("%q is not a number of requests", text)
+	}
+	return n
+}
+
+func serve() (url string) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		log.Fatal(err)
+	}
+	go func() { log.Fatal(http.Serve(listener, shop())) }()
+	return "http://" + listener.Addr().String()
+}
