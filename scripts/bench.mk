@@ -1,0 +1,15 @@
+# BENCH_WORK keeps the binaries and raw results. BENCH is more arguments, such as
+# BENCH='-only=gofmt,auto -budget=30s time'; see docs/performance.md.
+BENCH_WORK ?= bin/bench
+bench_driver = go run ./cmd/latecc/internal/bench -work='$(BENCH_WORK)'
+
+.PHONY: bench bench-build bench-quick
+
+bench: build
+	$(bench_driver) $(BENCH)
+
+bench-build: build
+	$(bench_driver) -build $(BENCH)
+
+bench-quick: build
+	$(bench_driver) -only=control,count,auto -budget=160s $(BENCH) time
