@@ -31,10 +31,10 @@ def distance(a, b):
     return row[-1]
 
 def main():
-    books = json.decode(json.encode([book(number) for number in range(400)]))
+    books = json.decode(json.encode([book(number) for number in range(200)]))
     shelves = index(books)
     ranked = sorted(shelves, key = lambda w: (-len(shelves[w]), w))
-    for w in ranked[:5]:
+    for w in ranked[:2]:
         near = [other for other in ranked if distance(w, other) <= 2]
         print(w, len(shelves[w]), len(near), books[shelves[w][0]]["title"])
 

@@ -30,8 +30,9 @@ var (
 )
 
 const (
-	serverRequests = 10_000
-	esbuildModules = 1500
+	serverRequests  = 10_000
+	esbuildModules  = 1500
+	compiledPackage = "encoding/xml"
 	// shortening divides a kernel's iterations for the variants that slow it many times.
 	shortening = 5
 )
@@ -53,7 +54,7 @@ func kernelWorkload(name string) workload {
 // workloads returns those that -only selects.
 func (b *bench) workloads() []workload {
 	source := func(path string) string { return filepath.Join(b.goroot, "src", path) }
-	object := b.path("inputs", "types.a")
+	object := b.path("inputs", "compiled.a")
 	all := []workload{
 		{name: "gofmt", program: gofmt, args: []string{"-l", source("go/types"), source("net/http")}},
 		{name: "compile", program: compiler, args: []string{"-o", object, "@" + b.path("inputs", "compile.args")}, product: object},
@@ -111,17 +112,17 @@ func (b *bench) prepareInputs() error {
 	}
 	files[b.path("inputs", "modules.ts")] = modules
 
-	imports, err := outputOf(b.command("go", "list", "-export", "-deps", "-f", "{{if .Export}}packagefile {{.ImportPath}}={{.Export}}{{end}}", "go/types"))
+	imports, err := outputOf(b.command("go", "list", "-export", "-deps", "-f", "{{if .Export}}packagefile {{.ImportPath}}={{.Export}}{{end}}", compiledPackage))
 	if err != nil {
 		return err
 	}
-	sources, err := outputOf(b.command("go", "list", "-f", `{{range .GoFiles}}{{$.Dir}}/{{.}}{{"\n"}}{{end}}`, "go/types"))
+	sources, err := outputOf(b.command("go", "list", "-f", `{{range .GoFiles}}{{$.Dir}}/{{.}}{{"\n"}}{{end}}`, compiledPackage))
 	if err != nil {
 		return err
 	}
 	importcfg := b.path("inputs", "importcfg")
 	files[importcfg] = []byte(imports)
-	files[b.path("inputs", "compile.args")] = []byte(strings.Join([]string{"-p=go/types", "-std", "-pack", "-importcfg=" + importcfg, sources}, "\n"))
+	files[b.path("inputs", "compile.args")] = []byte(strings.Join([]string{"-p=" + compiledPackage, "-std", "-pack", "-importcfg=" + importcfg, sources}, "\n"))
 
 	for path, content := range files {
 		if err := writeFile(path, content); err != nil {
