@@ -3,4 +3,4 @@ package commands
 import "latecc/cmd/latecc/internal/cli"
 
 // ComparisonRows are further rows of the command table.
-var ComparisonRows = []cli.Command{}
+var ComparisonRows = []cli.Command{diffCommand}

@@ -28,7 +28,7 @@ type view struct {
 func (v *view) register(flags *flag.FlagSet) {
 	v.flags = flags
 	v.filter.Register(flags)
-	registerSelection(flags, &v.selection)
+	registerSelection(flags, &v.selection, 25)
 	flags.BoolVar(&v.json, "json", false, "print JSON, with every function unless -n is given")
 	flags.StringVar(&v.selection.Sort, "sort", "", "order the table by this `column`: "+strings.Join(report.SortKeys(), ", "))
 	flags.BoolVar(&v.tree, "tree", false, "show the call tree")
@@ -41,8 +41,8 @@ func (v *view) register(flags *flag.FlagSet) {
 	flags.Func("list", "show the source of the functions that match this `regexp`, with time and calls", report.RegexpInto(&v.list))
 }
 
-func registerSelection(flags *flag.FlagSet, selection *report.Selection) {
-	flags.IntVar(&selection.Limit, "n", 25, "show this many `rows`; 0 shows all")
+func registerSelection(flags *flag.FlagSet, selection *report.Selection, rows int) {
+	flags.IntVar(&selection.Limit, "n", rows, "show this many `rows`; 0 shows all")
 	flags.Func("filter", "show only functions whose name matches this `regexp`", report.RegexpInto(&selection.Match))
 	flags.Func("pkg", "show only functions of the packages that match these comma-separated `patterns`", func(patterns string) (err error) {
 		selection.Packages, err = report.PackagePattern(patterns)

@@ -21,9 +21,12 @@ type Selection struct {
 	Packages *regexp.Regexp
 }
 
-func (sel Selection) matches(f *profile.Function) bool {
-	return (sel.Match == nil || sel.Match.MatchString(f.Name)) && (sel.Packages == nil || sel.Packages.MatchString(f.Package()))
+// Matches reports whether a function of that name and package is selected.
+func (sel Selection) Matches(name, pkg string) bool {
+	return (sel.Match == nil || sel.Match.MatchString(name)) && (sel.Packages == nil || sel.Packages.MatchString(pkg))
 }
+
+func (sel Selection) matches(f *profile.Function) bool { return sel.Matches(f.Name, f.Package()) }
 
 // Check returns an error if the selection has no function of p.
 func (sel Selection) Check(p *profile.Profile) error {
