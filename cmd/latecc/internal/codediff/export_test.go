@@ -1,0 +1,41 @@
+package codediff
+
+import (
+	"math/rand/v2"
+	"testing"
+)
+
+// RequireMutationsCaught flips one bit in each probed function of a binary: in its
+// own code, in a call or in a probe, which must then no longer pass for one.
+func RequireMutationsCaught(t *testing.T, path string) {
+	im, err := load(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	stripped := func(f *function) ([]instruction, bool) {
+		body := f.disassemble()
+		probed := im.arch.markProbes(body)
+		return essence(f, body), probed
+	}
+	random, tried := rand.New(rand.NewPCG(1, 2)), 0
+	for _, f := range im.functions {
+		before, probed := stripped(f)
+		body := f.disassemble()
+		i := random.IntN(len(body))
+		// A bit of a branch or of a nameless address may lead to an equal place.
+		if in := body[i]; !probed || i == len(body)-1 || in.ignored || f.holds(in.address) || in.target == anonymousData || in.address != 0 && body[i].form != "CALL" {
+			continue
+		}
+		code := im.bytes(body[i].pc, body[i+1].pc-body[i].pc)
+		at, bit := random.IntN(len(code)), byte(1)<<random.IntN(8)
+		code[at] ^= bit
+		after, _ := stripped(f)
+		code[at] ^= bit
+		if tried++; firstDifference(before, after) == "" {
+			t.Errorf("%s: bit %#x of byte %d of % x at %#x made no difference", f.name, bit, at, code, body[i].pc)
+		}
+	}
+	if tried < 500 {
+		t.Errorf("only %d bits were flipped", tried)
+	}
+}
