@@ -3,4 +3,4 @@ package commands
 import "latecc/cmd/latecc/internal/cli"
 
 // OverheadRows are further rows of the command table.
-var OverheadRows = []cli.Command{}
+var OverheadRows = []cli.Command{overheadCommand}
