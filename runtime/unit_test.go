@@ -1,0 +1,108 @@
+//go:build latecc
+
+package runtime_test
+
+import (
+	"maps"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"sync"
+	"testing"
+)
+
+func TestARefillKeepsTheCountAndSetsThePeriod(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	var cell runtime.LateccCell
+	due := uint32(1)
+	for call := uint32(1); call < 1e6; call++ {
+		if slow := cell.Call(); slow != (call >= due) || cell.Calls() != call {
+			t.Fatalf("call %d, due at %d: slow %v, counted %d", call, due, slow, cell.Calls())
+		}
+		// A slow path may decline to refill, as in a system call.
+		if call >= due && random.IntN(4) > 0 {
+			period := 1 + random.Uint32N(100)
+			cell.Refill(period)
+			due = call + period
+		}
+	}
+}
+
+func TestRacingInsertsAgreeOnOneRecord(t *testing.T) {
+	var tree runtime.LateccTree
+	var got [8][5000]uint32
+	var racers sync.WaitGroup
+	for racer := range got {
+		racers.Go(func() {
+			for key := range got[racer] {
+				got[racer][key] = tree.Insert(uint64(key))
+			}
+		})
+	}
+	racers.Wait()
+	for racer := range got {
+		for key, record := range got[racer] {
+			if found := tree.Find(uint64(key)); found == 0 || record != found {
+				t.Fatalf("key %d: inserted %d, found %d", key, record, found)
+			}
+		}
+	}
+	if tree.Find(1<<40) != 0 {
+		t.Error("found a key that nobody inserted")
+	}
+}
+
+//go:noinline
+func callSite() uintptr {
+	var pcs [1]uintptr
+	runtime.Callers(2, pcs[:])
+	return pcs[0] - 1
+}
+
+//go:noinline
+func sitesOfA() []uintptr { return []uintptr{callSite(), callSite()} }
+
+//go:noinline
+func sitesOfB() []uintptr { return []uintptr{callSite(), callSite()} }
+
+//go:noinline
+func sitesOfC() []uintptr { return []uintptr{callSite(), callSite()} }
+
+// shape returns a stack's functions, and the calls from a site to a function.
+func shape(pcs []uintptr) (functions map[uintptr]bool, calls map[[2]uintptr]bool) {
+	functions, calls = map[uintptr]bool{}, map[[2]uintptr]bool{}
+	var caller uintptr
+	for _, pc := range pcs {
+		function := runtime.FuncForPC(pc).Entry()
+		functions[function], calls[[2]uintptr{caller, function}], caller = true, true, pc
+	}
+	return functions, calls
+}
+
+func TestFoldingKeepsEveryFunctionAndInventsNoCall(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 2))
+	sites := slices.Concat(sitesOfA(), sitesOfB(), sitesOfC())
+	contexts := map[uint32]bool{}
+	const stacks = 20000
+	for range stacks {
+		stack := make([]uintptr, 1+random.IntN(40))
+		for i := range stack {
+			stack[i] = sites[random.IntN(len(sites))]
+		}
+		context, kept := runtime.LateccFold(stack)
+		contexts[context] = true
+		functions, calls := shape(stack)
+		keptFunctions, keptCalls := shape(kept)
+		if !maps.Equal(functions, keptFunctions) || kept[len(kept)-1] != stack[len(stack)-1] {
+			t.Fatalf("%x became %x", stack, kept)
+		}
+		for call := range keptCalls {
+			if !calls[call] {
+				t.Fatalf("%x became %x, with the call %x", stack, kept, call)
+			}
+		}
+	}
+	if len(contexts) > stacks/5 {
+		t.Errorf("%d contexts for three functions", len(contexts))
+	}
+}
