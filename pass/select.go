@@ -8,6 +8,7 @@ import (
 	"cmd/internal/objabi"
 	"cmd/internal/pkgpattern"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -42,13 +43,7 @@ func matchers(patterns []string) (all []func(string) bool) {
 		case "all":
 			all = append(all, func(string) bool { return true })
 		case "std":
-			all = append(all, func(path string) bool {
-				if path == base.Ctxt.Pkgpath {
-					return base.Flag.Std
-				}
-				first, _, _ := strings.Cut(path, "/")
-				return base.Ctxt.Pkgpath != "main" && base.Flag.Std || !strings.Contains(first, ".") && slices.Contains(genericStd, first)
-			})
+			all = append(all, inStandardLibrary)
 		default:
 			all = append(all, pkgpattern.MatchSimplePattern(pattern))
 		}
@@ -56,11 +51,14 @@ func matchers(patterns []string) (all []func(string) bool) {
 	return all
 }
 
-// genericStd lists the top folders of the standard library whose generic
-// functions are compiled in other packages, where only their path is known.
-var genericStd = []string{
-	"cmp", "container", "crypto", "database", "encoding", "errors", "go", "hash", "internal",
-	"iter", "log", "maps", "math", "net", "reflect", "slices", "sync", "testing", "unique", "weak",
+// inStandardLibrary looks in GOROOT, as only the path is known of the package
+// that a generic instance comes from.
+func inStandardLibrary(path string) bool {
+	if first, _, _ := strings.Cut(path, "/"); first == "cmd" || strings.Contains(first, ".") {
+		return false
+	}
+	_, err := os.Stat(filepath.Join(os.Getenv("LATECC_PASS_GOROOT"), "src", path))
+	return err == nil
 }
 
 // calibrationPrefix starts the only functions of the runtime that get probes:

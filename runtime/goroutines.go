@@ -211,9 +211,9 @@ func lateccWaking(gp *g) {
 //go:nosplit
 func lateccEnteringSyscall() {
 	gp := getg()
-	if lateccPause(gp, lateccState(lateccWaitSyscall)) != 0 {
-		gp.m.latecc.enterSyscall(gp.lateccRecord)
-	}
+	lateccPause(gp, lateccState(lateccWaitSyscall))
+	// Also for a goroutine that is not followed: the thread's timer may be running.
+	gp.m.latecc.enterSyscall(gp.lateccRecord)
 }
 
 // lateccLeavingSyscall runs once the goroutine counts as running again.

@@ -24,7 +24,7 @@ type lateccThread struct {
 	aim       atomic.Uint32
 	selfTimed atomic.Bool
 	m         muintptr
-	goroutine uintptr // the Goroutine record, during a system call
+	goroutine uintptr // the Goroutine record, if any, during a system call
 	// watched is the tick at which the watcher last accounted for the system
 	// call under way, or 0. Whoever swaps it out owns watchedCPU.
 	watched    atomic.Uint64
@@ -275,7 +275,9 @@ func (t *lateccThread) settleSyscall(since, now uint64, cpu int64) (used int64) 
 	} else if elapsed-used > lateccShortestPreemption/2 {
 		amount = int64(float64(amount) * float64(used) / float64(elapsed))
 	}
-	atomic.Xadd64(&(*lateccGoroutine)(lateccPointer(t.goroutine)).SyscallCPU, amount)
+	if gr := (*lateccGoroutine)(lateccPointer(atomic.Loaduintptr(&t.goroutine))); gr != nil {
+		atomic.Xadd64(&gr.SyscallCPU, amount)
+	}
 	return used
 }
 

@@ -90,7 +90,7 @@ func compile(tool string, args []string, options *Options) error {
 			return err
 		}
 	}
-	return replaceProcess(compiler, args, options.environment())
+	return replaceProcess(compiler, args, append(options.environment(), "LATECC_PASS_GOROOT="+chain.Root))
 }
 
 // Each P's table mirrors the cells of one module, and the probes use R15.
