@@ -1,0 +1,36 @@
+# The figures in docs/export.md and docs/tutorial.md. Each *-gain target only
+# measures, once its *-build target has run, and writes its table into the page.
+GAIN_WORK ?= $(CURDIR)/bin/gain
+gain = $(GAIN_WORK)/gain
+go_source = $$(go env GOROOT)/src
+starlark_inputs = $(CURDIR)/testdata/bench/inputs
+
+.PHONY: gain-tool pgo-build pgo-gain tutorial-build tutorial-gain page-speed
+
+gain-tool:
+	go build -o $(gain) ./cmd/latecc/internal/gain
+
+pgo-build: build gain-tool
+	scripts/pgo-build.sh $(GAIN_WORK)/gofmt cmd/gofmt -l $(go_source)/go/types $(go_source)/net/http $(go_source)/cmd/go/internal $(go_source)/runtime
+	cd testdata/bench/programs && $(CURDIR)/scripts/pgo-build.sh $(GAIN_WORK)/starlark go.starlark.net/cmd/starlark $(starlark_inputs)/library.star
+
+pgo_builds = 'no PGO=$(GAIN_WORK)/$(1)/plain' 'PGO from runtime/pprof=$(GAIN_WORK)/$(1)/pprof' 'PGO from latecc=$(GAIN_WORK)/$(1)/latecc'
+
+pgo-gain:
+	$(gain) -limit=80s -doc=docs/export.md -part=gofmt $(call pgo_builds,gofmt) -- -l $(go_source)/crypto/tls $(go_source)/encoding
+	$(gain) -limit=80s -doc=docs/export.md -part=starlark $(call pgo_builds,starlark) -- $(starlark_inputs)/library.star
+
+dupl = github.com/golangci/dupl@v0.0.0-20260401084720-c99c5cf5c202
+
+tutorial-build: gain-tool
+	rm -rf $(GAIN_WORK)/dupl && go mod download $(dupl)
+	cp -r "$$(go env GOMODCACHE)/$(dupl)" $(GAIN_WORK)/dupl && chmod -R u+w $(GAIN_WORK)/dupl
+	cd $(GAIN_WORK)/dupl && go build -o before . && patch -p1 <$(CURDIR)/docs/tutorial.patch && go build -o after .
+
+tutorial-gain:
+	$(gain) -limit=45s -doc=docs/tutorial.md -part=dupl 'before=$(GAIN_WORK)/dupl/before' 'after=$(GAIN_WORK)/dupl/after' -- -t 100 $(go_source)/net $(go_source)/go/types
+
+# Times the page of a recording in Chromium: make page-speed REC=latecc.out
+page-speed: build
+	latecc export -o bin/large.html $(REC)
+	LATECC_PAGE=$(CURDIR)/bin/large.html go test -count=1 -v -run TestLargePage ./cmd/latecc/internal/viewtest
