@@ -98,7 +98,8 @@ func (e *exporter) check() error {
 func (e *exporter) write(w io.Writer, p *profile.Profile) error {
 	switch e.format {
 	case "html":
-		return page.Profile(w, p, page.Options{NoSource: !e.source})
+		_, facts := measuredOverhead(p)
+		return page.Profile(w, p, page.Options{NoSource: !e.source, MoreFacts: facts})
 	case "pgo":
 		return export.PGO(w, p)
 	case "folded":

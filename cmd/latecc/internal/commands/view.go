@@ -91,13 +91,15 @@ func (v *view) show(call *cli.Call, p *profile.Profile) error {
 	if err != nil {
 		return err
 	}
+	measured, facts := measuredOverhead(p)
 	if v.json {
 		doc := report.NewDocument(p, r.selection)
+		doc.Overhead.Measured = measured
 		r.addJSON(doc)
 		return display.JSON(call.Stdout, doc)
 	}
 	screen := display.NewScreen(call.Stdout)
-	report.Header(screen, p)
+	report.Header(screen, p, facts...)
 	r.text(screen)
 	return screen.Err()
 }

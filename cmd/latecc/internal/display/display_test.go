@@ -14,6 +14,8 @@ func TestNumbers(t *testing.T) {
 		{Bytes(1000), "0.98KiB"}, {Bytes(3 << 29), "1.50GiB"},
 		{Count(999), "999"}, {Count(1234567), "1,234,567"}, {Count(-1000), "-1,000"}, {Count(-0.2), "0"},
 		{Percent(1, 8), "12.5%"}, {Percent(1, 0), Unknown},
+		{Column{}.shorten(" example.org/app/tree.(*T).Walk", 20), " …/tree.(*T).Walk"},
+		{Column{KeepStart: true}.shorten("x := a/b + c", 9), "x := a/b…"},
 		{Clean("a\x1b[2J\xff\u202eé"), `a\x1b[2J\xff\u202eé`},
 	} {
 		if c[0] != c[1] {

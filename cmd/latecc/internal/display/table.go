@@ -81,6 +81,8 @@ type Column struct {
 	Title string
 	// Text is left-aligned, and shortened to fit. The last Text column gives way first.
 	Text bool
+	// KeepStart is for Text that is read from the left, such as source: it loses its end.
+	KeepStart bool
 	// Optional columns are dropped from a narrow screen, highest first.
 	Optional int
 }
@@ -116,7 +118,7 @@ func (s *Screen) Table(columns []Column, rows []Row) {
 			switch {
 			case widths[i] == 0:
 			case columns[i].Text:
-				cells = append(cells, fmt.Sprintf("%-*s", widths[i], shorten(Clean(cell), widths[i])))
+				cells = append(cells, fmt.Sprintf("%-*s", widths[i], columns[i].shorten(Clean(cell), widths[i])))
 			default:
 				cells = append(cells, fmt.Sprintf("%*s", widths[i], Clean(cell)))
 			}
@@ -176,13 +178,22 @@ func fit(columns []Column, widths []int, screen int) {
 	}
 }
 
-// shorten takes out the middle, since both ends of a name tell it from others.
-func shorten(text string, width int) string {
+// shorten drops the folders of an import path, and then the middle, since both
+// ends of a name tell it from others.
+func (c Column) shorten(text string, width int) string {
 	runes := []rune(text)
 	if len(runes) <= width {
 		return text
 	}
-	indent := len(runes) - utf8.RuneCountInString(strings.TrimLeft(text, " "))
+	if c.KeepStart {
+		return string(runes[:width-1]) + "…"
+	}
+	name := strings.TrimLeft(text, " ")
+	indent := len(text) - len(name)
+	path := name[:strings.IndexAny(name+" ", " ([")]
+	if slash := strings.LastIndexByte(path, '/'); slash > 0 && !strings.HasPrefix(name, "…") {
+		return c.shorten(text[:indent]+"…"+name[slash:], width)
+	}
 	head := min(indent+(width-indent)/4, width/2)
 	return string(runes[:head]) + "…" + string(runes[len(runes)-(width-head-1):])
 }

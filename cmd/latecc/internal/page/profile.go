@@ -27,6 +27,8 @@ var (
 type Options struct {
 	// NoSource leaves out the text of source lines.
 	NoSource bool
+	// MoreFacts are lines for the header.
+	MoreFacts []string
 }
 
 // sourceBudget is the number of source lines in a page. The heaviest functions get them.
@@ -90,7 +92,7 @@ func Profile(w io.Writer, p *profile.Profile, opts Options) error {
 		indexOf[s.ID] = i
 	}
 	data := profileData{
-		header: header{Title: report.Title(p), Facts: report.Facts(p), Warnings: p.Warnings},
+		header: header{Title: report.Title(p), Facts: append(report.Facts(p), opts.MoreFacts...), Warnings: p.Warnings},
 		Timed:  p.Timed, ProgramCPU: p.ProgramCPU(), Overhead: report.NewOverhead(p),
 		Functions: functions(p, summaries, opts), Edges: []edge{}, Tree: newTree(p, indexOf), Labels: report.Labels(p),
 	}

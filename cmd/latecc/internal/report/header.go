@@ -12,9 +12,9 @@ import (
 )
 
 // Header says what ran, for how long, and what measuring it cost.
-func Header(s *display.Screen, p *profile.Profile) {
+func Header(s *display.Screen, p *profile.Profile, moreFacts ...string) {
 	s.Line(display.Bold, Title(p))
-	for _, line := range Facts(p) {
+	for _, line := range append(Facts(p), moreFacts...) {
 		s.Line(display.Plain, line)
 	}
 	s.Line(display.Plain, "")

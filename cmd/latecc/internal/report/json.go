@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"latecc/cmd/latecc/internal/profile"
+	"latecc/cmd/latecc/internal/stats"
 	"latecc/runtime/layout"
 )
 
@@ -38,6 +39,18 @@ type OverheadJSON struct {
 	SamplingNS     int64    `json:"sampling_ns"`
 	SwitchingNS    int64    `json:"switching_ns"`
 	SetUpNS        int64    `json:"setup_ns"`
+	// Measured is null until latecc overhead has run this build with these arguments.
+	Measured *MeasuredJSON `json:"measured"`
+}
+
+// MeasuredJSON is what latecc overhead found. Ratios are to a plain build.
+type MeasuredJSON struct {
+	When            time.Time   `json:"when"`
+	CPU             stats.Ratio `json:"cpu"`
+	Wall            stats.Ratio `json:"wall"`
+	Functions       int         `json:"functions"`
+	Identical       int         `json:"identical"`
+	InliningChanged int         `json:"inlining_changed"`
 }
 
 // ProcessJSON is one recorded process.

@@ -206,7 +206,7 @@ func List(s *display.Screen, p *profile.Profile, listings []Listing, more int) {
 			rows = append(rows, lineRow(&line, f.Total.CPU))
 		}
 		s.Table([]display.Column{
-			{Title: "calls"}, {Title: "self"}, {Title: "total"}, {Title: "allocated", Optional: 1}, {Title: "line"}, {Title: "source", Text: true},
+			{Title: "calls"}, {Title: "self"}, {Title: "total"}, {Title: "allocated", Optional: 1}, {Title: "line"}, {Title: "source", Text: true, KeepStart: true},
 		}, rows)
 		s.Line(display.Plain, "")
 	}

@@ -15,6 +15,8 @@ const element = (tag, attributes, ...children) => filled(document.createElement(
 const shape = (tag, attributes, ...children) => filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 const plot = (width, height, label, ...children) =>
   shape("svg", { class: "plot", width, height, viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label }, children);
+// shortName drops the folders of the import path, which tooltips keep.
+const shortName = (name) => name.replace(/^[\w.~%/-]*\//, "");
 const note = (text) => element("p", { class: "faint" }, text);
 
 // Numbers are spelled as in the terminal.
@@ -69,7 +71,7 @@ const xAxis = (x, ticks, format, top, bottom) =>
 // logTicks returns the round values of a logarithmic scale, few enough to label.
 function logTicks(scale) {
   const leading = (tick) => Number(tick.toExponential()[0]);
-  const choices = [() => true, (t) => [1, 2, 5].includes(leading(t)), (t) => leading(t) === 1].map((keep) => scale.ticks(12).filter(keep));
+  const choices = [(t) => [1, 2, 5].includes(leading(t)), (t) => leading(t) === 1].map((keep) => scale.ticks(12).filter(keep));
   return choices.find((ticks) => ticks.length <= 9) ?? choices.at(-1);
 }
 

@@ -114,10 +114,9 @@ class FlameGraph {
     if (this.root.value === 0) return holder.append(note("Nothing of this kind was recorded."));
 
     const least = (this.zoomed.value * leastPixels) / width;
-    const label = (box) => box.name.replace(/^[^[(]*\//, ""); // the import path is in the tooltip
-    const visible = (box) => ({ box, name: label(box), value: box.value, children: box.below.filter((b) => b.value >= least).map(visible) });
+    const visible = (box) => ({ box, name: shortName(box.name), value: box.value, children: box.below.filter((b) => b.value >= least).map(visible) });
     let top = visible(this.zoomed);
-    for (let box = this.zoomed.above; box; box = box.above) top = { box, name: label(box), value: top.value, children: [top] };
+    for (let box = this.zoomed.above; box; box = box.above) top = { box, name: shortName(box.name), value: top.value, children: [top] };
 
     const chart = d3.flamegraph().width(width).cellHeight(17).inverted(true).transitionDuration(0)
       .label((d) => this.describe(d.data.box))

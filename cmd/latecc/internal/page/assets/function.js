@@ -1,6 +1,6 @@
 // One function's details: figures, latency, slowest calls, callers, callees and source.
 
-const link = (f) => element("a", { href: "#" + encodeURIComponent(f.name), title: f.name }, f.name);
+const link = (f) => element("a", { href: "#" + encodeURIComponent(f.name), title: f.name }, shortName(f.name));
 const remark = (text) => element("span", { class: "faint" }, ` (${text})`);
 const inlining = (f) => f.inlined !== "never" && remark(f.inlined === "always" ? "inlined" : "partly inlined");
 const cpu = (time, error) => estimate(duration(time), error > time / 100);
@@ -8,7 +8,7 @@ const callCount = (f) => estimate(count(f.calls), f.scaled && f.timed_calls == n
 const part = (title, ...content) => [element("h3", {}, title), content];
 
 function figures(f) {
-  const times = (...pairs) => pairs.map(([name, ns]) => `${name} ${estimate(duration(ns), f.scaled)}`).join(", ");
+  const times = (...pairs) => pairs.filter(([, ns], i) => i === 0 || ns > 0).map(([name, ns]) => `${name} ${estimate(duration(ns), f.scaled)}`).join(", ");
   const withError = (time, error) => `${duration(time)} ± ${duration(error)} (${percent(time, data.program_cpu_ns)})`;
   return definitions([
     f.calls != null && ["calls", callCount(f) + (f.timed_calls == null ? "" : `, ${count(f.timed_calls)} timed, ${count(f.open_calls)} open`)],
@@ -24,7 +24,7 @@ const definitions = (pairs) => element("dl", {}, pairs.map(([name, text]) => [el
 function histogram(f) {
   const width = 560, bottom = 70, binsPerOctave = 4;
   const start = (bin) => 2 ** (bin / binsPerOctave);
-  const x = d3.scaleLog([start(f.histogram[0][0] - 2), start(f.histogram.at(-1)[0] + 3)], [24, width - 24]);
+  const x = d3.scaleLog([start(f.histogram[0][0] - 4), start(f.histogram.at(-1)[0] + 5)], [24, width - 24]);
   const most = extent(f.histogram.map(([, calls]) => calls))[1];
   return plot(width, bottom + 18, "Histogram of one call's wall time", xAxis(x, logTicks(x), duration, 0, bottom), f.histogram.map(([bin, calls]) => {
     const height = Math.max((bottom * calls) / most, 2); // a rare slow call must stay visible
