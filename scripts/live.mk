@@ -1,0 +1,21 @@
+# The figures of docs/live.md and docs/limits.md.
+.PHONY: service-limits soak reading-cost report-time fuzz
+
+LONG_TEST = LATECC_TEST_LONG=1 go test -count=1 -v -timeout 1h
+SOAK ?= 10m
+FUZZTIME ?= 2m
+
+service-limits:
+	$(LONG_TEST) -run 'TestLimits|TestSIGKILL|TestDamaged' ./cmd/latecc/internal/endurance
+
+soak:
+	LATECC_TEST_SOAK=$(SOAK) $(LONG_TEST) -run TestSoak ./cmd/latecc/internal/endurance
+
+reading-cost:
+	$(LONG_TEST) -run TestCostOfReading ./cmd/latecc/internal/live
+
+report-time:
+	$(LONG_TEST) -run TestReportTime ./cmd/latecc/internal/endurance
+
+fuzz:
+	go test -run '^$$' -fuzz FuzzReport -fuzztime $(FUZZTIME) -fuzzminimizetime 1x ./cmd/latecc/internal/endurance
