@@ -42,6 +42,7 @@ type compareCall struct {
 	experiment        experiment.Flags
 	without, in, mode string
 	a, b              []string
+	html              string
 	json              bool
 	limit             int
 }
@@ -54,6 +55,7 @@ func (c *compareCall) register(flags *flag.FlagSet) {
 	flags.Func("flags-b", "give build b these build `flags`, and leave inlining on in both", buildFlagsInto(&c.b))
 	flags.StringVar(&c.mode, "mode", "auto", "the `mode`: auto, or full for exact counts at call sites and rougher times")
 	flags.BoolVar(&c.json, "json", false, "print JSON, with every row")
+	flags.StringVar(&c.html, "html", "", "also write the result to this `file`, as a page with plots")
 	flags.IntVar(&c.limit, "n", 10, "show this many `rows` of each table; 0 shows all")
 }
 
@@ -93,6 +95,8 @@ func (c *compareCall) check() error {
 		return cli.UsageError("-in is about inlining; a profile guides the whole build")
 	case c.mode != "auto" && c.mode != "full":
 		return cli.UsageError(fmt.Sprintf("mode %q gives no times to compare; choose auto or full", c.mode))
+	case c.html == "-":
+		return cli.UsageError("-html needs a file; standard output has the text or the JSON")
 	case c.limit < 0:
 		return cli.UsageError("-n cannot be negative; -n=0 shows all rows")
 	}
@@ -125,9 +129,14 @@ func (c *compareCall) run(ctx context.Context, call *cli.Call) error {
 		call.Warn(warning)
 	}
 	if c.json {
-		return display.JSON(call.Stdout, result)
+		err = display.JSON(call.Stdout, result)
+	} else {
+		screen := display.NewScreen(call.Stdout)
+		result.Write(screen, c.limit)
+		err = screen.Err()
 	}
-	screen := display.NewScreen(call.Stdout)
-	result.Write(screen, c.limit)
-	return screen.Err()
+	if err != nil || c.html == "" {
+		return err
+	}
+	return writeResult(call, c.html, func(w io.Writer) error { return result.WritePage(w, c.limit) })
 }

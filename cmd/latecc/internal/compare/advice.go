@@ -14,12 +14,8 @@ import (
 	"latecc/cmd/latecc/internal/target"
 )
 
-const (
-	// hotShare is the least part of all counted calls that is worth advice.
-	hotShare = 0.002
-	// nearlyAlways is the least share of a dynamic call's single target.
-	nearlyAlways = 0.95
-)
+// hotShare is the least part of all counted calls that is worth advice.
+const hotShare = 0.002
 
 const unrecurse = "turn the recursion into a loop, or test for the base case before the call"
 
@@ -36,19 +32,19 @@ type adviser struct {
 type call struct {
 	profile.Edge
 	caller, callee *source.Function
-	// written is the call in the source that they came from.
+	// written is the call in the source that they came from, once it is traced.
 	written source.Call
 }
 
 func (r *Result) advise(ctx context.Context, lab *experiment.Lab, v *adviser) error {
 	least := max(hotShare*float64(r.A.Calls), 1)
-	made := v.calls(v.a)
-	hot := slices.DeleteFunc(slices.Clone(made), func(c call) bool { return float64(c.Callee.Calls) < least*v.a.runs })
+	hot := slices.DeleteFunc(v.calls(v.a), func(c call) bool { return float64(c.Callee.Calls) < least*v.a.runs })
 	if err := v.askCompiler(ctx, lab, hot); err != nil {
 		return err
 	}
+	v.trace(hot)
 	r.Advice = slices.DeleteFunc(v.notInlined(hot, r.CallCost), func(a Advice) bool { return float64(a.Calls) < least })
-	r.SingleTargets = slices.DeleteFunc(v.singleTargets(made), func(s SingleTarget) bool { return float64(s.Calls) < least })
+	r.SingleTargets = slices.DeleteFunc(v.singleTargets(), func(s SingleTarget) bool { return float64(s.Calls) < least })
 	return nil
 }
 
@@ -58,31 +54,43 @@ func (v *adviser) calls(m *measured) (calls []call) {
 	for id, f := range m.profile.Functions {
 		sources[id] = v.program.Profiled(f)
 	}
-	written := map[*source.Function][]source.Call{}
 	for _, e := range m.profile.CallSites() {
 		c := call{Edge: e, caller: sources[e.Caller.ID], callee: sources[e.Callee.ID]}
-		if !e.Counted || c.caller == nil || c.callee == nil {
-			continue
+		if e.Counted && c.caller != nil && c.callee != nil {
+			calls = append(calls, c)
 		}
-		if written[c.caller] == nil {
-			written[c.caller] = v.program.Calls(c.caller)
-		}
-		c.written = c.among(written[c.caller])
-		calls = append(calls, c)
 	}
 	return calls
 }
 
+// trace finds each call in the source.
+func (v *adviser) trace(calls []call) {
+	written := map[*source.Function][]source.Call{}
+	for i, c := range calls {
+		if written[c.caller] == nil {
+			written[c.caller] = v.program.Calls(c.caller)
+		}
+		calls[i].written = c.among(written[c.caller], v.inlinedAtLine(&c))
+	}
+}
+
+// inlinedAtLine reports whether a inlined a call of the same function on the call's line.
+func (v *adviser) inlinedAtLine(c *call) bool {
+	return slices.ContainsFunc(v.about(c.callee).InlinedAt, func(s source.Site) bool { return s.Caller == c.caller && s.Line == c.Line })
+}
+
 // among picks the call that best explains c. It has no Dispatch if none does.
-func (c *call) among(written []source.Call) source.Call {
+func (c *call) among(written []source.Call, directInlined bool) source.Call {
+	direct := func(w source.Call) bool { return w.Line == c.Line && w.Callee == c.callee }
 	for _, explains := range []func(source.Call) bool{
-		func(w source.Call) bool { return w.Line == c.Line && w.Callee == c.callee },
+		func(w source.Call) bool { return direct(w) && !directInlined },
 		func(w source.Call) bool {
 			return w.Line == c.Line && w.Method != "" && strings.HasSuffix(c.callee.Name, "."+w.Method)
 		},
 		// A deferred call is made from the line that returns.
 		func(w source.Call) bool { return w.Postponed && w.Callee == c.callee },
 		func(w source.Call) bool { return w.Line == c.Line && w.Dispatch == source.ThroughValue },
+		direct,
 	} {
 		if i := slices.IndexFunc(written, explains); i >= 0 {
 			return written[i]
@@ -124,10 +132,15 @@ func (v *adviser) about(f *source.Function) *source.Decisions {
 	return cmp.Or(v.decisions[f], &source.Decisions{})
 }
 
-// note returns what the compiler said of the call's line, or nil.
+// note returns what the compiler said of the call, or nil.
 func (v *adviser) note(c *call, kind diagnostics.Kind) *diagnostics.Note {
 	notes := v.about(c.caller).Calls
-	if i := slices.IndexFunc(notes, func(n diagnostics.Note) bool { return n.Kind == kind && n.Line == c.Line }); i >= 0 {
+	// A line may make several calls.
+	name := strings.TrimSuffix(c.callee.Name, "[...]")
+	name = name[strings.LastIndexByte(name, '.')+1:]
+	if i := slices.IndexFunc(notes, func(n diagnostics.Note) bool {
+		return n.Kind == kind && n.Line == c.Line && strings.Contains(n.Name, name)
+	}); i >= 0 {
 		return &notes[i]
 	}
 	return nil
@@ -183,12 +196,12 @@ func (v *adviser) explain(c *call) (cause Cause, reason, remedy string) {
 		return Indirect, reason, "call the usual target directly, behind a test for it, or build with PGO"
 	case c.written.Postponed:
 		return Defers, "called by defer or go", "make the call on each path instead of deferring it"
-	case refusal != nil:
-		return Recursive, refusal.Reason, unrecurse
 	case verdict == nil:
 		return Other, "the compiler gave no reason", ""
 	case verdict.Kind == diagnostics.CannotInline:
 		return explainVerdict(verdict.Reason, c.caller == c.callee)
+	case refusal != nil:
+		return Recursive, refusal.Reason, unrecurse
 	case v.about(c.caller).Big:
 		return BigCaller, fmt.Sprintf("cost %d, in a caller considered 'big', which lowers the budget", verdict.Cost), "split the caller"
 	case c.caller == c.callee:
@@ -212,35 +225,4 @@ func explainVerdict(reason string, recursive bool) (cause Cause, _, remedy strin
 		return Marked, reason, "remove the directive, if it is not needed"
 	}
 	return Other, reason, "move that construct to a function for the rare case"
-}
-
-func (v *adviser) singleTargets(madeByA []call) []SingleTarget {
-	// A method that is inlined into its wrapper has a count only in b.
-	m, calls := v.a, madeByA
-	if v.pair.countsEveryCall() {
-		m, calls = v.b, v.calls(v.b)
-	}
-	type key struct {
-		caller  *source.Function
-		written source.Call
-	}
-	found := []SingleTarget{}
-	index, sums, most := map[key]int{}, map[key]float64{}, map[key]float64{}
-	for _, c := range calls {
-		inlinedByA := slices.ContainsFunc(v.about(c.callee).InlinedAt, func(s source.Site) bool { return s.Caller == c.caller && s.Line == c.Line })
-		if !v.dynamic(&c) || inlinedByA {
-			continue
-		}
-		k := key{c.caller, c.written}
-		if _, ok := index[k]; !ok {
-			index[k], most[k] = len(found), c.Calls
-			found = append(found, SingleTarget{Place: callerPlace(&c.Edge), Dispatch: c.written.Dispatch, Target: c.Callee.Name, Exact: true})
-		}
-		sums[k] += c.Calls
-		s := &found[index[k]]
-		s.Calls, s.Share, s.Exact = m.perRun(sums[k]), most[k]/sums[k], s.Exact && c.Exact()
-	}
-	found = slices.DeleteFunc(found, func(s SingleTarget) bool { return s.Share < nearlyAlways })
-	slices.SortStableFunc(found, func(s, t SingleTarget) int { return cmp.Compare(t.Calls, s.Calls) })
-	return found
 }

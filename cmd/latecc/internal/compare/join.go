@@ -41,13 +41,22 @@ func (m *measured) functions() map[string]report.Function {
 	return rows
 }
 
-// joinFunctions is told whether the builds differ only in inlining, so that
-// what b counts and a never saw ran inlined.
+// unseen is the row of a function that only the other build saw run.
+func unseen(other report.Function) report.Function {
+	return report.Function{Name: other.Name, File: other.File, Line: other.Line, Inlined: profile.NeverInlined}
+}
+
+// joinFunctions is told whether the builds differ only in inlining. Then what
+// the program calls in b, and a never saw, ran inlined. What the runtime calls
+// may differ, since b collects more garbage.
 func joinFunctions(a, b *measured, onlyInlining bool) []Function {
-	inA, inB := a.functions(), b.functions()
-	unseen := func(other report.Function) report.Function {
-		return report.Function{Name: other.Name, File: other.File, Line: other.Line, Inlined: profile.NeverInlined}
+	calledByProgram := map[string]bool{}
+	for _, e := range b.profile.Edges() {
+		if e.Counted && e.Caller.Package() != "runtime" {
+			calledByProgram[e.Callee.Name] = true
+		}
 	}
+	inA, inB := a.functions(), b.functions()
 	for name, f := range inA {
 		if _, ok := inB[name]; !ok {
 			inB[name] = unseen(f)
@@ -57,7 +66,7 @@ func joinFunctions(a, b *measured, onlyInlining bool) []Function {
 	for name, second := range inB {
 		first, ok := inA[name]
 		if !ok {
-			if first = unseen(second); onlyInlining && second.Calls != nil {
+			if first = unseen(second); onlyInlining && calledByProgram[name] {
 				first.Inlined = profile.AlwaysInlined
 			}
 		}

@@ -176,6 +176,7 @@ func (m *measured) summarize(side Side, plain experiment.Series) Side {
 	plainCPU, _ := stats.Mean(plain.Values(experiment.CPU))
 	return Side{
 		Name: side.Name, Flags: append([]string{}, side.Flags...), CPUNS: int64(cpu), PlainCPUNS: int64(plainCPU),
+		RunsNS: m.cpu, PlainRunsNS: plain.Values(experiment.CPU),
 		Calls: m.perRun(float64(calls)), AllocBytes: m.perRun(float64(bytes)), AllocObjects: m.perRun(float64(objects)),
 	}
 }
@@ -220,8 +221,10 @@ func (r *Result) addWarnings(series []experiment.Series, a, b *measured) {
 	}
 }
 
+// warn drops a message that differs from an earlier one only in its details.
 func (r *Result) warn(message string) {
-	if !slices.Contains(r.Warnings, message) {
+	gist, _, _ := strings.Cut(message, ":")
+	if !slices.ContainsFunc(r.Warnings, func(w string) bool { return strings.HasPrefix(w, gist) }) {
 		r.Warnings = append(r.Warnings, message)
 	}
 }

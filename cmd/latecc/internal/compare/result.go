@@ -43,7 +43,10 @@ type Side struct {
 	Flags      []string `json:"flags"`
 	CPUNS      int64    `json:"cpu_ns"`
 	PlainCPUNS int64    `json:"plain_cpu_ns"`
-	Calls      int64    `json:"calls"`
+	// Those two are the means of these, which have each round's CPU.
+	RunsNS      []float64 `json:"runs_ns"`
+	PlainRunsNS []float64 `json:"plain_runs_ns"`
+	Calls       int64     `json:"calls"`
 	// These are the runtime's own totals, not samples.
 	AllocBytes   int64 `json:"alloc_bytes"`
 	AllocObjects int64 `json:"alloc_objects"`
@@ -67,7 +70,7 @@ type Place struct {
 	Line     int    `json:"line"`
 }
 
-// A CallSite is a call that one build makes and the other has inlined.
+// A CallSite is a call that one build makes and the other does not, as when it is inlined.
 type CallSite struct {
 	Place
 	Callee string     `json:"callee"`

@@ -9,45 +9,45 @@ import (
 	"strings"
 
 	"latecc/cmd/latecc/internal/display"
+	"latecc/cmd/latecc/internal/page"
 )
 
-// Write shows the result, with at most limit rows in a table; 0 shows all.
-func (r *Result) Write(s *display.Screen, limit int) {
-	w := writer{s, limit}
-	r.writeWhole(w)
-	r.writeFunctions(w)
-	r.writeCallSites(w)
-	r.writeAllocations(w)
-	r.writeAdvice(w)
-}
-
-type writer struct {
-	*display.Screen
+// sections are the result's tables, for a terminal and for a page. Each shows
+// at most limit items; 0 shows all.
+type sections struct {
+	all   []page.Section
 	limit int
 }
 
-// section writes a titled table, and nothing if there are no items. Columns
-// whose title ends in a colon hold text.
-func section[Item any](w writer, title string, titles []string, items []Item, rowsOf func(*Item) []display.Row) {
+func (r *Result) sections(limit int) []page.Section {
+	w := &sections{limit: limit}
+	r.addWhole(w)
+	r.addFunctions(w)
+	r.addCallSites(w)
+	r.addAllocations(w)
+	r.addAdvice(w)
+	return w.all
+}
+
+// section adds a table, unless there are no items. Columns whose title ends in
+// a colon hold text.
+func section[Item any](w *sections, heading string, titles []string, items []Item, rowsOf func(*Item) []display.Row) {
 	if len(items) == 0 {
 		return
 	}
-	w.Line(display.Plain, "")
-	w.Line(display.Bold, title)
-	var columns []display.Column
+	added := page.Section{Heading: heading, Table: &page.Table{}}
 	for _, title := range titles {
 		name, text := strings.CutSuffix(title, ":")
-		columns = append(columns, display.Column{Title: name, Text: text})
+		added.Table.Columns = append(added.Table.Columns, display.Column{Title: name, Text: text})
 	}
 	shown := min(cmp.Or(w.limit, len(items)), len(items))
-	var rows []display.Row
 	for i := range shown {
-		rows = append(rows, rowsOf(&items[i])...)
+		added.Table.Rows = append(added.Table.Rows, rowsOf(&items[i])...)
 	}
-	w.Table(columns, rows)
 	if shown < len(items) {
-		w.Line(display.Faint, fmt.Sprintf("… and %s more; -n=0 shows all", count(int64(len(items)-shown))))
+		added.Text = fmt.Sprintf("… and %s more; -n=0 shows all. ", count(int64(len(items)-shown)))
 	}
+	w.all = append(w.all, added)
 }
 
 func row(cells ...string) []display.Row { return []display.Row{{Cells: cells}} }
@@ -86,22 +86,23 @@ func (r *Result) Verdict() string {
 	}
 }
 
-func (r *Result) writeWhole(w writer) {
-	w.Line(display.Bold, fmt.Sprintf("%s (%d rounds)", r.Title, r.Rounds))
-	w.Line(display.Plain, fmt.Sprintf("a: %s; b: %s. %s", r.A.Name, r.B.Name, r.Verdict()))
-	w.Line(display.Plain, "")
-	w.Table([]display.Column{{Title: "one run", Text: true}, {Title: "a"}, {Title: "b"}, {Title: "b against a (95% interval)", Text: true}}, slices.Concat(
+func (r *Result) addWhole(w *sections) {
+	columns := []display.Column{{Title: "one run", Text: true}, {Title: "a"}, {Title: "b"}, {Title: "b against a (95% interval)", Text: true}}
+	rows := slices.Concat(
 		row("CPU in the profiles", duration(r.A.CPUNS), duration(r.B.CPUNS), r.Time.String()),
 		row("CPU of plain builds", duration(r.A.PlainCPUNS), duration(r.B.PlainCPUNS), r.PlainTime.String()),
 		row("wall time of plain builds", "", "", r.PlainWall.String()),
 		row("calls", count(r.A.Calls), count(r.B.Calls), signed(r.B.Calls-r.A.Calls, count)),
 		row("heap objects", count(r.A.AllocObjects), count(r.B.AllocObjects), signed(r.B.AllocObjects-r.A.AllocObjects, count)),
 		row("heap bytes", size(r.A.AllocBytes), size(r.B.AllocBytes), signed(r.B.AllocBytes-r.A.AllocBytes, size)),
-	))
-	w.Line(display.Plain, fmt.Sprintf("Realism: the profiles' ratio is %v that of plain builds. It is 1 if the probes leave the gain alone.", r.Realism))
+	)
+	w.all = append(w.all, page.Section{
+		Heading: r.Verdict(), Table: &page.Table{Columns: columns, Rows: rows},
+		Text: fmt.Sprintf("Realism: the profiles' ratio is %v that of plain builds. It is 1 if the probes leave the gain alone.", r.Realism),
+	})
 }
 
-func (r *Result) writeFunctions(w writer) {
+func (r *Result) addFunctions(w *sections) {
 	titles := []string{"calls a", "calls b", "vanished", "self a", "self b", "b - a", "±", "function:"}
 	rowOf := func(f *Function) []display.Row {
 		margin := math.Hypot(float64(orZero(f.A.SelfErrorNS)), float64(orZero(f.B.SelfErrorNS)))
@@ -110,14 +111,14 @@ func (r *Result) writeFunctions(w writer) {
 	}
 	vanished := slices.DeleteFunc(slices.Clone(r.Functions), func(f Function) bool { return orZero(f.VanishedCalls) == 0 })
 	slices.SortStableFunc(vanished, func(f, g Function) int { return cmp.Compare(abs(*g.VanishedCalls), abs(*f.VanishedCalls)) })
-	section(w, "Calls that vanish in a: how often each function ran inlined", titles, vanished, rowOf)
+	section(w, "Calls that vanish in a", titles, vanished, rowOf)
 	moved := slices.DeleteFunc(slices.Clone(r.Functions), func(f Function) bool { return f.MovedNS() == 0 })
 	section(w, "Time that moves", titles, moved, rowOf)
 }
 
-func (r *Result) writeCallSites(w writer) {
+func (r *Result) addCallSites(w *sections) {
 	calls := func(v SiteValues) string { return display.Estimate(count(v.Calls), !v.Exact) }
-	section(w, "Call sites that only one build has inlined", []string{"calls a", "calls b", "total a", "total b", "callee:", "called from:"}, r.CallSites,
+	section(w, "Calls that only one build makes, by line", []string{"calls a", "calls b", "total a", "total b", "callee:", "called from:"}, r.CallSites,
 		func(c *CallSite) []display.Row {
 			return row(calls(c.A), calls(c.B), duration(c.A.TotalNS), duration(c.B.TotalNS), c.Callee, c.String())
 		})
@@ -126,7 +127,7 @@ func (r *Result) writeCallSites(w writer) {
 // heapSample is the mean distance between the runtime's heap samples, in bytes.
 const heapSample = 512 << 10
 
-func (r *Result) writeAllocations(w writer) {
+func (r *Result) addAllocations(w *sections) {
 	// A difference under three standard errors of sampling is left to the JSON.
 	differing := slices.DeleteFunc(slices.Clone(r.Allocations), func(l Allocation) bool {
 		return float64(abs(l.B.Bytes-l.A.Bytes)) <= 3*math.Sqrt(float64(l.A.Bytes+l.B.Bytes)*heapSample/float64(min(r.Rounds, mergedRounds)))
@@ -137,11 +138,7 @@ func (r *Result) writeAllocations(w writer) {
 		})
 }
 
-func (r *Result) writeAdvice(w writer) {
-	if r.Advice != nil && len(r.Advice) == 0 {
-		w.Line(display.Plain, "")
-		w.Line(display.Plain, "Build a has no hot call left to inline.")
-	}
+func (r *Result) addAdvice(w *sections) {
 	section(w, "Dynamic calls that nearly always reached one target", []string{"calls", "share", "through:", "target:", "called from:"}, r.SingleTargets,
 		func(t *SingleTarget) []display.Row {
 			return row(display.Estimate(count(t.Calls), !t.Exact), display.Percent(t.Share, 1), string(t.Dispatch), t.Target, t.String())
@@ -160,7 +157,9 @@ func (r *Result) writeAdvice(w writer) {
 		return rows
 	})
 	if len(r.Advice) > 0 {
-		w.Line(display.Faint, fmt.Sprintf("saves: the calls at %.1fns each, or %.1fns if indirect, as measured here. What inlining lets the optimiser do comes on top.",
-			r.CallCost.DirectNS, r.CallCost.IndirectNS))
+		w.all[len(w.all)-1].Text += fmt.Sprintf("saves: the calls at %.1fns each, or %.1fns if indirect, as measured here. What inlining lets the optimiser do comes on top.",
+			r.CallCost.DirectNS, r.CallCost.IndirectNS)
+	} else if r.Advice != nil {
+		w.all = append(w.all, page.Section{Heading: "Build a has no hot call left to inline."})
 	}
 }
