@@ -131,7 +131,8 @@ func (p *program) survives(t *testing.T, hazards ...hazard) {
 	for _, h := range hazards {
 		p.inEachMode(t, h, func(t *testing.T, mode string, plain, probed outcome) {
 			sameBehaviour(t, plain, probed)
-			report := testbed.ReportOf(t, probed.folder)
+			// The emulator makes up a process's start time, which ties a child to its run.
+			report := testbed.ReportOf(t, "-all="+strconv.FormatBool(emulated()), probed.folder)
 			h.checkCounts(t, mode, probed, report)
 			if h.check != nil {
 				h.check(t, mode, report)

@@ -68,7 +68,7 @@ func Step(x uint64) uint64 {
 
 // Spin makes calls and no system calls for a while, so that samples arrive.
 func Spin(d time.Duration) {
-	for start := time.Now(); time.Since(start) < d; {
+	for start, more := time.Now(), true; more; more = time.Since(start) < d {
 		for i := range uint64(200) {
 			Step(i)
 		}

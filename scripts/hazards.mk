@@ -1,0 +1,15 @@
+.PHONY: test-arm64 test-arm64-quick storm
+
+HAZARDS := go test -count=1 -timeout 30m ./cmd/latecc/internal/hazards
+
+# Needs Debian's qemu-user, and for the cgo cases gcc-aarch64-linux-gnu and libc6-dev-arm64-cross.
+test-arm64:
+	LATECC_TEST_ARCH=arm64 $(HAZARDS)
+
+test-arm64-quick:
+	LATECC_TEST_ARCH=arm64 $(HAZARDS) -run 'TestSameCode|TestGo/^(stacks|panics|faults|tracebacks|nosplit|coroutines|wrappers|registers|storm)$$'
+
+# Many hazards at once, for STORM in each mode and in a plain build.
+STORM ?= 1m
+storm:
+	LATECC_TEST_STORM=$(STORM) $(HAZARDS) -run TestGo/storm
