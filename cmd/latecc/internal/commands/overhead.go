@@ -3,8 +3,10 @@ package commands
 import (
 	"cmp"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -13,6 +15,7 @@ import (
 	"latecc/cmd/latecc/internal/display"
 	"latecc/cmd/latecc/internal/experiment"
 	"latecc/cmd/latecc/internal/overhead"
+	"latecc/cmd/latecc/internal/page"
 	"latecc/cmd/latecc/internal/recording"
 	"latecc/cmd/latecc/internal/target"
 )
@@ -41,6 +44,7 @@ latecc report finds it for the same build, mode and arguments.
 		flags.BoolVar(&options.Compile, "compile", false, "also time the build: three pairs of builds of every package")
 		flags.BoolVar(&output.json, "json", false, "print JSON")
 		flags.BoolVar(&output.benchmarks, "benchfmt", false, "print every run in Go's benchmark format")
+		flags.StringVar(&output.html, "html", "", "also write a page with plots to this `file`")
 		flags.IntVar(&output.limit, "n", 10, "list this many `functions` in each table; 0 lists all")
 		return func(ctx context.Context, call *cli.Call) (err error) {
 			if options.Modes, err = parseModes(cmp.Or(*modes, os.Getenv("LATECC_MODE"), "auto")); err != nil {
@@ -56,7 +60,7 @@ latecc report finds it for the same build, mode and arguments.
 			if err := result.Save(recording.DefaultFolder()); err != nil {
 				call.Warn("latecc report will not find this result: " + err.Error())
 			}
-			return output.write(call, result)
+			return errors.Join(output.print(call, result), output.writePage(call, result))
 		}
 	},
 }
@@ -76,19 +80,29 @@ func parseModes(list string) (modes []string, err error) {
 type overheadOutput struct {
 	json, benchmarks bool
 	limit            int
+	html             string
 }
 
 func (o *overheadOutput) check() error {
 	switch {
 	case o.json && o.benchmarks:
 		return cli.UsageError("-json and -benchfmt are different outputs; choose one")
+	case o.html == "-":
+		return cli.UsageError("-html needs a file, since standard output has the result")
 	case o.limit < 0:
 		return cli.UsageError("-n cannot be negative; -n=0 lists all functions")
 	}
 	return nil
 }
 
-func (o *overheadOutput) write(call *cli.Call, result *overhead.Result) error {
+func (o *overheadOutput) writePage(call *cli.Call, result *overhead.Result) error {
+	if o.html == "" {
+		return nil
+	}
+	return writeResult(call, o.html, func(w io.Writer) error { return page.Results(w, overheadPage(result, o.limit)) })
+}
+
+func (o *overheadOutput) print(call *cli.Call, result *overhead.Result) error {
 	switch {
 	case o.json:
 		return display.JSON(call.Stdout, result)

@@ -13,10 +13,10 @@ import (
 // WriteBenchmarks writes every run in Go's benchmark format, for benchstat -col /build.
 func (r *Result) WriteBenchmarks(w io.Writer) error {
 	writer := benchfmt.NewWriter(w)
-	for _, variant := range r.runs {
-		for _, run := range variant.series {
+	for _, variant := range r.Runs {
+		for _, run := range variant.Series {
 			for _, result := range r.benchmarkResults(run) {
-				result.Name = append(result.Name, "/build="+variant.name...)
+				result.Name = append(result.Name, "/build="+variant.Variant...)
 				if err := writer.Write(&result); err != nil {
 					return err
 				}

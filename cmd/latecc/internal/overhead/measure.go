@@ -61,7 +61,7 @@ func Measure(ctx context.Context, o *Options, stderr io.Writer) (*Result, error)
 		Rounds: len(series[plainVariant]), Stop: stop, Result: *code,
 	}
 	for i, v := range variants {
-		r.runs = append(r.runs, namedSeries{v.Name, series[i]})
+		r.Runs = append(r.Runs, Runs{v.Name, series[i]})
 	}
 	if err := r.addTimes(o.Modes, series); err != nil {
 		return nil, err

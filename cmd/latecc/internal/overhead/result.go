@@ -33,13 +33,14 @@ type Result struct {
 	// CompileTime is nil unless it was asked for.
 	CompileTime *CompileTime `json:"compile_time"`
 
-	// runs keeps every measurement for the benchmark format.
-	runs []namedSeries
+	// Runs has every measurement. It is not stored.
+	Runs []Runs `json:"-"`
 }
 
-type namedSeries struct {
-	name   string
-	series experiment.Series
+// Runs are those of one variant.
+type Runs struct {
+	Variant string
+	experiment.Series
 }
 
 // Medians are over the runs of one variant.

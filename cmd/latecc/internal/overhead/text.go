@@ -34,10 +34,28 @@ func (s *Shift) String() string {
 	return fmt.Sprintf("%s (%s by chance)", display.Percent(s.Moved, 1), display.Percent(s.Noise, 1))
 }
 
+func (c *Count) change() string {
+	switch {
+	case c.Observer == c.Instrumented:
+		return "none"
+	case c.WithinNoise:
+		return "within noise"
+	case c.Observer == 0:
+		return display.Unknown
+	}
+	return fmt.Sprintf("%+.2f%%", 100*(c.Instrumented/c.Observer-1))
+}
+
 func count(n int) string { return display.Count(float64(n)) }
 
+// A Surface takes the result's lines and tables. A bold line is a heading.
+type Surface interface {
+	Line(style display.Style, text string)
+	Table(columns []display.Column, rows []display.Row)
+}
+
 // Show writes the result for people, with at most limit rows in each list of functions; 0 is no limit.
-func (r *Result) Show(s *display.Screen, limit int) {
+func (r *Result) Show(s Surface, limit int) {
 	command := []rune(strings.Join(append([]string{r.Target}, r.Arguments...), " "))
 	if len(command) > 60 {
 		command = append(command[:59], '…')
@@ -55,7 +73,7 @@ func (r *Result) Show(s *display.Screen, limit int) {
 	}
 }
 
-func heading(s *display.Screen, text string) {
+func heading(s Surface, text string) {
 	s.Line(display.Plain, "")
 	s.Line(display.Bold, text)
 }
@@ -75,7 +93,7 @@ func (c Change) marked() string {
 	return c.Ratio.String() + " "
 }
 
-func (r *Result) showCosts(s *display.Screen) {
+func (r *Result) showCosts(s Surface) {
 	row := func(name string, m Medians, wall, cpu, estimate string) display.Row {
 		memory := display.Unknown
 		if m.PeakMemory != nil {
@@ -109,7 +127,7 @@ func (r *Result) showCosts(s *display.Screen) {
 	}
 }
 
-func (r *Result) showBenchmarks(s *display.Screen) {
+func (r *Result) showBenchmarks(s Surface) {
 	var rows []display.Row
 	for _, m := range r.Modes {
 		for _, b := range m.Benchmarks {
@@ -127,7 +145,7 @@ func growth(size codediff.Size) string {
 	return fmt.Sprintf("%s → %s (%+.1f%%)", display.Bytes(before), display.Bytes(after), 100*(after/before-1))
 }
 
-func (r *Result) showCode(s *display.Screen, limit int) {
+func (r *Result) showCode(s Surface, limit int) {
 	code := &r.Code
 	heading(s, "Code")
 	s.Line(display.Plain, fmt.Sprintf("%s of %s functions are identical but for probes and padding; %s have probes.", count(code.Identical), count(code.Functions), count(code.Probed)))
@@ -149,7 +167,7 @@ func (r *Result) showCode(s *display.Screen, limit int) {
 	}
 }
 
-func (m *Mode) showBehaviour(s *display.Screen, limit int) {
+func (m *Mode) showBehaviour(s Surface, limit int) {
 	b := &m.Behaviour
 	heading(s, "Behaviour in "+m.Mode+" mode")
 	switch {
@@ -162,15 +180,9 @@ func (m *Mode) showBehaviour(s *display.Screen, limit int) {
 	}
 	if b.Objects != nil {
 		row := func(name string, c *Count, format func(float64) string) display.Row {
-			verdict := "changed"
-			if c.Observer == c.Instrumented {
-				verdict = "same"
-			} else if c.WithinNoise {
-				verdict = "within noise"
-			}
-			return display.Row{Cells: []string{name, format(c.Observer), format(c.Instrumented), fmt.Sprintf("%-12s", verdict)}}
+			return display.Row{Cells: []string{name, format(c.Observer), format(c.Instrumented), c.change()}}
 		}
-		s.Table([]display.Column{{Title: "per run", Text: true}, {Title: "observer"}, {Title: m.Mode}, {}},
+		s.Table([]display.Column{{Title: "per run", Text: true}, {Title: "observer"}, {Title: m.Mode}, {Title: "change"}},
 			[]display.Row{row("allocations", b.Objects, display.Count), row("allocated", b.Bytes, display.Bytes), row("GC cycles", b.Cycles, display.Count)})
 	}
 	if b.Shift == nil {
@@ -187,7 +199,7 @@ func (m *Mode) showBehaviour(s *display.Screen, limit int) {
 	s.Table([]display.Column{{Title: "observer"}, {Title: m.Mode}, {Title: "moved most", Text: true}}, rows)
 }
 
-func (m *Mode) showProbes(s *display.Screen, plainCPU float64, limit int) {
+func (m *Mode) showProbes(s Surface, plainCPU float64, limit int) {
 	if len(m.Probes) == 0 {
 		return
 	}
