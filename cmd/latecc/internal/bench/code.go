@@ -1,18 +1,17 @@
 package main
 
 import (
-	"debug/elf"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"latecc/cmd/latecc/internal/codediff"
 )
 
 // A codeRow compares a program's plain and instrumented binaries.
 type codeRow struct {
-	Name                 string
-	PlainText, Text      uint64
-	Functions, Identical int
+	Name string
+	codediff.Result
 }
 
 // A heapPair is what a kernel says that it allocated, in both builds.
@@ -44,26 +43,15 @@ func (b *bench) compareCode(r *result, name string, p program, without, with *bu
 	if err := b.need(p, without, with); err != nil || b.buildOnly {
 		return err
 	}
-	plainText, plainErr := textSize(b.binary(p, without))
-	text, err := textSize(b.binary(p, with))
-	if err := errors.Join(plainErr, err); err != nil {
+	compared, err := codediff.Compare(b.binary(p, without), b.binary(p, with))
+	if err != nil {
 		return err
 	}
-	r.Code = append(r.Code, codeRow{Name: name, PlainText: plainText, Text: text})
+	for _, difference := range compared.Code.Different {
+		b.say("%s: %s differs: %s", name, difference.Name, difference.Reason)
+	}
+	r.Code = append(r.Code, codeRow{name, *compared})
 	return nil
-}
-
-func textSize(binary string) (uint64, error) {
-	file, err := elf.Open(binary)
-	if err != nil {
-		return 0, err
-	}
-	defer file.Close()
-	text := file.Section(".text")
-	if text == nil {
-		return 0, fmt.Errorf("%s has no .text", binary)
-	}
-	return text.Size, nil
 }
 
 // compareHeap runs on one P without the collector, whose workers and threads

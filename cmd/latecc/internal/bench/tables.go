@@ -172,7 +172,9 @@ func renderCompileTime(r result) string {
 	return t.String()
 }
 
-func (c codeRow) growth() float64 { return percentOver(float64(c.Text) / float64(c.PlainText)) }
+func (c codeRow) growth() float64 {
+	return percentOver(float64(c.Text.Instrumented) / float64(c.Text.Plain))
+}
 
 // changedHeaps counts the kernels whose allocations differ.
 func (r result) changedHeaps() (changed float64) {
@@ -188,9 +190,10 @@ func (r result) changedHeaps() (changed float64) {
 }
 
 func renderCode(r result) string {
-	code := table{{"Program", "Plain `.text`", "Growth", "Functions compared", "Identical but for probes"}}
+	code := table{{"Program", "Plain `.text`", "Growth", "Functions identical but for probes", "Inlined call sites changed"}}
 	for _, c := range r.Code {
-		code.add(c.Name, fmt.Sprintf("%d KiB", c.PlainText/1024), figure("%.1f%%", c.growth()), fmt.Sprint(c.Functions), fmt.Sprint(c.Identical))
+		code.add(c.Name, fmt.Sprintf("%d KiB", c.Text.Plain/1024), figure("%.1f%%", c.growth()),
+			fmt.Sprint(c.Code.Identical, " of ", c.Code.Functions), fmt.Sprint(c.Inlining.Changed, " of ", c.Inlining.Sites))
 	}
 	heap := table{{"Kernel, three iterations", "Plain build allocates", "auto allocates"}}
 	for _, pair := range r.Heap {

@@ -78,7 +78,7 @@ func judge(results map[string]result) []verdict {
 		}),
 		{target: "twice the work, apart from 2×", unit: "%", value: apart(results["double"].first().slowdown(doubled, cpu).Ratio, 2), limit: 5},
 		worst("growth of `.text`", "%", 13, code.Code, codeRow.growth),
-		worst("functions that differ by more than probes", "", 0, code.Code, func(c codeRow) float64 { return float64(c.Functions - c.Identical) }),
+		worst("functions that differ by more than probes", "", 0, code.Code, func(c codeRow) float64 { return float64(c.Code.Functions - c.Code.Identical) }),
 		{target: "kernels whose heap allocations differ", value: code.changedHeaps()},
 		{target: "added compile time", unit: "%", value: percentOver(results["compile-time"].first().slowdown(wrapped, cpu).Ratio), limit: 10},
 		{target: "added to a rebuild with nothing to do", unit: " ms", value: results["rebuild"].first().addedMilliseconds(wrapped), limit: 100},
