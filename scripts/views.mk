@@ -5,7 +5,7 @@ gain = $(GAIN_WORK)/gain
 go_source = $$(go env GOROOT)/src
 starlark_inputs = $(CURDIR)/testdata/bench/inputs
 
-.PHONY: gain-tool pgo-build pgo-gain tutorial-build tutorial-gain page-speed
+.PHONY: gain-tool pgo-build pgo-gain tutorial-build tutorial-gain page-speed page-picture
 
 gain-tool:
 	go build -o $(gain) ./cmd/latecc/internal/gain
@@ -34,3 +34,9 @@ tutorial-gain:
 page-speed: build
 	latecc export -o bin/large.html $(REC)
 	LATECC_PAGE=$(CURDIR)/bin/large.html go test -count=1 -v -run TestLargePage ./cmd/latecc/internal/viewtest
+
+# Renews docs/page.png. GOROOT is cut from the page, so that the picture has no local path.
+page-picture: build
+	LATECC_OUT=bin/picture.out latecc run -n=1 cmd/gofmt -- -l $(go_source)/net/http $(go_source)/go/types
+	latecc export -format=html -o - bin/picture.out | sed "s|$(go_source)/||g" >bin/picture.html
+	LATECC_PAGE=$(CURDIR)/bin/picture.html LATECC_SCREENSHOTS=$(CURDIR)/docs go test -count=1 -run TestLargePage ./cmd/latecc/internal/viewtest

@@ -34,6 +34,7 @@ func (c *Change) Real() bool { return c.Verdict == Grew || c.Verdict == Shrank }
 type series struct {
 	values []float64 // ascending
 	margin float64   // of their median
+	rough  bool
 }
 
 func newSeries(readings []reading) (s series, known bool) {
@@ -42,6 +43,7 @@ func newSeries(readings []reading) (s series, known bool) {
 			return s, false
 		}
 		s.values, s.margin = append(s.values, r.value), s.margin+r.margin*r.margin
+		s.rough = s.rough || r.rough
 	}
 	slices.Sort(s.values)
 	s.margin = math.Sqrt(s.margin) / float64(len(readings))
@@ -96,7 +98,7 @@ func distinct(metric Metric, a, b series) bool {
 		return false
 	}
 	if apart || !ranked {
-		return apart
+		return apart && (ranked || !a.rough && !b.rough)
 	}
 	sample := func(s series) *benchmath.Sample { return benchmath.NewSample(s.values, &benchmath.DefaultThresholds) }
 	test := benchmath.AssumeNothing.Compare(sample(a), sample(b))

@@ -20,13 +20,14 @@ func TestVerdicts(t *testing.T) {
 		before, after []reading
 		want          Verdict
 	}{
-		"one more call":           {Calls, exact(1e9), exact(1e9 + 1), Grew},
-		"counts that vary":        {Calls, exact(10, 30), exact(20, 40), Noise},
-		"a tenth in single runs":  {Self, exact(100), exact(110), Noise},
-		"half in single runs":     {Self, exact(100), exact(50), Shrank},
-		"half within its error":   {Self, []reading{{100, 60, true}}, exact(50), Noise},
-		"a tenth in repeats":      {Self, exact(99, 100, 101, 102), exact(109, 110, 111, 112), Grew},
-		"repeats with an outlier": {Self, exact(95, 96, 97, 98, 99, 100, 101, 300), exact(110, 111, 112, 113, 114, 115, 116, 117), Grew},
+		"one more call":            {Calls, exact(1e9), exact(1e9 + 1), Grew},
+		"counts that vary":         {Calls, exact(10, 30), exact(20, 40), Noise},
+		"a tenth in single runs":   {Self, exact(100), exact(110), Noise},
+		"half in single runs":      {Self, exact(100), exact(50), Shrank},
+		"half within its error":    {Self, []reading{{value: 100, margin: 60, known: true}}, exact(50), Noise},
+		"half of a scaled latency": {P50, []reading{{value: 100, known: true, rough: true}}, exact(50), Noise},
+		"a tenth in repeats":       {Self, exact(99, 100, 101, 102), exact(109, 110, 111, 112), Grew},
+		"repeats with an outlier":  {Self, exact(95, 96, 97, 98, 99, 100, 101, 300), exact(110, 111, 112, 113, 114, 115, 116, 117), Grew},
 	} {
 		if got := newChange(c.metric, c.before, c.after).Verdict; got != c.want {
 			t.Errorf("%s: %s, want %s", name, got, c.want)

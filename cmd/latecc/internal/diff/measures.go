@@ -40,6 +40,8 @@ var metrics = [metricCount]struct {
 type reading struct {
 	value, margin float64
 	known         bool
+	// rough says that the margin may be far too small, and only repeats can tell.
+	rough bool
 }
 
 type measures [metricCount]reading
@@ -51,11 +53,13 @@ const (
 	leastTime = 2e6
 )
 
-func timeReading(ns, error95 float64) reading { return reading{ns, max(1.5*error95, leastTime), true} }
+func timeReading(ns, error95 float64) reading {
+	return reading{value: ns, margin: max(1.5*error95, leastTime), known: true}
+}
 
 // allocationReading has the error of a Poisson count of samples.
 func allocationReading(bytes float64) reading {
-	return reading{bytes, 3 * math.Sqrt((bytes+heapSampleRate)*heapSampleRate), true}
+	return reading{value: bytes, margin: 3 * math.Sqrt((bytes+heapSampleRate)*heapSampleRate), known: true}
 }
 
 // latencyReading takes its margin from the quantiles that the timed calls cannot tell from q.
@@ -63,16 +67,13 @@ func latencyReading(f *profile.Function, q float64) reading {
 	// A bucket is a sixteenth wide, and the clock is read in steps of some nanoseconds.
 	const resolution, clockStep = 1.0 / 16, 20
 	timed := float64(f.Timed - f.Open)
-	if !f.AlwaysTimed() {
-		// Each stands for a different number of untimed calls, so a few of them decide.
-		timed /= 8
-	}
 	if !f.Latency.Known() || timed*(1-q) < 10 {
 		return reading{}
 	}
 	value, spread := f.Latency.Quantile(q), 3*math.Sqrt(q*(1-q)/timed)
 	margin := max(f.Latency.Quantile(q+spread)-value, value-f.Latency.Quantile(q-spread))
-	return reading{value, margin + value*resolution + clockStep, true}
+	// A timed call may stand for thousands of untimed ones, and then a few decide the quantile.
+	return reading{value: value, margin: margin + value*resolution + clockStep, known: true, rough: !f.AlwaysTimed()}
 }
 
 // absent is a function that a run did not see.

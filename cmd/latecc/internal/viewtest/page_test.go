@@ -153,7 +153,7 @@ func TestLargePage(t *testing.T) {
 	}
 	timed("open", func() { b.open(file) })
 	t.Log(b.eval(`data.functions.length + " functions, " + data.tree.parent.length + " nodes"`))
-	b.screenshot("large")
+	b.screenshot("page")
 	timed("zoom", func() { b.eval(`flame.zoom(flame.root.below[0].below[0])`) })
 	timed("invert", func() { b.click("#inverted", "") })
 	timed("search", func() { b.set("search", "parse") })

@@ -12,7 +12,9 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"latecc/cmd/latecc/internal/overhead"
 	"latecc/cmd/latecc/internal/report"
+	"latecc/cmd/latecc/internal/stats"
 	"latecc/cmd/latecc/internal/testbed"
 )
 
@@ -259,4 +261,24 @@ func TestWrongCallsSayWhy(t *testing.T) {
 	refused(t, 2, "cannot sort by", "report", "-sort=speed", rec)
 	refused(t, 2, "error parsing regexp", "report", "-focus=(", rec)
 	refused(t, 2, "no import path", "report", "-pkg=./...", rec)
+}
+
+func TestReportShowsTheMeasuredOverhead(t *testing.T) {
+	rec := t.TempDir()
+	recorded(t, "full") // for the binary
+	recordTo(t, rec, filepath.Join(shared, "views"), "auto")
+	if testbed.ReportOf(t, rec).Overhead.Measured != nil {
+		t.Fatal("an overhead that nobody measured is not null")
+	}
+	ratio := stats.Ratio{Ratio: 1.25, Lo: 1.2, Hi: 1.3}
+	result := overhead.Result{
+		BuildID: load(t, rec).Processes[0].BuildID,
+		Modes:   []overhead.Mode{{Mode: "auto", Cost: overhead.Cost{CPU: overhead.Change{Ratio: ratio}}}},
+	}
+	check(t, result.Save(rec))
+	if got := testbed.ReportOf(t, rec).Overhead.Measured; got == nil || got.CPU != ratio {
+		t.Errorf("the report has %+v", got)
+	}
+	wantText(t, latecc(t, "report", rec), result.Summary())
+	wantText(t, latecc(t, "export", "-format=html", "-o", "-", rec), result.Summary())
 }

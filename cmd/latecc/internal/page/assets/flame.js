@@ -107,13 +107,16 @@ class FlameGraph {
   }
 
   draw() {
-    const holder = $("flame"), width = holder.clientWidth, leastPixels = 2;
+    const holder = $("flame"), width = holder.clientWidth;
     $("matched").textContent = this.matches ? `Matches: ${this.metric.format(this.matchedValue())}, ${percent(this.matchedValue(), this.root.value)}` : "";
     $("reset").disabled = this.zoomed === this.root;
     holder.replaceChildren();
     if (this.root.value === 0) return holder.append(note("Nothing of this kind was recorded."));
 
-    const least = (this.zoomed.value * leastPixels) / width;
+    const leastPixels = 2, mostBoxes = 1500;
+    let least = (this.zoomed.value * leastPixels) / width;
+    const boxes = (box) => box.below.reduce((sum, b) => sum + (b.value >= least ? boxes(b) : 0), 1);
+    while (boxes(this.zoomed) > mostBoxes) least *= 1.3;
     const visible = (box) => ({ box, name: shortName(box.name), value: box.value, children: box.below.filter((b) => b.value >= least).map(visible) });
     let top = visible(this.zoomed);
     for (let box = this.zoomed.above; box; box = box.above) top = { box, name: shortName(box.name), value: top.value, children: [top] };
