@@ -45,13 +45,14 @@ type Package struct {
 // compiles nothing.
 func Load(ctx context.Context, t *target.Target) (*Program, error) {
 	config := &packages.Config{Context: ctx, Mode: packages.LoadAllSyntax, Tests: t.Test}
-	for _, flag := range append(slices.Clone(t.BuildFlags), target.Plain) {
+	// A profile changes no source, and would have each package listed once for every command.
+	for _, flag := range append(slices.Clone(t.BuildFlags), target.Plain, "-pgo=off") {
 		if file, ok := strings.CutPrefix(flag, "-overlay="); ok {
 			var err error
 			if config.Overlay, err = readOverlay(file); err != nil {
 				return nil, fmt.Errorf("-overlay: %w", err)
 			}
-		} else if !strings.HasPrefix(flag, "-pgo=") && !strings.HasPrefix(flag, "-cover") {
+		} else if !strings.HasPrefix(flag, "-cover") {
 			config.BuildFlags = append(config.BuildFlags, flag)
 		}
 	}

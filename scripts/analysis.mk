@@ -1,0 +1,22 @@
+.PHONY: advice-gain plan-compiler gofmt-counts
+
+# Writes the gain of the worked example into docs/compare.md. It needs a quiet machine.
+advice-gain: build
+	scripts/follow-advice.sh -limit=50s -precision=0.5
+
+# Plans the Go compiler with none of its packages in the build cache, and then again, and writes
+# the cost into docs/plan.md. The compiler ignores the variable, but a new flag makes go compile.
+PLAN_FLAGS ?= -pgo=off
+plan-compiler: build
+	latecc plan -n=1 cmd/gofmt >/dev/null
+	rm -f bin/plan-compiler.txt
+	cold="-gcflags=cmd/compile/...=-env=COLD=$$(date +%s)"; for cache in cold warm; do \
+		env time -a -o bin/plan-compiler.txt -f "$(PLAN_FLAGS), $$cache cache: %e s wall, %U s user, %S s system, %M KiB in the largest process" \
+			latecc plan -n=1 $(PLAN_FLAGS) "$$cold" cmd/compile/... || exit; \
+	done
+	cat bin/plan-compiler.txt
+	scripts/quote-in-doc.sh docs/plan.md plan-compiler <bin/plan-compiler.txt
+
+# Holds gofmt's counts against those of its build without inlining, and of -covermode=atomic.
+gofmt-counts:
+	LATECC_TEST_GOFMT=1 go test -count=1 -timeout 30m -v -run CountsAgree ./cmd/latecc/internal/compare
