@@ -41,7 +41,7 @@ func WithoutPGO() Pair {
 func OfFlags(a, b []string) Pair {
 	side := func(flags []string) Side {
 		if len(flags) == 0 {
-			return Side{Name: "the usual build"}
+			return Side{Name: "as usual"}
 		}
 		return Side{Name: "with " + strings.Join(flags, " "), Flags: flags}
 	}
