@@ -88,7 +88,7 @@ func lateccBeat() {
 		t.slowCall, t.longWait = ms/100, ms
 		t.longestHandler, t.longestSlowPath = ms/25, ms/5
 		t.lowestPrice, t.highestPrice, t.contendedWorth = ms/250, ms*1000, ms*4
-		t.firstSavings, t.review = ms*3/2, ms*2
+		t.firstSavings, t.review = ms*3/2, ms*4
 	}
 }
 

@@ -28,49 +28,65 @@ func (s *lateccSettings) permissions() (file, folder uintptr) {
 	return 0o600, 0o700
 }
 
+// lateccOpenFolder makes and opens the folder one name at a time, so that no
+// link on the way is followed unseen.
 func lateccOpenFolder(s *lateccSettings) (fd, errno uintptr) {
-	var path lateccBuffer
-	if !path.add(s.folder) {
+	if len(s.folder) >= len(lateccBuffer{}.bytes) {
 		return 0, lateccENAMETOOLONG
 	}
-	for path.length > 1 && path.bytes[path.length-1] == '/' {
-		path.length--
-		path.bytes[path.length] = 0
-	}
-	_, permissions := s.permissions()
-	_, mkdirErrno := lateccSyscall(lateccSysMkdirat, lateccAtCwd, path.address(), permissions, 0)
-	if mkdirErrno == lateccENOENT {
-		for i := 1; i < path.length; i++ {
-			if path.bytes[i] == '/' {
-				path.bytes[i] = 0
-				lateccSyscall(lateccSysMkdirat, lateccAtCwd, path.address(), 0o755, 0)
-				path.bytes[i] = '/'
-			}
+	fd = lateccAtCwd
+	for rest := s.folder; rest != "" && errno == 0; {
+		end := 1 // a leading slash is a name of its own
+		for rest[0] != '/' && end < len(rest) && rest[end] != '/' {
+			end++
 		}
-		_, mkdirErrno = lateccSyscall(lateccSysMkdirat, lateccAtCwd, path.address(), permissions, 0)
+		name := rest[:end]
+		for rest = rest[end:]; rest != "" && rest[0] == '/'; {
+			rest = rest[1:]
+		}
+		parent := fd
+		fd, errno = s.enterFolder(parent, name, rest == "")
+		if parent != lateccAtCwd {
+			closefd(int32(parent))
+		}
 	}
+	if errno == 0 {
+		lateccIgnoreInGit(fd)
+	}
+	return fd, errno
+}
 
-	// Follow a link only if the user named it, and they or root made it.
-	flags := uintptr(lateccODirectory | _O_CLOEXEC | lateccONofollow)
-	var status lateccStat
-	lateccSyscall(lateccSysFstatat, lateccAtCwd, path.address(), uintptr(noescape(unsafe.Pointer(&status))), lateccAtNofollow)
+func (s *lateccSettings) enterFolder(parent uintptr, name string, last bool) (fd, errno uintptr) {
+	var path lateccBuffer
+	path.add(name)
+	const openPath = 0x200000 // O_PATH, which needs no right to list the folder
+	permissions, flags := uintptr(0o755), uintptr(lateccODirectory|_O_CLOEXEC|lateccONofollow|openPath)
+	if last {
+		_, permissions = s.permissions()
+		flags &^= openPath
+	}
+	_, mkdirErrno := lateccSyscall(lateccSysMkdirat, parent, path.address(), permissions, 0)
+
+	var status, around lateccStat
+	lateccSyscall(lateccSysFstatat, parent, path.address(), uintptr(noescape(unsafe.Pointer(&status))), lateccAtNofollow)
 	if status.isLink() {
-		if user, _ := lateccSyscall(lateccSysGeteuid, 0, 0, 0, 0); !s.folderIsGiven || status.owner != 0 && uintptr(status.owner) != user {
+		// Follow a link only if the user named it, and they or root made it. One on
+		// the way may be anyone's, unless it lies where anyone could have planted it.
+		user, _ := lateccSyscall(lateccSysGeteuid, 0, 0, 0, 0)
+		lateccSyscall(lateccSysFstatat, parent, lateccCString(".\x00"), uintptr(noescape(unsafe.Pointer(&around))), 0)
+		if !s.folderIsGiven || status.owner != 0 && uintptr(status.owner) != user && (last || around.mode&0o002 != 0) {
 			return 0, lateccELOOP
 		}
 		flags &^= lateccONofollow
 	}
-	fd, errno = lateccSyscall(lateccSysOpenat, lateccAtCwd, path.address(), flags, 0)
+	fd, errno = lateccSyscall(lateccSysOpenat, parent, path.address(), flags, 0)
 	switch {
-	case errno == lateccENOENT && mkdirErrno != 0:
+	case errno == lateccENOENT && mkdirErrno != 0 && !status.isLink():
 		return 0, mkdirErrno
-	case errno != 0:
-		return 0, errno
-	case mkdirErrno == 0 && s.groupMayRead:
+	case errno == 0 && mkdirErrno == 0 && last && s.groupMayRead:
 		lateccSyscall(lateccSysFchmod, fd, permissions, 0, 0) // whatever the umask
 	}
-	lateccIgnoreInGit(fd)
-	return fd, 0
+	return fd, errno
 }
 
 // lateccIgnoreInGit keeps an empty folder out of git. One with files is the user's.

@@ -66,7 +66,7 @@ func lateccErrorText(errno uintptr, scratch *lateccBuffer) string {
 	case lateccEFBIG:
 		return "the file size limit is too low"
 	case lateccELOOP:
-		return "it is a symbolic link"
+		return "it is, or leads through, a symbolic link that someone else could have made"
 	case lateccENAMETOOLONG:
 		return "name too long"
 	case lateccENODEV:

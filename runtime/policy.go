@@ -10,7 +10,7 @@ const (
 	// lateccLongestAutoPeriod lets a function that cools down be timed again.
 	lateccLongestAutoPeriod = 1 << 17
 
-	// lateccBudgetShare is the part of a P's time, one in this many, that timing
+	// lateccBudgetShare is the part of a P's CPU, one in this many, that timing
 	// may take. A program that wants far more gains little from each further
 	// call, and gets lateccLeanShare.
 	lateccBudgetShare = 50
@@ -33,6 +33,8 @@ type lateccBudget struct {
 	spent    uint64
 	reviewed uint64
 	random   uint64
+	// samples is the P's CPU clock. The signal handler alone advances it.
+	samples, samplesReviewed uint32
 }
 
 func (b *lateccBudget) init() {
@@ -44,8 +46,10 @@ func (b *lateccBudget) init() {
 // spend charges the cost of one timed call.
 func (b *lateccBudget) spend(cost, now uint64) {
 	b.spent += cost
-	elapsed := now - b.reviewed
-	if elapsed < lateccTicks.review && b.spent < lateccTicks.review/8 {
+	// An idle P earns a little too, for its rare calls.
+	samples := b.samples
+	elapsed := max(uint64(samples-b.samplesReviewed)*lateccTicks.sampleInterval, lateccSince(b.reviewed, now)/16)
+	if elapsed < lateccTicks.review && b.spent < lateccTicks.review/16 {
 		return
 	}
 	earned := elapsed / lateccBudgetShare
@@ -59,9 +63,9 @@ func (b *lateccBudget) spend(cost, now uint64) {
 		b.price = min(b.price*min(b.spent/(earned+1)+1, 8), lateccTicks.highestPrice)
 	case b.spent < earned/2:
 		// Long quiet spells count as several reviews.
-		b.price = max((b.price-b.price/8)>>min(elapsed/lateccTicks.review/8, 16), lateccTicks.lowestPrice)
+		b.price = max((b.price-b.price/4)>>min(elapsed/lateccTicks.review/4, 16), lateccTicks.lowestPrice)
 	}
-	b.spent, b.reviewed = 0, now
+	b.spent, b.reviewed, b.samplesReviewed = 0, now, samples
 }
 
 // period returns how many calls from now the function is timed again. It has

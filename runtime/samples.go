@@ -50,6 +50,9 @@ func lateccTakeSample(mp *m, gp *g, c *sigctxt) {
 		stack.capture(mp, gp, c)
 		lateccRecordSample(nil, lateccSampleScheduler, &stack, 0, 0)
 	}
+	if mp.p != 0 && activity != lateccThreadSyscall {
+		mp.p.ptr().latecc.budget.samples++
+	}
 	t.scheduleSample(activity)
 	costs := &lateccFile.header.Costs
 	atomic.Xadd64(&costs.Signals, 1)

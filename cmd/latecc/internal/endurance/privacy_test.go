@@ -121,7 +121,7 @@ func linkedFolder(t *testing.T, binary string) {
 	if os.Geteuid() == 0 {
 		check(t, os.Chmod(dir, 0o777))
 		check(t, os.Lchown(link, testbed.Nobody, testbed.Nobody))
-		for _, name := range []string{link, link + "/"} {
+		for _, name := range []string{link, link + "/", link + "/.", link + "/below"} {
 			runsOn(t, afterShell(binary, dir, "", "LATECC_OUT="+name), "not recording")
 			wantEmpty(t, elsewhere)
 		}
