@@ -98,6 +98,9 @@ func Make(ctx context.Context, options Options) (*Plan, error) {
 	if err != nil {
 		return nil, builder.explain(ctx, err)
 	}
+	if options.Profile == nil {
+		program.ForgetBodies() // the compiler needs the room
+	}
 	planned := slices.DeleteFunc(slices.Clone(program.Packages), func(pkg *source.Package) bool {
 		return !pkg.Named && !options.Dependencies || pkg.Path == "unsafe"
 	})

@@ -10,6 +10,7 @@ import (
 	"go/ast"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -117,4 +118,14 @@ func readOverlay(file string) (map[string][]byte, error) {
 		}
 	}
 	return contents, nil
+}
+
+// ForgetBodies frees the syntax and the SSA, which are nearly all of the memory.
+// Functions can still be found; Calls and Graph can no longer be used.
+func (p *Program) ForgetBodies() {
+	p.ssa, p.bySyntax = nil, nil
+	for _, f := range p.Functions {
+		f.body = nil
+	}
+	debug.FreeOSMemory()
 }
