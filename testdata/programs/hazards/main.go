@@ -25,7 +25,7 @@ func main() {
 		"signals":       signals,
 		"ignore":        ignoreSignals,
 		"sleeps":        sleeps,
-		"sleeps-filled": func() { fill(); sleeps() },
+		"sleeps-filled": sleepsWhenFull,
 		"storm":         storm,
 		"children":      children,
 		"child":         child,

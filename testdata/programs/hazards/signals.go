@@ -85,6 +85,19 @@ func sleeps() {
 	fmt.Println(interrupted.Load(), "calls were interrupted")
 }
 
+// sleepsWhenFull sleeps on goroutines that a small recording has no room for.
+func sleepsWhenFull() {
+	fill()
+	var parked sync.WaitGroup
+	for range 12000 {
+		parked.Add(1)
+		go func() { parked.Done(); select {} }()
+	}
+	parked.Wait()
+	own.Spin(20 * time.Millisecond)
+	sleeps()
+}
+
 // storm runs the other hazards at once, under the collector, both profilers
 // and a changing number of Ps. A second argument gives the time to go on for.
 func storm() {
