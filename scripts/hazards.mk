@@ -1,13 +1,16 @@
 .PHONY: test-arm64 test-arm64-quick storm
 
 HAZARDS := go test -count=1 -timeout 30m ./cmd/latecc/internal/hazards
+CODEDIFF := go test -count=1 -timeout 30m -v ./cmd/latecc/internal/codediff
 
 # Needs Debian's qemu-user, and for the cgo cases gcc-aarch64-linux-gnu and libc6-dev-arm64-cross.
 test-arm64:
 	LATECC_TEST_ARCH=arm64 $(HAZARDS)
+	LATECC_TEST_ARCH=arm64 $(CODEDIFF) -run TestArm64
 
 test-arm64-quick:
-	LATECC_TEST_ARCH=arm64 $(HAZARDS) -run 'TestSameCode|TestGo/^(stacks|panics|faults|tracebacks|nosplit|coroutines|wrappers|registers|storm)$$'
+	LATECC_TEST_ARCH=arm64 $(HAZARDS) -run 'TestGo/^(stacks|panics|faults|tracebacks|nosplit|coroutines|wrappers|registers|storm)$$'
+	LATECC_TEST_ARCH=arm64 $(CODEDIFF) -run TestArm64/small
 
 # Many hazards at once, for STORM in each mode and in a plain build.
 STORM ?= 1m

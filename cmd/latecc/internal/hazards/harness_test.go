@@ -29,6 +29,7 @@ type program struct {
 	emulator      []string
 }
 
+// build passes any flags to latecc.
 func build(t *testing.T, name string, flags ...string) *program {
 	p := &program{}
 	if emulated() {
@@ -40,8 +41,8 @@ func build(t *testing.T, name string, flags ...string) *program {
 		t.Setenv("GOARCH", "arm64")
 	}
 	pkg := "./testdata/programs/" + name
-	p.plain = testbed.Build(t, pkg, flags...)
-	p.probed = testbed.Build(t, pkg, append(flags, testbed.Instrumented)...)
+	p.plain = testbed.Build(t, pkg)
+	p.probed = testbed.Build(t, pkg, strings.Join(slices.Insert(flags, 0, testbed.Instrumented), " "))
 	return p
 }
 

@@ -73,6 +73,23 @@ func TestCgo(t *testing.T) {
 	)
 }
 
+// The tests of latecc check cover the delays on the machine's own architecture.
+func TestEmulatedDelays(t *testing.T) {
+	if !emulated() {
+		t.Skip("make test-arm64 runs it")
+	}
+	p := build(t, "hazards", "-delay=main.wide", "-delay=main.mix", "-delay=sync/atomic.(*Int64).Add")
+	p.survives(t,
+		hazard{name: "registers", env: []string{"LATECC_CHECK_DELAYS=0,3,2"}},
+		hazard{name: "stacks", env: []string{"LATECC_CHECK_DELAYS=100000000,0,1"}, check: func(t *testing.T, mode string, report *testbed.Report) {
+			// No processor makes 20 rounds in a nanosecond.
+			if took := report.Function("main.wide").P50NS; mode == "full" && *took < 5e6 {
+				t.Errorf("a hundred million rounds took %v", time.Duration(*took))
+			}
+		}},
+	)
+}
+
 func TestEndings(t *testing.T) {
 	p := build(t, "hazards")
 	for _, name := range []string{"exit", "panic", "fatal", "deadlock", "overflow", "sigint", "sigkill"} {
