@@ -88,9 +88,10 @@ func liveGoroutines(t *testing.T, probed, plain, mode string) {
 }
 
 func comeAndGo(t *testing.T, binary, mode, kind string, n int) {
-	got, folder := strain(t, binary, mode, kind, n)
+	// A small heap is at its full size before the first measure.
+	got, folder := strain(t, binary, mode, kind, n, "GOGC=10")
 	t.Logf("%d %s: %v", n, kind, got)
-	// A leak of a word for each goroutine, or a page for each thread, would be more.
+	// Rare stacks keep turning up. A leak of a word a goroutine, or a page a thread, would be more.
 	if growth := got["end-resident"] - got["start-resident"]; growth > 2<<20 {
 		t.Errorf("memory grew by %d bytes", growth)
 	}

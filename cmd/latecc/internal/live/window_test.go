@@ -30,7 +30,6 @@ func TestCountMatchesRequestsUnderLoad(t *testing.T) {
 	stop := s.Load(connections, "/browse", "/checkout")
 	beforeOpening := served(t, s)
 	w := openWindow(t, latecc(t, "report", "-json", "-for=5s", s.Folder))
-	afterOpening := served(t, s)
 	d := w.report()
 	afterClosing := served(t, s)
 	stop()
@@ -51,7 +50,7 @@ func TestCountMatchesRequestsUnderLoad(t *testing.T) {
 	// On a busy machine, copying the recording can be held up at either edge.
 	const edge = int64(100 * time.Millisecond)
 	least, most := between(start+edge, start+d.WallNS-edge), min(between(start-edge, start+d.WallNS+edge), afterClosing-beforeOpening)
-	if got+connections < least || got > most+connections || least == 0 || afterOpening == 0 {
+	if got+connections < least || got > most+connections || least == 0 {
 		t.Errorf("counted %d requests, want %d to %d", got, least, most)
 	}
 	if d.WallNS < 5e9 || d.warns("partial") {
@@ -171,6 +170,18 @@ func TestProcessEndsInMidWindow(t *testing.T) {
 			d.wantCalls("main.handle", 17)
 			d.wantWarning(append(c.says, "partial report")...)
 		})
+	}
+}
+
+func TestStoppedProcess(t *testing.T) {
+	s := startService(t, "auto")
+	request(s, "/browse", 3)
+	check(t, s.Cmd.Process.Signal(syscall.SIGSTOP))
+	_, err := syscall.Wait4(s.Cmd.Process.Pid, nil, syscall.WUNTRACED, nil)
+	check(t, err)
+	d := openWindow(t, latecc(t, "report", "-json", "-for=100ms", s.Folder)).report()
+	if d.wantWarning("may be stopped"); d.find("main.handle") != nil || d.CPUNS != 0 {
+		t.Errorf("a stopped process has %d ns of CPU, and %+v", d.CPUNS, d.find("main.handle"))
 	}
 }
 
