@@ -11,7 +11,7 @@ gain-tool:
 	go build -o $(gain) ./cmd/latecc/internal/gain
 
 pgo-build: build gain-tool
-	scripts/pgo-build.sh $(GAIN_WORK)/gofmt cmd/gofmt -l $(go_source)/go/types $(go_source)/net/http $(go_source)/cmd/go/internal $(go_source)/runtime
+	scripts/pgo-build.sh $(GAIN_WORK)/gofmt cmd/gofmt -l $(go_source)/go/types $(go_source)/net/http $(go_source)/cmd/compile/internal/ssagen
 	cd testdata/bench/programs && $(CURDIR)/scripts/pgo-build.sh $(GAIN_WORK)/starlark go.starlark.net/cmd/starlark $(starlark_inputs)/library.star
 
 pgo_builds = 'no PGO=$(GAIN_WORK)/$(1)/plain' 'PGO from runtime/pprof=$(GAIN_WORK)/$(1)/pprof' 'PGO from latecc=$(GAIN_WORK)/$(1)/latecc'
