@@ -7,7 +7,6 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"testing"
 	"time"
 )
@@ -36,7 +35,7 @@ func startBrowser(t *testing.T) *browser {
 	data, err := os.MkdirTemp(shared, "chromium")
 	check(t, err)
 	cmd := exec.Command(path, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-		"--disable-component-update", "--disable-sync", "--user-data-dir="+data, "--remote-debugging-pipe")
+		"--disable-component-update", "--disable-sync", "--disable-lcd-text", "--user-data-dir="+data, "--remote-debugging-pipe")
 	if os.Geteuid() == 0 {
 		cmd.Args = append(cmd.Args, "--no-sandbox") // it does not start as root otherwise
 	}
@@ -171,10 +170,3 @@ func (b *browser) set(id, value string) {
 	b.eval(fmt.Sprintf(`((e) => { e.value = %s; for (const kind of ["input", "change"]) e.dispatchEvent(new Event(kind)); })(document.getElementById(%q))`, quoted(value), id))
 }
 
-// screenshot saves the window in $LATECC_SCREENSHOTS, if that names a folder.
-func (b *browser) screenshot(name string) {
-	if folder := os.Getenv("LATECC_SCREENSHOTS"); folder != "" {
-		b.settle()
-		check(b.t, os.WriteFile(filepath.Join(folder, name+".png"), call[struct{ Data []byte }](b, "Page.captureScreenshot", `{}`).Data, 0o666))
-	}
-}
