@@ -68,6 +68,14 @@ func (arm64BackEnd) insertProbes(fn *function) {
 	}
 
 	e = fn.outOfLine()
+	if fn.sym.DuplicateOK() {
+		// Of a generic function's copies the linker keeps the largest, after padding
+		// to four instructions. Adding whole fours leaves its choice as it was.
+		const entryAndStub, perExit = 10, 3
+		for added := entryAndStub + perExit*len(toLeave) + min(len(toLeave), 1); added%4 != 0; added++ {
+			e.emit(arm64.ANOOP, obj.Addr{}, obj.Addr{})
+		}
+	}
 	if len(toLeave) > 0 {
 		leave := e.toRuntime(obj.AJMP, "lateccLeave", fn.floatResults)
 		for _, jump := range toLeave {

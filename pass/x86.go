@@ -34,6 +34,13 @@ const wideOffset = 1 << 30
 func (x86BackEnd) insertProbes(fn *function) {
 	var none obj.Addr
 	returns := fn.returns()
+	var leastSize int64
+	if fn.hasCopies() {
+		// Room for the longest encodings, and for branches and padding that grow.
+		const entryBytes, exitBytes = 40, 10
+		size := fn.plainSize()
+		leastSize = size + size/24 + entryBytes + exitBytes*int64(len(returns))
+	}
 
 	// Preemption between the load and the refill would count on another P's table.
 	e := fn.after(fn.endOfStackCheck(x86.AJLS))
@@ -75,6 +82,8 @@ func (x86BackEnd) insertProbes(fn *function) {
 			// Not AddRel: it allows FIPS code only the relocations that the stock compiler uses.
 			fn.sym.R = append(fn.sym.R, obj.Reloc{Type: objabi.R_ADDROFF, Off: int32(at), Siz: 4, Sym: fn.cell})
 		}
+		const breakpoint = 0xcc
+		fn.fillTo(leastSize, breakpoint)
 	}
 }
 

@@ -27,7 +27,7 @@ func lateccWork(w *[8]uint64, x uint64) {
 }
 
 // lateccCalibrate measures what the probes cost in this process. It runs on
-// the main goroutine before any other probed code, for some 50 µs.
+// the main goroutine before any other probed code, for some 0.1 ms.
 func lateccCalibrate() {
 	gp := getg()
 	lp := gp.m.p.ptr().latecc
@@ -35,7 +35,7 @@ func lateccCalibrate() {
 		return
 	}
 	costs := &lateccFile.header.Costs
-	start, budget := lateccNow(), lp.budget
+	start, budget := lateccReadClock(lateccClockThreadCPU), lp.budget
 
 	// Count mode is calibrated as auto, which a reader may raise it to.
 	mode := lateccModeNow()
@@ -45,15 +45,14 @@ func lateccCalibrate() {
 	lateccCalibratingTimed = false
 
 	lateccActiveMode.Store(uint32(lateccModeCount))
-	costs.Counted = lateccCountingCost()
+	costs.Unprobed, costs.Counted = lateccCountingCost()
 	lateccActiveMode.Store(uint32(mode))
 
 	lateccTicks.timedCall = (costs.TimedInside + costs.TimedAround) / lateccCostScale
 	lp.budget, lp.record.ProbeTicks, lp.record.Switches = budget, 0, 0
-	now := lateccNow()
-	costs.SetUpTicks += now - start
+	costs.SetUp += lateccReadClock(lateccClockThreadCPU) - start
 	if gr := lateccGoroutineOf(gp); gr != nil {
-		gr.Self, gr.Mark = 0, now
+		gr.Self, gr.Mark = 0, lateccNow()
 		if !lateccTiming() {
 			lateccPause(gp, lateccStateUntracked)
 		}
@@ -86,7 +85,7 @@ func lateccProbedCaller(gp *g, lp *lateccP) {
 	costs.Switch = lateccSwitchCost(gp)
 }
 
-func lateccCountingCost() uint64 {
+func lateccCountingCost() (unprobed, added uint64) {
 	const rounds = 128
 	var w [8]uint64
 	// Several call sites even out the luck of alignment.
@@ -98,14 +97,15 @@ func lateccCountingCost() uint64 {
 			lateccProbedWork(&w, i+3)
 		}
 	})
-	return lateccSince(lateccFastest(4*rounds, func() {
+	unprobed = lateccFastest(4*rounds, func() {
 		for i := range uint64(rounds) {
 			lateccUnprobedWork(&w, i)
 			lateccUnprobedWork(&w, i+1)
 			lateccUnprobedWork(&w, i+2)
 			lateccUnprobedWork(&w, i+3)
 		}
-	}), probed)
+	})
+	return unprobed, lateccSince(unprobed, probed)
 }
 
 func lateccSwitchCost(gp *g) uint64 {

@@ -46,7 +46,7 @@ func lateccInit() {
 	atomic.Store64(&header.Magic, lateccMagic)
 	lateccActiveMode.Store(uint32(settings.mode))
 	lateccFollowing = lateccTiming()
-	header.Costs.SetUpTicks = lateccNow() - start.Tick
+	header.Costs.SetUp = lateccReadClock(lateccClockProcessCPU) - start.CPU
 }
 
 // lateccMainStarted runs on the main goroutine, before any package's init.

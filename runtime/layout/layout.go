@@ -108,13 +108,14 @@ type ProcessID struct {
 // Costs is what measuring costs, as calibrated in the recorded process.
 // Per-event costs are in ticks times CostScale.
 type Costs struct {
-	Counted     uint64 // a call that is only counted
+	Unprobed    uint64 // a call of a tiny function without probes
+	Counted     uint64 // what probes add to a call that is only counted
 	TimedInside uint64 // the part of a timed call's probes between its two clock reads
 	TimedAround uint64 // the rest, which falls to the enclosing timed call
 	Switch      uint64 // following a goroutine off its thread and back
 	Signal      uint64 // delivering a sample, without the handler
 
-	SetUpTicks   uint64 // opening the recording and calibrating
+	SetUp        int64  // ns of CPU for opening the recording and calibrating
 	HandlerTicks uint64 // in the sample handler, summed
 	Signals      uint64 // samples delivered
 }

@@ -38,7 +38,8 @@ func requireSameCode(t *testing.T, pkg string, flags ...string) *codediff.Result
 }
 
 func TestEveryFunctionIsIdenticalButForProbes(t *testing.T) {
-	runtime := requireSameCode(t, "cmd/vet").Code.Runtime
+	// Its packages compile some generic functions differently, and the linker must choose alike.
+	runtime := requireSameCode(t, "cmd/trace").Code.Runtime
 	if !slices.Contains(runtime.Changed, "runtime.schedinit") || !slices.Contains(runtime.Added, "runtime.lateccInit") {
 		t.Errorf("the runtime's hooks are not listed: %+v", runtime)
 	}

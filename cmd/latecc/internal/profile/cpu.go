@@ -37,6 +37,9 @@ type pool struct {
 	// strays are samples whose region the recording does not have.
 	strays     []*recording.Sample
 	code, slow float64 // samples in the slow paths, and all others
+	// least is what its calls would take at the very least. A tiny function runs
+	// in the shadow of its probes, which would otherwise get all of its time.
+	least float64
 	// lost is time that samples showed not to be the program's, and no region has yet given up.
 	lost float64
 }
@@ -68,7 +71,10 @@ func (b *builder) addCPU(r *recording.Recording) {
 		doubt := p.takeOutProbes(inSitu, &overhead)
 		b.addPool(p, doubt)
 	}
-	overhead.Counting = takeOutCounting(b.Entries[first:], overhead.Counting)
+	for i := range r.Calls {
+		overhead.Counting -= float64(r.Calls[i].Timed) * r.Costs.Counted // it is part of a timed call's cost
+	}
+	overhead.Counting = takeOutCounting(b.Entries[first:], max(overhead.Counting, 0))
 	b.addOutsideGoroutines(r)
 	b.reconcile(r, b.Entries[first:], overhead)
 }
@@ -101,6 +107,7 @@ func (b *builder) gatherPools(r *recording.Recording, perSample float64) []*pool
 			context: call.Caller, labels: call.Labels, time: call.Self,
 			probes: float64(call.Timed)*r.Costs.TimedInside + float64(call.Children)*r.Costs.TimedAround,
 		}
+		p.least += float64(call.Timed) * r.Costs.Unprobed
 		outermostCalls += float64(call.Timed) - float64(call.Children)
 		p.regions, regions[regionKey{call.Symbol, call.Caller, call.Labels}] = append(p.regions, reg), reg
 		if key := (regionKey{function: call.Symbol, context: call.Caller}); anyLabels[key] == nil || anyLabels[key].time < reg.time {
@@ -180,6 +187,7 @@ func (p *pool) takeOutProbes(inSitu float64, overhead *Overhead) (doubt float64)
 		slow = (slow*bySamples + time*p.slow/n*variance) / (bySamples + variance)
 		variance = variance * bySamples / (variance + bySamples)
 	}
+	slow = min(slow, max(time-p.least, 0))
 	overhead.Timing += slow
 
 	var kept float64

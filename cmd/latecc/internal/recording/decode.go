@@ -129,9 +129,9 @@ func (d *decoder) costs() Costs {
 	c := &d.header.Costs
 	each := func(scaled uint64) float64 { return d.ns(scaled) / layout.CostScale }
 	return Costs{
-		Counted: each(c.Counted), TimedInside: each(c.TimedInside), TimedAround: each(c.TimedAround),
+		Unprobed: each(c.Unprobed), Counted: each(c.Counted), TimedInside: each(c.TimedInside), TimedAround: each(c.TimedAround),
 		Switch: each(c.Switch), Signal: each(c.Signal),
-		SetUp: d.ns(c.SetUpTicks), Handlers: d.ns(c.HandlerTicks), Signals: c.Signals,
+		SetUp: float64(max(c.SetUp, 0)), Handlers: d.ns(c.HandlerTicks), Signals: c.Signals,
 	}
 }
 

@@ -61,7 +61,7 @@ func (p *Process) PID() uint64 { return p.Lineage[0].PID }
 // Costs is what measuring cost the process.
 type Costs struct {
 	// Per event; see layout.Costs.
-	Counted, TimedInside, TimedAround, Switch, Signal float64
+	Unprobed, Counted, TimedInside, TimedAround, Switch, Signal float64
 	// In all.
 	SetUp, Handlers, SlowPaths float64
 	Signals, Switches          uint64

@@ -96,7 +96,7 @@ func compile(tool string, args []string, options *Options) error {
 // Each P's table mirrors the cells of one module, and the probes use R15.
 func refuseDynamicLinking(args []string) error {
 	if slices.Contains(args, "-dynlink") || slices.Contains(args, "-linkshared") {
-		return errors.New("plugins, programs that load them, -buildmode=shared and -linkshared are not supported; link the code into one executable")
+		return errors.New("plugins, -buildmode=shared and -linkshared are not supported; link the code into one executable")
 	}
 	return nil
 }
