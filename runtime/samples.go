@@ -35,12 +35,16 @@ func lateccTakeSample(mp *m, gp *g, c *sigctxt) {
 	t.aim.CompareAndSwap(lateccAimSent, lateccAimNone)
 	activity := t.activity.Load()
 	offCPU := t.timeOffCPU()
+	var lp *lateccP
+	if mp.p != 0 {
+		lp = mp.p.ptr().latecc // nil while the P is first being taken
+	}
 	switch {
 	case t.calibrating:
 		t.calibrationTicks += lateccSince(start, lateccNow())
 		return
 	case activity == lateccThreadRunning && mp.curg != nil:
-		if mp.p == 0 || !mp.p.ptr().latecc.measuring {
+		if lp == nil || !lp.measuring {
 			var stack lateccStack
 			kind := stack.capture(mp, gp, c)
 			lateccRecordSample(mp.curg, kind, &stack, 0, offCPU)
@@ -50,8 +54,8 @@ func lateccTakeSample(mp *m, gp *g, c *sigctxt) {
 		stack.capture(mp, gp, c)
 		lateccRecordSample(nil, lateccSampleScheduler, &stack, 0, 0)
 	}
-	if mp.p != 0 && activity != lateccThreadSyscall {
-		mp.p.ptr().latecc.budget.samples++
+	if lp != nil && activity != lateccThreadSyscall {
+		lp.budget.samples++
 	}
 	t.scheduleSample(activity)
 	costs := &lateccFile.header.Costs
