@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 	"unsafe"
@@ -34,6 +35,8 @@ func main() {
 			}
 			step()
 		})
+	case "processors":
+		occupyProcessors(n)
 	case "recursion":
 		fmt.Println("depth", descend(n))
 		measure("end")
@@ -88,6 +91,19 @@ func liveGoroutines(n int) {
 	}
 	ready.Wait()
 	measure("end")
+}
+
+// occupyProcessors has n goroutines each hold a P, without using a core, until all do.
+func occupyProcessors(n int) {
+	runtime.GOMAXPROCS(n + 2)
+	var arrived atomic.Int64
+	inRounds(n, n, func() {
+		step()
+		for arrived.Add(1); arrived.Load() < int64(n); {
+			pause := syscall.NsecToTimespec(5e6)
+			syscall.RawSyscall(syscall.SYS_NANOSLEEP, uintptr(unsafe.Pointer(&pause)), 0, 0)
+		}
+	})
 }
 
 // inRounds runs n goroutines, width at a time, and measures after a fifth and after all.

@@ -37,6 +37,7 @@ func warns(r *testbed.Report, text string) bool {
 func TestLimits(t *testing.T) {
 	probed, plain := testbed.Build(t, strainPackage, testbed.Instrumented), testbed.Build(t, strainPackage)
 	t.Run("contexts fold", func(t *testing.T) { contextsFold(t, probed) })
+	t.Run("new Ps", func(t *testing.T) { newProcessors(t, probed) })
 	for _, mode := range []string{"auto", "full"} {
 		t.Run("live goroutines/"+mode, func(t *testing.T) { liveGoroutines(t, probed, plain, mode) })
 		t.Run("short goroutines/"+mode, func(t *testing.T) { comeAndGo(t, probed, mode, "short", sized(500_000, 10_000_000)) })
@@ -72,6 +73,14 @@ func contextsFold(t *testing.T, binary string) {
 				t.Errorf("a false edge: %+v", edge)
 			}
 		}
+	}
+}
+
+// newProcessors gives samples many chances to arrive while a P's table is being made.
+func newProcessors(t *testing.T, binary string) {
+	for range 10 {
+		_, folder := strain(t, binary, "auto", "processors", 100)
+		wantCalls(t, testbed.ReportOf(t, folder), "main.step", 100)
 	}
 }
 
