@@ -3,20 +3,16 @@ module latecc
 go 1.26.0
 
 require (
+	github.com/aclements/go-moremath v0.0.0-20210112150236-f10218a38794
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/google/pprof v0.0.0-20261118010117-084b33a85f63
 	github.com/rogpeppe/go-internal v1.16.0
+	golang.org/x/arch v0.34.0
+	golang.org/x/mod v0.44.0
+	golang.org/x/perf v0.0.0-20260929162123-406019bb8b68
+	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.48.0
+	golang.org/x/tools v0.54.0
 )
 
-require (
-	github.com/aclements/go-moremath v0.0.0-20210112150236-f10218a38794 // indirect
-	github.com/chzyer/readline v1.5.1 // indirect
-	github.com/ianlancetaylor/demangle v0.0.0-20250417193237-f615e6bd150b // indirect
-	golang.org/x/arch v0.34.0 // indirect
-	golang.org/x/mod v0.44.0 // indirect
-	golang.org/x/perf v0.0.0-20260929162123-406019bb8b68 // indirect
-	golang.org/x/sync v0.25.0 // indirect
-	golang.org/x/sys v0.51.0 // indirect
-	golang.org/x/tools v0.54.0 // indirect
-)
+require golang.org/x/sync v0.25.0 // indirect

@@ -8,18 +8,27 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 
 	"latecc/cmd/latecc/internal/cli"
 	"latecc/cmd/latecc/internal/commands"
 	"latecc/cmd/latecc/internal/wrapper"
 )
 
-var table = slices.Concat(
-	[]cli.Command{commands.Run, commands.Report, commands.Export},
-	commands.ComparisonRows, commands.LiveRows, commands.OverheadRows, commands.AnalysisRows, commands.HousekeepingRows,
-	[]cli.Command{commands.Check, commands.Build},
-)
+var table = []cli.Command{
+	commands.Run,
+	commands.Report,
+	commands.Export,
+	commands.Diff,
+	commands.Serve,
+	commands.Overhead,
+	commands.Check,
+	commands.Compare,
+	commands.Plan,
+	commands.Clean,
+	commands.Cache,
+	commands.Version,
+	commands.Build,
+}
 
 func main() {
 	args := os.Args[1:]

@@ -17,7 +17,8 @@ import (
 	"latecc/cmd/latecc/internal/report"
 )
 
-var diffCommand = cli.Command{
+// Diff is latecc diff.
+var Diff = cli.Command{
 	Name:    "diff",
 	Usage:   "[flags] [BEFORE AFTER]",
 	Summary: "show what changed between two runs, and fail if calls grew",

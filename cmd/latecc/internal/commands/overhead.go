@@ -20,7 +20,8 @@ import (
 	"latecc/cmd/latecc/internal/target"
 )
 
-var overheadCommand = cli.Command{
+// Overhead is latecc overhead.
+var Overhead = cli.Command{
 	Name:    "overhead",
 	Usage:   "[flags] " + target.Usage,
 	Summary: "measure how much the probes slow and disturb a program",

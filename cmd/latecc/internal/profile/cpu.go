@@ -177,7 +177,7 @@ func (p *pool) takeOutProbes(inSitu float64, overhead *Overhead) (doubt float64)
 	measured, calibrated := p.sums()
 	time := max(measured-p.lost, 0)
 	slow := min(calibrated*inSitu, time)
-	variance := math.Pow(slow*calibrationDoubt, 2)
+	variance := slow * slow * calibrationDoubt * calibrationDoubt
 
 	// Weigh the calibration and the samples by their precision.
 	n := p.code + p.slow

@@ -169,4 +169,3 @@ func (b *browser) set(id, value string) {
 	b.t.Helper()
 	b.eval(fmt.Sprintf(`((e) => { e.value = %s; for (const kind of ["input", "change"]) e.dispatchEvent(new Event(kind)); })(document.getElementById(%q))`, quoted(value), id))
 }
-
