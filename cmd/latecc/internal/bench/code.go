@@ -47,9 +47,6 @@ func (b *bench) compareCode(r *result, name string, p program, without, with *bu
 	if err != nil {
 		return err
 	}
-	for _, difference := range compared.Code.Different {
-		b.say("%s: %s differs: %s", name, difference.Name, difference.Reason)
-	}
 	r.Code = append(r.Code, codeRow{name, *compared})
 	return nil
 }

@@ -199,5 +199,11 @@ func renderCode(r result) string {
 	for _, pair := range r.Heap {
 		heap.add(pair.Name, pair.Plain, pair.Probed)
 	}
-	return paragraphs(code.String(), heap.String())
+	texts := []string{code.String()}
+	for _, c := range r.Code {
+		for _, d := range c.Code.Different[:min(len(c.Code.Different), 5)] {
+			texts = append(texts, fmt.Sprintf("In %s, `%s` differs: %s.", c.Name, d.Name, d.Reason))
+		}
+	}
+	return paragraphs(append(texts, heap.String())...)
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"latecc/cmd/latecc/internal/stats"
 )
@@ -104,7 +105,7 @@ func renderTargets(verdicts []verdict) string {
 		if v.where != "" && v.value > 0 {
 			measured += " (" + v.where + ")"
 		}
-		t.add(v.target, figure("%.3g", v.limit)+v.unit, measured, v.outcome())
+		t.add(v.target, figure("%.3g"+strings.ReplaceAll(v.unit, "%", "%%"), v.limit), measured, v.outcome())
 	}
 	return t.String()
 }
