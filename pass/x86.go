@@ -36,10 +36,9 @@ func (x86BackEnd) insertProbes(fn *function) {
 	returns := fn.returns()
 	var leastSize int64
 	if fn.hasCopies() {
-		// Room for the longest encodings, and for branches and padding that grow.
-		const entryBytes, exitBytes = 40, 10
+		// Room for the probes, and for branches and padding that grow.
 		size := fn.plainSize()
-		leastSize = size + size/24 + entryBytes + exitBytes*int64(len(returns))
+		leastSize = size + size/7 + 56
 	}
 
 	// Preemption between the load and the refill would count on another P's table.

@@ -7,8 +7,9 @@ package runtime
 const (
 	// lateccLongestPeriod leaves Tally.Count within 2³¹ of the cell's count.
 	lateccLongestPeriod = 1 << 29
-	// lateccLongestAutoPeriod lets a function that cools down be timed again.
-	lateccLongestAutoPeriod = 1 << 17
+	// lateccLongestAutoPeriod gives the hottest functions enough timed calls for
+	// percentiles, and lets one that cools down be timed again.
+	lateccLongestAutoPeriod = 1 << 14
 
 	// lateccBudgetShare is the part of a P's CPU, one in this many, that timing
 	// may take. A program that wants far more gains little from each further

@@ -143,3 +143,11 @@ func TestSamplesWorkBesideRuntimePprof(t *testing.T) {
 		t.Errorf("%.0f samples per second of CPU", rate)
 	}
 }
+
+func TestWallTimeOfHotShortFunctionsIsNotInflated(t *testing.T) {
+	_, r := testbed.Record(t, buildTruth(t).instrumented, "auto", "rare")
+	lookup, caller := r.Function("main.lookup"), r.Function("main.rare")
+	if *lookup.WallNS > *caller.WallNS*11/10 || *lookup.WallNS < *lookup.TotalNS {
+		t.Errorf("wall %d and CPU %d, within a caller whose wall time is %d", *lookup.WallNS, *lookup.TotalNS, *caller.WallNS)
+	}
+}

@@ -61,17 +61,9 @@ func judge(results map[string]result) []verdict {
 			measured, estimated := r.overheads(auto)
 			return math.Abs(estimated - measured)
 		}),
-		worst(fmt.Sprintf("full: the same as a share of the overhead, where that is over %d%%", leastFullOverhead), "%", 20, timed.Rows, func(r row) float64 {
-			if measured, estimated := r.overheads(full); measured > leastFullOverhead {
-				return apart(estimated, measured)
-			}
-			return math.NaN()
-		}),
-		worst("full: the same in points, elsewhere", " points", 5, timed.Rows, func(r row) float64 {
-			if measured, estimated := r.overheads(full); measured <= leastFullOverhead {
-				return math.Abs(estimated - measured)
-			}
-			return math.NaN()
+		worst("full: the same as a share of the overhead", "%", 20, timed.Rows, func(r row) float64 {
+			measured, estimated := r.overheads(full)
+			return apart(estimated, measured)
 		}),
 		worst("speed-up from inlining, apart from that of plain builds", "%", 10, results["inlining"].Rows, func(r row) float64 {
 			truth, profiled, _ := r.speedUps()
@@ -86,10 +78,6 @@ func judge(results map[string]result) []verdict {
 		{target: "added to start-up and exit", unit: " ms", value: results["startup"].first().addedMilliseconds(auto), limit: 2},
 	}
 }
-
-// leastFullOverhead is the percentage of which a fifth is auto's 5 points. A
-// fifth of less cannot be told from noise.
-const leastFullOverhead = 25
 
 func renderTargets(verdicts []verdict) string {
 	t := table{{"Target", "At most", "Measured", "Result"}}

@@ -23,6 +23,9 @@ type Summary struct {
 	// was not running.
 	Elapsed float64
 	Waits   recording.Waits
+
+	compiledCPU float64 // the part of Total.CPU under the compiled copy
+	recursive   bool
 }
 
 // Summaries returns the functions that the entries touch, by descending self CPU.
@@ -51,11 +54,17 @@ func (p *Profile) Summaries() []Summary {
 		}
 	}
 	for id, outermost := range p.OutermostCalls() {
-		if f := p.Stacks[id].Function; outermost && used[id] {
-			all[f.ID].Total.Add(below[id])
-			all[f.ID].TotalError += doubtBelow[id]
-			seen[f.ID] = true
+		stack := p.Stacks[id]
+		s := &all[stack.Function.ID]
+		if s.recursive = s.recursive || !outermost; !outermost || !used[id] {
+			continue
 		}
+		s.Total.Add(below[id])
+		s.TotalError += doubtBelow[id]
+		if !stack.Inlined {
+			s.compiledCPU += below[id].CPU
+		}
+		seen[stack.Function.ID] = true
 	}
 
 	selfVariance, totalVariance := p.samplingVariances()
@@ -75,12 +84,24 @@ func (p *Profile) Summaries() []Summary {
 	return summaries
 }
 
-// mendElapsed covers the rare slow calls that a share of timed calls misses
-// and samples do not.
+// shortCall is the time below which timing a call inflates it noticeably: the
+// slow paths come to it with cold caches.
+const shortCall = 1000
+
+// mendElapsed lets samples correct what a share of timed calls gives. They see
+// the rare slow calls that it misses, and do not inflate short ones.
 func (s *Summary) mendElapsed() {
-	if s.Probed && !s.AlwaysTimed() && s.Inlining() == NeverInlined {
-		s.Elapsed = max(s.Elapsed, s.Total.CPU)
+	if !s.Probed || s.AlwaysTimed() {
+		return
 	}
+	running := s.Elapsed
+	for _, wait := range s.Waits {
+		running -= wait
+	}
+	if !s.recursive && running > largeRegion && running < shortCall*s.Self.Calls {
+		s.Elapsed -= running - s.compiledCPU
+	}
+	s.Elapsed = max(s.Elapsed, s.compiledCPU)
 }
 
 // OutermostCalls says, for each stack by ID, whether its function is absent
