@@ -228,21 +228,20 @@ func (lp *lateccP) ownCall(foreign *lateccCall) *lateccCall {
 	if lp.record == nil {
 		return nil
 	}
-	other := (*lateccTally)(lateccAt(foreign.Tally))
-	index := other.Cell - (*lateccProcessor)(lateccAt(other.Processor)).Cells
-	cell := (*lateccCell)(lateccAt(lp.record.Cells + index))
-	tally := *lp.tallyOf(cell)
+	tally := lp.ownTally((*lateccTally)(lateccAt(foreign.Tally)))
 	if tally == 0 {
-		pc := uintptr((*lateccSite)(lateccAt(other.Site)).Link.Key &^ lateccKeySite)
-		if tally = lp.newTally(cell, pc); tally == 0 {
-			return nil
-		}
+		return nil
 	}
 	ref := lateccCallIn(foreign.Caller, tally, foreign.Labels, lateccCoarse)
 	if ref == 0 {
 		return nil
 	}
 	return (*lateccCall)(lateccAt(ref))
+}
+
+// function returns the Symbol that is being timed.
+func (a *lateccActivation) function() lateccRef {
+	return (*lateccTally)(lateccAt((*lateccCall)(lateccAt(a.Call)).Tally)).Symbol
 }
 
 // lateccUnwound ends the timed calls below sp, which a recovered panic or

@@ -23,7 +23,7 @@ var lateccTicks struct {
 	longestHandler, longestSlowPath uint64
 
 	// For lateccBudget.
-	lowestPrice, highestPrice, contendedWorth, firstSavings, review uint64
+	lowestPrice, highestPrice, firstSavings, review uint64
 }
 
 // lateccCounter reads the CPU's counter, without waiting for earlier instructions.
@@ -87,7 +87,7 @@ func lateccBeat() {
 		t.sampleInterval = ms * lateccMeanInterval / 1e6
 		t.slowCall, t.longWait = ms/100, ms
 		t.longestHandler, t.longestSlowPath = ms/25, ms/5
-		t.lowestPrice, t.highestPrice, t.contendedWorth = ms/250, ms*1000, ms*4
+		t.lowestPrice, t.highestPrice = ms/250, ms*1000
 		t.firstSavings, t.review = ms*3/2, ms*4
 	}
 }

@@ -79,9 +79,6 @@ func (b *lateccBudget) period(tally *lateccTally, calls uint32, now uint64) uint
 	tally.MeanGap, tally.LastRefill = tally.MeanGap-tally.MeanGap/8+gap/8, now
 
 	worth := tally.MeanTicks + tally.MeanGap/16 + 1
-	if (*lateccSymbol)(lateccAt(tally.Symbol)).Flags&lateccSymbolContended != 0 {
-		worth += lateccTicks.contendedWorth
-	}
 	if worth >= b.price || tally.Count < lateccFirstCalls && b.savings > 0 {
 		return 1
 	}

@@ -33,8 +33,9 @@ type lateccP struct {
 	// epoch is the lateccEpoch that the countdowns were drawn in.
 	epoch uint32
 	// measuring is set while the slow path's time goes to ProbeTicks.
-	measuring bool
-	budget    lateccBudget
+	measuring    bool
+	budget       lateccBudget
+	lastWaitKept uint64
 	// recent remembers Calls by a hash of everything that selects them.
 	recent [2048]struct {
 		key  uint64
@@ -139,8 +140,20 @@ func (lp *lateccP) newTally(cell *lateccCell, pc uintptr) lateccRef {
 	tally.SlowTicks = lateccTicks.slowCall
 	lateccPush(&lateccFile.header.Tallies, &tally.Next, ref)
 	*lp.tallyOf(cell) = ref
-	lateccDescribe(tally.Symbol, pc)
+	if atomic.Cas((*uint32)(&(*lateccSymbol)(lateccAt(tally.Symbol)).Tally), 0, uint32(ref)) {
+		lateccDescribe(tally.Symbol, pc)
+	}
 	return ref
+}
+
+// ownTally returns this P's tally of the same function as other, or 0.
+func (lp *lateccP) ownTally(other *lateccTally) lateccRef {
+	index := other.Cell - (*lateccProcessor)(lateccAt(other.Processor)).Cells
+	cell := (*lateccCell)(lateccAt(lp.record.Cells + index))
+	if ref := *lp.tallyOf(cell); ref != 0 {
+		return ref
+	}
+	return lp.newTally(cell, uintptr((*lateccSite)(lateccAt(other.Site)).Link.Key&^lateccKeySite))
 }
 
 func (lp *lateccP) tallyOf(cell *lateccCell) *lateccRef {

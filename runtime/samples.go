@@ -124,7 +124,7 @@ func lateccRecordSample(gp *g, kind lateccSampleKind, stack *lateccStack, size, 
 		if gr.Top != 0 {
 			top := (*lateccActivation)(lateccAt(gr.Top))
 			sample.Caller = top.Caller
-			sample.Function = (*lateccTally)(lateccAt((*lateccCall)(lateccAt(top.Call)).Tally)).Symbol
+			sample.Function = top.function()
 		}
 	}
 	if kind == lateccSampleSlowProbe {

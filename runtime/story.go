@@ -82,43 +82,10 @@ func lateccKeepSlowest(kept *[3]lateccSlowCall, call *lateccSlowCall, since uint
 	}
 	if place, wall := fastest(); call.Wall > wall {
 		atomic.Store64(&place.Wall, 0)
-		place.Start, place.Goroutine, place.Caller, place.Labels, place.Story = call.Start, call.Goroutine, call.Caller, call.Labels, call.Story
+		place.Start, place.Goroutine, place.Caller, place.Labels = call.Start, call.Goroutine, call.Caller, call.Labels
+		place.Story, place.OnlyWait = call.Story, call.OnlyWait
 		atomic.Store64(&place.Wall, call.Wall)
 	}
 	_, wall := fastest()
 	return max(wall, lateccTicks.slowCall)
-}
-
-// lateccLongWait notes where gp, which is being woken, has waited for long.
-//
-// A wait for a lock also has every function on the stack timed from now on,
-// so that a rare slow call of a hot function is caught when it comes again.
-func lateccLongWait(gp *g, ticks uint64) {
-	gr := lateccGoroutineOf(gp)
-	contended := gp.waitreason.isMutexWait()
-	var story *lateccStory
-	if gr.Top != 0 {
-		story = &(*lateccActivation)(lateccAt(gr.Top)).Story
-	}
-	longest := story != nil && lateccSpan(ticks) > story.LongestSpan
-	// The collector may move a parked stack, unless someone else holds the scan bit.
-	if !longest && !contended || !castogscanstatus(gp, _Gwaiting, _Gscanwaiting) {
-		return
-	}
-	var stack lateccStack
-	stack.push(gp.sched.pc - 1)
-	for frames := (lateccFrames{fp: gp.sched.bp, low: gp.stack.lo, high: gp.stack.hi - 16}); frames.more() && stack.push(frames.next()-1); {
-	}
-	casfrom_Gscanstatus(gp, _Gscanwaiting, _Gwaiting)
-
-	node := stack.under(lateccRoots.tails, false)
-	if node == 0 {
-		return
-	}
-	if longest {
-		story.LongestWait, story.LongestSpan = node, lateccSpan(ticks)
-	}
-	for ; contended && node != 0; node = lateccNodeAt(node).Parent {
-		lateccFlagSymbol(lateccNodeAt(node).Symbol, lateccSymbolContended)
-	}
 }

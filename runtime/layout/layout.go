@@ -154,14 +154,15 @@ type Symbol struct {
 	Name      Ref
 	StartLine int32
 	Flags     uint32
+	Tally     Ref // any one of its tallies, if it is probed and was called
+	_         uint32
 }
 
 // Symbol.Flags.
 const (
-	SymbolWrapper   = 1 << iota // made by the compiler, and hidden in tracebacks
-	SymbolInlined               // inlined into a function that ran
-	SymbolSolid                 // probed, with no calls and nothing inlined into it
-	SymbolContended             // was on the stack during a long wait for a lock
+	SymbolWrapper = 1 << iota // made by the compiler, and hidden in tracebacks
+	SymbolInlined             // inlined into a function that ran
+	SymbolSolid               // probed, with no calls and nothing inlined into it
 )
 
 // Site is a program counter. It is followed by Depth Frames, innermost first;
@@ -340,6 +341,7 @@ type SlowCall struct {
 	Goroutine uint64
 	Caller    Ref
 	Labels    Ref
+	OnlyWait  uint64 // 1 if the call was not timed, and all that is known is one wait in it
 	Story     Story
 }
 

@@ -56,7 +56,9 @@ func TestCompilerWritesTheSameBytes(t *testing.T) {
 		return content
 	}
 
-	testbed.Succeed(t, exec.Command("go", append([]string{"tool", "compile"}, args...)...))
+	// Not through go tool, which sets GOROOT and so changes the paths in the object.
+	stock := testbed.Succeed(t, exec.Command("go", "tool", "-n", "compile"))
+	testbed.Succeed(t, exec.Command(strings.TrimSpace(stock.Stdout), args...))
 	want := takeObject()
 	_, report := testbed.Record(t, testbed.Build(t, "cmd/compile", testbed.Instrumented, "-pgo=off", "-ldflags=-w"), "auto", args...)
 	if !bytes.Equal(takeObject(), want) {

@@ -68,7 +68,7 @@ func (b *builder) addLatency(r *recording.Recording, tally *recording.Tally) {
 		slow := SlowCall{
 			Process: len(b.Processes) - 1, Start: call.Start, Wall: call.Wall - r.Costs.TimedInside, Goroutine: call.Goroutine,
 			Stack: b.pushBody(b.stack(call.Caller), tally.Symbol), Labels: labelsOf(call.Labels),
-			Waits: call.Waits, LongestWait: call.LongestWait, WaitedAt: b.stack(call.WaitedAt),
+			OnlyWait: call.OnlyWait, Waits: call.Waits, LongestWait: call.LongestWait, WaitedAt: b.stack(call.WaitedAt),
 		}
 		for _, callee := range call.Callees {
 			slow.Callees = append(slow.Callees, Callee{Function: b.function(callee.Symbol), Wall: callee.Wall})

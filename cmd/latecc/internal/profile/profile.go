@@ -204,6 +204,8 @@ type SlowCall struct {
 	Labels      []recording.Label
 	Waits       recording.Waits
 	Callees     []Callee // longest first
+	// OnlyWait says that the call was not timed: Start and Wall are those of one wait in it.
+	OnlyWait bool
 	// The longest single wait of a millisecond or more, if there was one.
 	LongestWait float64
 	WaitedAt    *Stack

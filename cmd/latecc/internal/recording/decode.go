@@ -233,7 +233,7 @@ func (d *decoder) slowest(ref layout.Ref) (calls []SlowCall) {
 			continue
 		}
 		call := SlowCall{
-			Start: d.ns(raw.Start - d.header.Start.Tick), Wall: d.ns(raw.Wall), Goroutine: raw.Goroutine,
+			Start: d.ns(raw.Start - d.header.Start.Tick), Wall: d.ns(raw.Wall), Goroutine: raw.Goroutine, OnlyWait: raw.OnlyWait != 0,
 			Caller: d.stack(raw.Caller), Labels: d.labels(raw.Labels), Waits: d.waits(raw.Story.Waits),
 			LongestWait: d.ns(uint64(raw.Story.LongestSpan) * layout.SpanUnit), WaitedAt: d.stack(raw.Story.LongestWait),
 		}

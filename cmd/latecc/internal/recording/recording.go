@@ -128,6 +128,8 @@ type SlowCall struct {
 	Labels      *LabelSet
 	Waits       Waits
 	Callees     []Callee
+	// OnlyWait says that the call was not timed: Start and Wall are those of one wait in it.
+	OnlyWait    bool
 	LongestWait float64
 	WaitedAt    *Stack
 }

@@ -26,6 +26,8 @@ type SlowCall struct {
 	SyscallNS  int64             `json:"syscall_ns"`
 	GCNS       int64             `json:"gc_ns"`
 	Labels     map[string]string `json:"labels"`
+	// LowerBound says that the call was not timed, and that only its wait is known.
+	LowerBound bool `json:"lower_bound"`
 	// Callers are innermost first.
 	Callers []Place      `json:"callers"`
 	Callees []SlowCallee `json:"callees"`
@@ -116,7 +118,7 @@ func SlowCalls(p *profile.Profile) func(*profile.Function) []SlowCall {
 func newSlowCall(process *recording.Process, call *profile.SlowCall) SlowCall {
 	c := SlowCall{
 		Function: call.Stack.Function.Name, PID: process.PID(), Goroutine: call.Goroutine,
-		Started: process.Started.Add(time.Duration(call.Start)), WallNS: round(call.Wall),
+		Started: process.Started.Add(time.Duration(call.Start)), WallNS: round(call.Wall), LowerBound: call.OnlyWait,
 		RunnableNS: round(call.Waits[layout.WaitRunnable]), BlockedNS: round(call.Waits[layout.WaitBlocked]),
 		SyscallNS: round(call.Waits[layout.WaitSyscall]), GCNS: round(call.Waits[layout.WaitGC]),
 		Labels: map[string]string{}, Callers: places(call.Stack.Caller), Callees: []SlowCallee{}, LongestWait: newWait(call),
@@ -141,7 +143,11 @@ func duration(ns int64) string { return display.Duration(float64(ns)) }
 
 // Heading says how long the call took, when and where.
 func (c *SlowCall) Heading() string {
-	return fmt.Sprintf("%s from %s, goroutine %d of process %d", duration(c.WallNS), c.Started.Format("15:04:05.000"), c.Goroutine, c.PID)
+	length := duration(c.WallNS)
+	if c.LowerBound {
+		length = "at least " + length
+	}
+	return fmt.Sprintf("%s from %s, goroutine %d of process %d", length, c.Started.Format("15:04:05.000"), c.Goroutine, c.PID)
 }
 
 // Story says why the call was slow.
