@@ -16,6 +16,7 @@ var lateccTicks struct {
 	slowCall       uint64 // calls from here up are candidates for Slowest; first, for assembly
 	perMillisecond uint64
 	sampleInterval uint64
+	longCall       uint64 // rare calls from here up are timed at any price
 	longWait       uint64 // waits from here up have their stack kept
 	timedCall      uint64 // what a timed call costs beyond the part that is measured
 
@@ -85,7 +86,7 @@ func lateccBeat() {
 	t.perMillisecond = ms
 	if t.review == 0 {
 		t.sampleInterval = ms * lateccMeanInterval / 1e6
-		t.slowCall, t.longWait = ms/100, ms
+		t.slowCall, t.longCall, t.longWait = ms/100, ms/4, ms
 		t.longestHandler, t.longestSlowPath = ms/25, ms/5
 		t.lowestPrice, t.highestPrice = ms/250, ms*1000
 		t.firstSavings, t.review = ms*3/2, ms*4

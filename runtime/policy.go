@@ -79,7 +79,7 @@ func (b *lateccBudget) period(tally *lateccTally, calls uint32, now uint64) uint
 	tally.MeanGap, tally.LastRefill = tally.MeanGap-tally.MeanGap/8+gap/8, now
 
 	worth := tally.MeanTicks + tally.MeanGap/16 + 1
-	if worth >= b.price || tally.Count < lateccFirstCalls && b.savings > 0 {
+	if worth >= b.price || tally.isLongAndRare() || tally.Count < lateccFirstCalls && b.savings > 0 {
 		return 1
 	}
 	// Little is known about a function's worth at first, so the period grows with its count.
@@ -93,4 +93,18 @@ func (b *lateccBudget) period(tally *lateccTally, calls uint32, now uint64) uint
 	b.random ^= b.random >> 7
 	b.random ^= b.random << 17
 	return 1 + uint32(b.random>>32*(2*max(mean, 1)-1)>>32)
+}
+
+// isLongAndRare reports whether timing every call costs next to nothing,
+// however high the start of a large program has driven the price.
+func (t *lateccTally) isLongAndRare() bool {
+	return t.MeanTicks >= lateccTicks.longCall && (t.MeanGap >= lateccTicks.longCall || t.Count < lateccFirstCalls)
+}
+
+// reconsider runs after a slow call. The period was drawn as it began, when
+// perhaps nothing was known of the function.
+func (t *lateccTally) reconsider() {
+	if cell := (*lateccCell)(lateccAt(t.Cell)); cell.Countdown > 0 && lateccModeNow() == lateccModeAuto && t.isLongAndRare() {
+		cell.refill(1)
+	}
 }

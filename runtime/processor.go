@@ -127,9 +127,11 @@ func lateccNewP() *lateccP {
 	return lp
 }
 
-// newTally registers the function whose probe holds pc, or returns 0.
+// newTally registers the function that holds pc, or returns 0.
 func (lp *lateccP) newTally(cell *lateccCell, pc uintptr) lateccRef {
-	site := lateccSiteAt(pc, lateccEssential)
+	// PC tables are read from the start, so the entry is by far the cheapest place.
+	f := findfunc(pc)
+	site := lateccSiteAt(f.entry(), lateccEssential)
 	ref := lateccAllocate(unsafe.Sizeof(lateccTally{}), lateccRefUnit, lateccEssential)
 	if site == 0 || ref == 0 {
 		return 0
@@ -141,7 +143,7 @@ func (lp *lateccP) newTally(cell *lateccCell, pc uintptr) lateccRef {
 	lateccPush(&lateccFile.header.Tallies, &tally.Next, ref)
 	*lp.tallyOf(cell) = ref
 	if atomic.Cas((*uint32)(&(*lateccSymbol)(lateccAt(tally.Symbol)).Tally), 0, uint32(ref)) {
-		lateccDescribe(tally.Symbol, pc)
+		lateccDescribe(tally.Symbol, f)
 	}
 	return ref
 }

@@ -4,6 +4,7 @@ package runtime
 
 import (
 	"internal/abi"
+	"internal/goarch"
 	"internal/runtime/atomic"
 	"unsafe"
 )
@@ -90,7 +91,7 @@ func (s *lateccStack) capture(mp *m, gp *g, c *sigctxt) lateccSampleKind {
 // unwind adds frames up to and including gp's innermost timed call. It reports
 // false if they turn out to be latecc's own.
 func (s *lateccStack) unwind(u *unwinder, gp *g) bool {
-	for ; u.valid(); u.next() {
+	for steps := 0; u.valid(); u.next() {
 		if lateccIsSlowPath(u.frame.fn) {
 			return false
 		}
@@ -101,8 +102,32 @@ func (s *lateccStack) unwind(u *unwinder, gp *g) bool {
 		if gp != nil && gp.lateccTimedSP != 0 && u.frame.fp >= gp.lateccTimedSP && u.frame.fp <= gp.stack.hi {
 			break
 		}
+		if steps++; steps >= lateccCarefulFrames && gp != nil && u.g.ptr() == gp && u.frame.fn.funcID == abi.FuncIDNormal && s.followFramePointers(&u.frame, gp) {
+			break
+		}
 	}
 	return true
+}
+
+// lateccCarefulFrames get the unwinder, which copes with prologues, assembly and
+// other stacks. Beyond them frame pointers are ten times cheaper.
+const lateccCarefulFrames = 2
+
+// followFramePointers adds the callers of frame, as unwind would. It changes
+// nothing and reports false if the chain does not lead all the way.
+func (s *lateccStack) followFramePointers(frame *stkframe, gp *g) bool {
+	if GOARCH != "amd64" || frame.fp-frame.sp <= goarch.PtrSize || frame.fn.flag&abi.FuncFlagAsm != 0 {
+		return false
+	}
+	depth := s.depth
+	frames := lateccFrames{fp: frame.varp, low: gp.stack.lo, high: lateccTimedFP(gp)}
+	for frames.more() && s.push(frames.next()-1) {
+	}
+	if s.cut || frames.fp == frames.high || frames.fp == 0 && gp.lateccTimedSP == 0 {
+		return true
+	}
+	s.depth = depth
+	return false
 }
 
 func lateccIsSlowPath(f funcInfo) bool {

@@ -15,6 +15,7 @@ func (a *lateccActivation) finishStory(gr *lateccGoroutine, call *lateccCall, ta
 	for kind, ticks := range &a.Story.Waits {
 		call.Waits[kind] += ticks * uint64(a.Weight)
 	}
+	tally.reconsider()
 	if wall > tally.SlowTicks {
 		tally.keepIfSlowest(&lateccSlowCall{
 			Wall: wall, Start: a.Start, Goroutine: gr.ID, Caller: a.Caller, Labels: call.Labels, Story: a.Story,

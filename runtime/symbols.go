@@ -95,11 +95,15 @@ func lateccFileName(name string, priority lateccPriority) lateccRef {
 	return lateccInsert(lateccTreeFor(key), key, ref)
 }
 
-// lateccDescribe records what the compiler did to the probed function whose
-// probe holds pc. Samples alone would miss most of what was inlined into it.
-func lateccDescribe(symbol lateccRef, pc uintptr) {
-	f := findfunc(pc)
-	if pcdatavalue1(f, lateccProbeTable, pc, false) == 1 {
+// lateccDescribe records what the compiler did to a probed function. Samples
+// alone would miss most of what was inlined into it.
+func lateccDescribe(symbol lateccRef, f funcInfo) {
+	probes := f.datap.pctab[pcdatastart(f, lateccProbeTable):]
+	at, mark := f.entry(), int32(-1)
+	for more := true; more && mark < 0; {
+		probes, more = step(probes, &at, &mark, at == f.entry())
+	}
+	if mark == 1 {
 		lateccFlagSymbol(symbol, lateccSymbolSolid)
 	}
 	tree := (*[1 << 20]inlinedCall)(funcdata(f, abi.FUNCDATA_InlTree))
@@ -108,11 +112,18 @@ func lateccDescribe(symbol lateccRef, pc uintptr) {
 	}
 	// The tree has no stored length, but a parent precedes its children.
 	table := f.datap.pctab[pcdatastart(f, abi.PCDATA_InlTreeIndex):]
-	at, index, last := f.entry(), int32(-1), int32(-1)
+	entry := f.entry()
+	at, index, last := entry, int32(-1), int32(-1)
 	for more := true; more; last = max(last, index) {
-		table, more = step(table, &at, &index, at == f.entry())
+		table, more = step(table, &at, &index, at == entry)
 	}
+	var recent [16]int32 // a large function inlines the same few many times
 	for i := range tree[:last+1] {
+		seen := &recent[uint32(tree[i].nameOff)%uint32(len(recent))]
+		if *seen == tree[i].nameOff {
+			continue
+		}
+		*seen = tree[i].nameOff
 		inlined := srcFunc{f.datap, tree[i].nameOff, tree[i].startLine, tree[i].funcID}
 		lateccFlagSymbol(lateccSymbolOf(inlined, lateccCoarse), lateccSymbolInlined)
 	}

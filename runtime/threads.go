@@ -150,8 +150,17 @@ func (t *lateccThread) resume(now uint64) bool {
 	return t.selfTimed.Load() || lateccWatcher.awake.Load() == lateccWatcherBusy
 }
 
+// callWatcher is for a thread that nothing samples. Waking the watcher costs
+// several times what starting the timer does, so that is tried first.
+//
 //go:nosplit
 func (t *lateccThread) callWatcher() {
+	if t.hasTimer && !t.madeSyscall {
+		systemstack(func() { t.startTimer(int64(lateccMix(0, lateccNow())%lateccMeanInterval) + 1) })
+		if t.selfTimed.Load() {
+			return
+		}
+	}
 	t.activity.Store(lateccThreadRunning) // with a barrier, for the watcher's last look
 	lateccWakeWatcher()
 }
@@ -219,15 +228,23 @@ func (t *lateccThread) scheduleSample(activity uint32) {
 	self := busy && !t.madeSyscall && !mp.isextra && lateccTiming() && t.makeTimer()
 	t.madeSyscall = false
 	if self {
-		var when itimerspec
-		when.it_value.setNsec(lateccSampleInterval())
-		self = timer_settime(t.timer, 0, &when, nil) == 0
+		t.startTimer(lateccSampleInterval())
 	} else if t.selfTimed.Load() {
+		t.selfTimed.Store(false)
 		timer_settime(t.timer, 0, &itimerspec{}, nil)
 	}
-	t.selfTimed.Store(self)
-	if busy && !self {
+	if busy && !t.selfTimed.Load() {
 		lateccWakeWatcher()
+	}
+}
+
+// startTimer sets the flag first, as the sample may come before it returns.
+func (t *lateccThread) startTimer(ns int64) {
+	var when itimerspec
+	when.it_value.setNsec(ns)
+	t.selfTimed.Store(true)
+	if timer_settime(t.timer, 0, &when, nil) != 0 {
+		t.selfTimed.Store(false)
 	}
 }
 

@@ -76,7 +76,7 @@ func lateccWatch() {
 		if quiet == 1 {
 			w.awake.Store(lateccWatcherDrowsy)
 		}
-		if quiet < 3 {
+		if quiet < 2 {
 			continue
 		}
 		w.awake.CompareAndSwap(lateccWatcherDrowsy, lateccWatcherAsleep)
