@@ -3,3 +3,10 @@
 # Prints the table of docs/accuracy.md. It needs a quiet machine.
 accuracy:
 	go test -count=1 -timeout 30m -v -run TestTable ./cmd/latecc/internal/accuracy -table
+
+# Prints the slopes of docs/accuracy.md.
+.PHONY: slopes
+slopes: build tutorial-build
+	latecc check -limit=50s cmd/gofmt -- -l "$$(go env GOROOT)/src/go/types"
+	cd testdata/bench/programs && latecc check -limit=50s go.starlark.net/cmd/starlark -- ../inputs/library.star
+	cd $(GAIN_WORK)/dupl && latecc check -limit=50s . -- -t 100 "$$(go env GOROOT)/src/go/types"

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"latecc/cmd/latecc/internal/experiment"
@@ -17,8 +18,8 @@ const steps = 3
 // The longest delay adds this many times the program's own noise, within bounds
 // that are shares of its CPU.
 const (
-	noisesPerGain       = 20
-	leastGain, mostGain = 0.2, 1.5
+	noisesPerGain       = 30
+	leastGain, mostGain = 0.5, 2.0
 )
 
 // A delayed is the build with delays in it.
@@ -85,7 +86,7 @@ func (c *checker) measureSlopes(ctx context.Context, result *Result) error {
 	return readErr
 }
 
-// baseline returns the CPU without delays, and the gain that stands out from its noise.
+// baseline returns the least CPU without delays, and the gain that stands out from its noise.
 func (d *delayed) baseline(ctx context.Context) (base, gain float64, err error) {
 	var times []float64
 	for range repeats {
@@ -101,7 +102,7 @@ func (d *delayed) baseline(ctx context.Context) (base, gain float64, err error) 
 		squares += (time - base) * (time - base)
 	}
 	noise := math.Sqrt(squares / (repeats - 1))
-	return base, min(max(noisesPerGain*noise, leastGain*base), mostGain*base), nil
+	return slices.Min(times), min(max(noisesPerGain*noise, leastGain*base), mostGain*base), nil
 }
 
 // findStep searches for the step between delays whose longest gains about gain.
@@ -109,11 +110,15 @@ func (d *delayed) baseline(ctx context.Context) (base, gain float64, err error) 
 func (d *delayed) findStep(ctx context.Context, function int, base, gain float64) (uint64, error) {
 	rounds := 4.0
 	for range 10 {
-		o, _, err := d.runOnce(ctx, d.variant(function, uint64(rounds)))
-		if err != nil {
-			return 0, err
+		// Noise only ever adds time, so a gain counts once three runs show it.
+		gained := math.Inf(1)
+		for try := 0; try < 3 && gained > gain/2; try++ {
+			o, _, err := d.runOnce(ctx, d.variant(function, uint64(rounds)))
+			if err != nil {
+				return 0, err
+			}
+			gained = min(gained, o.cpu-base)
 		}
-		gained := o.cpu - base
 		if gained > gain/2 {
 			rounds *= gain / gained
 			break
