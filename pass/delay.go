@@ -13,24 +13,31 @@ import (
 // for every function and every length.
 //
 // A copy's delay goes before its first instruction and takes that one's
-// position, so the PC tables call it part of the function.
+// position, so the PC tables call it part of the function. An inlined copy's
+// first instruction may be a reload on a cold path, so its first conditional
+// branch gets one too.
 func (c *config) insertDelays(fn *function, target backEnd) {
 	if len(c.delayFunctions) == 0 || fn.sym.ABI() != obj.ABIInternal {
 		return
 	}
 	lengths := fn.ctxt.Lookup("runtime.lateccDelays")
-	seen := map[int]bool{}
+	type place struct {
+		copyIndex int
+		branch    bool
+	}
+	seen := map[place]bool{}
 	preemptible := true
 	for p := fn.firstOfBody(); p != nil; p = p.Link {
 		if p.As == obj.APCDATA && p.From.Offset == abi.PCDATA_UnsafePoint {
 			preemptible = p.To.Offset == abi.UnsafePointSafe
 		}
 		copyIndex := fn.ctxt.PosTable.Pos(p.Pos).Base().InliningIndex()
+		at := place{copyIndex, copyIndex >= 0 && p.As >= obj.A_ARCHSPECIFIC && p.To.Type == obj.TYPE_BRANCH}
 		// A nosplit function is one unsafe point throughout.
-		if seen[copyIndex] || !emitsCode(p) || !preemptible && !fn.declaredNosplit {
+		if seen[at] || !emitsCode(p) || !preemptible && !fn.declaredNosplit {
 			continue
 		}
-		seen[copyIndex] = true
+		seen[at] = true
 		symbol := fn.sym
 		if copyIndex >= 0 {
 			symbol = fn.ctxt.InlTree.InlinedFunction(copyIndex)

@@ -80,6 +80,6 @@ func (r *Result) Explanation() string {
 	case Wrong:
 		return "the profile cannot be trusted; it misplaces the time of " + list + "."
 	default:
-		return "inconclusive; the runs are too noisy to judge " + list + ". Raise -limit, or use a quieter machine."
+		return "inconclusive; the delays in " + list + " did not stand out from the noise. Raise -limit, or use a quieter machine."
 	}
 }
