@@ -6,7 +6,7 @@ build:
 	go build -o bin/latecc ./cmd/latecc
 
 demo: build
-	latecc run cmd/gofmt -- -l "$$(go env GOROOT)/src/net/http" "$$(go env GOROOT)/src/cmd/compile/internal/ssagen" "$$(go env GOROOT)/src/cmd/go/internal"
+	latecc run cmd/gofmt -- -l $(foreach dir,go/types cmd/compile/internal/ssagen crypto/tls,"$$(go env GOROOT)/src/$(dir)")
 
 # The tests build latecc themselves, so go's test cache cannot know when they are stale.
 test:
