@@ -8,6 +8,6 @@ accuracy:
 .PHONY: slopes
 slopes: build tutorial-build
 	latecc check -limit=50s cmd/gofmt -- -l "$$(go env GOROOT)/src/go/types"
-	latecc check -limit=30s -func=searchInts -func=posFor cmd/gofmt -- -l "$$(go env GOROOT)/src/go/types"
+	latecc check -limit=25s -func=searchInts -func=posFor cmd/gofmt -- -l "$$(go env GOROOT)/src/go/types"
 	cd testdata/bench/programs && latecc check -limit=50s go.starlark.net/cmd/starlark -- ../inputs/library.star
 	cd $(GAIN_WORK)/dupl && latecc check -limit=40s . -- -t 100 "$$(go env GOROOT)/src/go/types"
