@@ -1,6 +1,6 @@
 # BENCH_WORK keeps the binaries and raw results. BENCH is more arguments, such as
 # BENCH='-only=gofmt,auto -budget=30s time'; see docs/performance.md.
-BENCH_WORK ?= bin/bench
+BENCH_WORK ?= bin/_bench
 bench_driver = go run ./cmd/latecc/internal/bench -work='$(BENCH_WORK)'
 
 .PHONY: bench bench-build bench-quick

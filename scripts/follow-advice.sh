@@ -3,7 +3,7 @@
 # gain, and writes it into docs/compare.md. Arguments go to latecc compare.
 set -eu
 root=$PWD
-work=$root/bin/advice
+work=$root/bin/_advice
 
 original=$(cd testdata/bench/programs && go mod download go.starlark.net && go list -m -f '{{.Dir}}' go.starlark.net)
 rm -rf "$work"

@@ -25,7 +25,7 @@ dist:
 	SOURCE_DATE_EPOCH=$$(git log -1 --format=%ct 2>/dev/null) scripts/dist.sh '$(DIST_DIR)' '$(VERSION)' $(DIST_TARGETS)
 
 fmt-check:
-	@files=$$(gofmt -l .) && test -z "$$files" || { echo "not gofmt-ed: $$files" >&2; exit 1; }
+	@files=$$(gofmt -l *.go cmd pass runtime testdata) && test -z "$$files" || { echo "not gofmt-ed: $$files" >&2; exit 1; }
 
 vet:
 	go vet ./...

@@ -14,7 +14,7 @@ import (
 
 func main() {
 	var only filter
-	work := flag.String("work", "bin/bench", "the `folder` for binaries, inputs and raw results")
+	work := flag.String("work", "bin/_bench", "the `folder` for binaries, inputs and raw results")
 	budget := flag.Duration("budget", 0, "the `time` to measure for, shared between the sections (default: their own budgets)")
 	buildOnly := flag.Bool("build", false, "build what the sections need, and measure nothing")
 	writeOnly := flag.Bool("write", false, "write the page from the saved results, and measure nothing")
