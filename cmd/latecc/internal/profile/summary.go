@@ -84,6 +84,15 @@ func (p *Profile) Summaries() []Summary {
 	return summaries
 }
 
+// Running is the part of Elapsed that was no kind of waiting.
+func (s *Summary) Running() float64 {
+	running := s.Elapsed
+	for _, wait := range s.Waits {
+		running -= wait
+	}
+	return max(running, 0)
+}
+
 // shortCall is the time below which timing a call inflates it noticeably: the
 // slow paths come to it with cold caches.
 const shortCall = 1000
@@ -94,11 +103,7 @@ func (s *Summary) mendElapsed() {
 	if !s.Probed || s.AlwaysTimed() {
 		return
 	}
-	running := s.Elapsed
-	for _, wait := range s.Waits {
-		running -= wait
-	}
-	if !s.recursive && running > largeRegion && running < shortCall*s.Self.Calls {
+	if running := s.Running(); !s.recursive && running > largeRegion && running < shortCall*s.Self.Calls {
 		s.Elapsed -= running - s.compiledCPU
 	}
 	s.Elapsed = max(s.Elapsed, s.compiledCPU)

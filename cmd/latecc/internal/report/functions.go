@@ -164,19 +164,11 @@ func waitColumn(title string, optional int, kind layout.Wait) column {
 	return wallColumn(title, optional, func(s *profile.Summary) float64 { return s.Waits[kind] })
 }
 
-func runningTime(s *profile.Summary) float64 {
-	running := s.Elapsed
-	for _, wait := range s.Waits {
-		running -= wait
-	}
-	return max(running, 0)
-}
-
 // Waiting writes how each function's wall time splits.
 func Waiting(s *display.Screen, p *profile.Profile, sel Selection) {
 	functionTable(s, p, sel, "wall", callsColumn,
 		number("open", 3, func(_ *profile.Profile, s *profile.Summary) string { return display.Count(float64(s.Open)) }),
-		wallColumn("wall", 0, sortKeys["wall"]), wallColumn("running", 0, runningTime),
+		wallColumn("wall", 0, sortKeys["wall"]), wallColumn("running", 0, (*profile.Summary).Running),
 		waitColumn("runnable", 1, layout.WaitRunnable), waitColumn("blocked", 0, layout.WaitBlocked),
 		waitColumn("syscall", 1, layout.WaitSyscall), waitColumn("GC", 2, layout.WaitGC), latencyColumn("max", 4, 1), nameColumn)
 	s.Line(display.Faint, "wall: entry to exit, summed over calls. open: calls that have not returned, counted as far as they got.")

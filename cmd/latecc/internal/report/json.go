@@ -172,7 +172,7 @@ func NewFunction(p *profile.Profile, s *profile.Summary) Function {
 	}
 	f.SelfNS, f.SelfErrorNS, f.TotalNS, f.TotalErrorNS = ns(s.Self.CPU), ns(s.SelfError), ns(s.Total.CPU), ns(s.TotalError)
 	if s.Timed > 0 || s.Elapsed > 0 {
-		f.WallNS, f.RunningNS = ns(s.Elapsed), ns(runningTime(s))
+		f.WallNS, f.RunningNS = ns(s.Elapsed), ns(s.Running())
 		f.RunnableNS, f.BlockedNS = ns(s.Waits[layout.WaitRunnable]), ns(s.Waits[layout.WaitBlocked])
 		f.SyscallNS, f.GCNS = ns(s.Waits[layout.WaitSyscall]), ns(s.Waits[layout.WaitGC])
 	}
