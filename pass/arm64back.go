@@ -33,8 +33,6 @@ type arm64BackEnd struct{}
 // both. R16 and R17 would not survive a linker's trampoline, nor R27 a preemption.
 // Nothing is called, so the link register is right for a traceback throughout.
 func (arm64BackEnd) insertProbes(fn *function) {
-	returns := fn.returns()
-
 	// A leaf without a frame has no stack check, though it is not marked nosplit.
 	entry := fn.sym.Func().Text
 	if !fn.sym.NoFrame() {
@@ -56,16 +54,11 @@ func (arm64BackEnd) insertProbes(fn *function) {
 	body := e.last
 
 	// A stack does not move while it is preempted by a signal, so R19 stays true.
-	var toLeave []*obj.Prog
-	for _, ret := range returns {
-		e, end := fn.before(ret)
-		e.startProbe()
+	toLeave := fn.probeExits(func(e *emitter) *obj.Prog {
 		e.emit(arm64.AMOVD, memory(arm64.REGG, gTimedSPOffset), register(arm64.REG_R19))
 		e.emit(arm64.ACMP, register(arm64.REG_R19), obj.Addr{}).Reg = arm64.REGSP
-		toLeave = append(toLeave, e.branch(arm64.ABEQ))
-		e.endProbe()
-		end()
-	}
+		return e.branch(arm64.ABEQ)
+	})
 
 	e = fn.outOfLine()
 	if fn.sym.DuplicateOK() {
@@ -76,12 +69,7 @@ func (arm64BackEnd) insertProbes(fn *function) {
 			e.emit(arm64.ANOOP, obj.Addr{}, obj.Addr{})
 		}
 	}
-	if len(toLeave) > 0 {
-		leave := e.toRuntime(obj.AJMP, "lateccLeave", fn.floatResults)
-		for _, jump := range toLeave {
-			jump.To.SetTarget(leave)
-		}
-	}
+	e.leaveStub(toLeave)
 	// ADR reaches only a megabyte, which the body may be beyond.
 	enter := e.emit(arm64.AADR, obj.Addr{Type: obj.TYPE_BRANCH}, register(arm64.REG_R20))
 	toEnter.To.SetTarget(enter)

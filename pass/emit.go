@@ -89,6 +89,30 @@ func (e *emitter) startProbe() {
 
 func (e *emitter) endProbe() { e.table(probeTable, -1) }
 
+// probeExits puts a check before every return, and returns the branches that
+// the checks take when the call is being timed.
+func (fn *function) probeExits(check func(*emitter) (toLeave *obj.Prog)) (branches []*obj.Prog) {
+	for _, ret := range fn.returns() {
+		e, end := fn.before(ret)
+		e.startProbe()
+		branches = append(branches, check(e))
+		e.endProbe()
+		end()
+	}
+	return branches
+}
+
+// leaveStub emits the one jump to the slow exit that all of the branches share.
+func (e *emitter) leaveStub(branches []*obj.Prog) {
+	if len(branches) == 0 {
+		return
+	}
+	leave := e.toRuntime(obj.AJMP, "lateccLeave", e.fn.floatResults)
+	for _, branch := range branches {
+		branch.To.SetTarget(leave)
+	}
+}
+
 func (fn *function) returns() (all []*obj.Prog) {
 	for p := fn.sym.Func().Text; p != nil; p = p.Link {
 		if p.As == obj.ARET {

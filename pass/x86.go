@@ -33,7 +33,6 @@ const wideOffset = 1 << 30
 // R12, R13, R15 and the flags hold nothing at either place, and SP is the same at both.
 func (x86BackEnd) insertProbes(fn *function) {
 	var none obj.Addr
-	returns := fn.returns()
 	var leastSize int64
 	if fn.hasCopies() {
 		// Room for the probes, and for branches and padding that grow.
@@ -52,23 +51,13 @@ func (x86BackEnd) insertProbes(fn *function) {
 	e.endProbe()
 	body := e.last
 
-	var toLeave []*obj.Prog
-	for _, ret := range returns {
-		e, end := fn.before(ret)
-		e.startProbe()
+	toLeave := fn.probeExits(func(e *emitter) *obj.Prog {
 		e.emit(x86.ACMPQ, register(x86.REG_SP), memory(x86.REGG, gTimedSPOffset))
-		toLeave = append(toLeave, e.branch(x86.AJEQ))
-		e.endProbe()
-		end()
-	}
+		return e.branch(x86.AJEQ)
+	})
 
 	e = fn.outOfLine()
-	if len(toLeave) > 0 {
-		leave := e.toRuntime(obj.AJMP, "lateccLeave", fn.floatResults)
-		for _, jump := range toLeave {
-			jump.To.SetTarget(leave)
-		}
-	}
+	e.leaveStub(toLeave)
 	enter := e.emit(x86.AMOVL, constant(wideOffset), register(x86.REG_R12))
 	toEnter.To.SetTarget(enter)
 	e.toRuntime(obj.ACALL, "lateccEnter", fn.floatArguments)

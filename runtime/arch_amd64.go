@@ -4,6 +4,7 @@ package runtime
 
 const (
 	lateccSysFstat          = 5
+	lateccSysWritev         = 20
 	lateccSysMadvise        = 28
 	lateccSysFcntl          = 72
 	lateccSysFlock          = 73
@@ -29,8 +30,13 @@ const (
 type lateccStat struct {
 	device, inode, _ uint64
 	mode, owner      uint32
-	_                [112]byte
+	_                [2]uint64
+	size             uint64
+	_                [88]byte
 }
+
+// lateccProbeInstructions run in a call that is only counted.
+const lateccProbeInstructions = 5
 
 // lateccReturnSlack is taken from a callee's entry SP to make it lower than
 // its caller's SP. Here the return address already does that.

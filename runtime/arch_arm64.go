@@ -12,6 +12,7 @@ const (
 	lateccSysFchmod         = 52
 	lateccSysOpenat         = 56
 	lateccSysGetdents       = 61
+	lateccSysWritev         = 66
 	lateccSysReadlinkat     = 78
 	lateccSysFstatat        = 79
 	lateccSysFstat          = 80
@@ -29,8 +30,13 @@ const (
 type lateccStat struct {
 	device, inode  uint64
 	mode, _, owner uint32
-	_              [100]byte
+	_              [5]uint32
+	size           uint64
+	_              [72]byte
 }
+
+// lateccProbeInstructions run in a call that is only counted.
+const lateccProbeInstructions = 10
 
 // lateccReturnSlack is taken from a callee's entry SP to make it lower than
 // its caller's SP. That gives the caller's frame pointer.

@@ -12,20 +12,6 @@ var lateccCalibratingTimed bool
 //go:noinline
 func lateccProbed() {}
 
-// An empty function hides its probes behind the call itself, so counting is
-// measured on twins that keep the processor busy.
-
-//go:noinline
-func lateccProbedWork(w *[8]uint64, x uint64) { lateccWork(w, x) }
-
-//go:noinline
-func lateccUnprobedWork(w *[8]uint64, x uint64) { lateccWork(w, x) }
-
-func lateccWork(w *[8]uint64, x uint64) {
-	w[0], w[2], w[4], w[6] = w[1]+x, w[3]^x, w[5]-x, w[7]|x
-	w[0], w[2], w[4], w[6] = w[0]^w[3], w[2]+w[5], w[4]&w[7], w[6]-w[1]
-}
-
 // lateccCalibrate measures what the probes cost in this process. It runs on
 // the main goroutine before any other probed code, for some 0.1 ms.
 func lateccCalibrate() {
@@ -43,11 +29,9 @@ func lateccCalibrate() {
 	lateccCalibratingTimed = true
 	lateccProbedCaller(gp, lp)
 	lateccCalibratingTimed = false
-
-	lateccActiveMode.Store(uint32(lateccModeCount))
-	costs.Unprobed, costs.Counted = lateccCountingCost()
 	lateccActiveMode.Store(uint32(mode))
 
+	costs.Unprobed, costs.Counted = lateccCountingCost()
 	lateccTicks.timedCall = (costs.TimedInside + costs.TimedAround) / lateccCostScale
 	lp.budget, lp.record.ProbeTicks, lp.record.Switches = budget, 0, 0
 	costs.SetUp += lateccReadClock(lateccClockThreadCPU) - start
@@ -83,29 +67,6 @@ func lateccProbedCaller(gp *g, lp *lateccP) {
 		costs.TimedInside = min(costs.TimedInside, lateccSince(around, whole)*lateccCostScale/calls)
 	}
 	costs.Switch = lateccSwitchCost(gp)
-}
-
-func lateccCountingCost() (unprobed, added uint64) {
-	const rounds = 128
-	var w [8]uint64
-	// Several call sites even out the luck of alignment.
-	probed := lateccFastest(4*rounds, func() {
-		for i := range uint64(rounds) {
-			lateccProbedWork(&w, i)
-			lateccProbedWork(&w, i+1)
-			lateccProbedWork(&w, i+2)
-			lateccProbedWork(&w, i+3)
-		}
-	})
-	unprobed = lateccFastest(4*rounds, func() {
-		for i := range uint64(rounds) {
-			lateccUnprobedWork(&w, i)
-			lateccUnprobedWork(&w, i+1)
-			lateccUnprobedWork(&w, i+2)
-			lateccUnprobedWork(&w, i+3)
-		}
-	})
-	return unprobed, lateccSince(unprobed, probed)
 }
 
 func lateccSwitchCost(gp *g) uint64 {

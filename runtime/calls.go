@@ -155,7 +155,7 @@ func lateccLookUpCall(context lateccRef, returnPC uintptr, frames lateccFrames, 
 }
 
 func lateccAddActivation(link *lateccRef, parent lateccRef) bool {
-	ref := lateccAllocate(unsafe.Sizeof(lateccActivation{}), lateccRefUnit, lateccCoarse)
+	ref := lateccAllocate(unsafe.Sizeof(lateccActivation{}), lateccCacheLine, lateccCoarse)
 	if ref != 0 {
 		(*lateccActivation)(lateccAt(ref)).Parent = parent
 		*link = ref
@@ -184,7 +184,8 @@ func lateccLeft(gp *g, now uint64) {
 
 	call := (*lateccCall)(lateccAt(a.Call))
 	tally := (*lateccTally)(lateccAt(call.Tally))
-	if lp := getg().m.p.ptr().latecc; tally.Processor != lp.ref {
+	lp := getg().m.p.ptr().latecc
+	if tally.Processor != lp.ref {
 		if call = lp.ownCall(call); call == nil {
 			lateccCountLoss(&lateccFile.header.Losses.Calls)
 			a.Eventful, a.Idle, a.Story = 0, 0, lateccStory{}
@@ -200,7 +201,8 @@ func lateccLeft(gp *g, now uint64) {
 	call.Wall += wall * weight
 
 	if tally.MeanTicks == 0 {
-		tally.MeanTicks = wall
+		tally.MeanTicks = wall + 1
+		lp.budget.firstReturned(tally)
 	}
 	tally.MeanTicks += wall/16 - tally.MeanTicks/16
 	if wall > tally.MaxTicks {

@@ -89,7 +89,7 @@ func lateccBeat() {
 		t.slowCall, t.longCall, t.longWait = ms/100, ms/4, ms
 		t.longestHandler, t.longestSlowPath = ms/25, ms/5
 		t.lowestPrice, t.highestPrice = ms/250, ms*1000
-		t.firstSavings, t.review = ms*3/2, ms*4
+		t.firstSavings, t.review = ms, ms*4
 	}
 }
 

@@ -126,7 +126,9 @@ func (n *lateccNode) recursionStart() (outer lateccRef) {
 		if sameChain {
 			n.Novel = 0
 		}
-		droppable = droppable && above.Novel == 0
+		if droppable = droppable && above.Novel == 0; !droppable && n.Novel == 0 {
+			break
+		}
 		ref = above.Parent
 	}
 	return outer

@@ -129,7 +129,7 @@ func lateccCreateIn(folder uintptr, s *lateccSettings, unixSeconds int64) uintpt
 			name.addNumber(n)
 		}
 		name.add(".latecc")
-		fd, errno = lateccSyscall(lateccSysOpenat, folder, name.address(), lateccONewFile, permissions)
+		fd, errno = lateccSyscall(lateccSysOpenat, folder, name.address(), lateccONewFile|lateccOAppend, permissions)
 	}
 	if errno != 0 {
 		return errno

@@ -24,6 +24,44 @@ func (t *LateccTree) Insert(key uint64) uint32 {
 	return uint32(lateccInsert(&t.root, key, lateccAllocate(unsafe.Sizeof(lateccLink{}), lateccRefUnit, lateccDetail)))
 }
 
+// A LateccFrame is a function and a line of it.
+type LateccFrame struct {
+	Function, File string
+	Line           int32
+}
+
+func lateccTextAt(ref lateccRef) string {
+	text := (*lateccText)(lateccAt(ref))
+	return unsafe.String((*byte)(unsafe.Add(unsafe.Pointer(text), unsafe.Sizeof(*text))), text.Length)
+}
+
+// LateccRandomPC returns a place in the binary's code.
+func LateccRandomPC(random uintptr) uintptr {
+	return firstmoduledata.minpc + random%(firstmoduledata.maxpc-firstmoduledata.minpc)
+}
+
+// LateccNames returns the frames at pc as the recording has them, and as the runtime's own reader gives them.
+func LateccNames(pc uintptr) (recorded, stock []LateccFrame) {
+	f := findfunc(pc)
+	// Between functions is padding, which has no line.
+	if line, _ := pcvalue(f, f.pcln, pc, false); line < 0 {
+		return nil, nil
+	}
+	for _, frame := range (*lateccSite)(lateccAt(lateccSiteAt(pc, lateccDetail))).frames() {
+		recorded = append(recorded, LateccFrame{lateccTextAt((*lateccSymbol)(lateccAt(frame.Symbol)).Name), lateccTextAt(frame.File), frame.Line})
+	}
+	for u, frame := newInlineUnwinder(f, pc); frame.valid(); frame = u.next(frame) {
+		file, line := u.fileLine(frame)
+		stock = append(stock, LateccFrame{u.srcFunc(frame).name(), file, int32(line)})
+	}
+	return recorded, stock
+}
+
+// LateccClaim takes room in the recording.
+func LateccClaim(words int) []uint64 {
+	return unsafe.Slice((*uint64)(lateccAt(lateccAllocate(uintptr(words)*8, lateccRefUnit, lateccDetail))), words)
+}
+
 // LateccFold returns the context of a stack, and its PCs, all outermost first.
 func LateccFold(pcs []uintptr) (context uint32, kept []uintptr) {
 	ref := lateccRoots.contexts

@@ -15,13 +15,15 @@ import (
 // beyond reserved asks the file system for more. That request is idempotent,
 // so racing threads need not wait for each other.
 var lateccFile struct {
-	base     uintptr // first, for assembly
-	header   *lateccHeader
-	reserved atomic.Uint64 // bytes with disk blocks behind them
-	ceilings [lateccPriorities]atomic.Uint64
-	fd       uintptr
-	identity [2]uint64 // device and inode, in case the program reuses fd
-	sparse   bool      // the file system has no fallocate
+	base      uintptr // first, for assembly
+	header    *lateccHeader
+	reserved  atomic.Uint64 // bytes with disk blocks behind them
+	ceilings  [lateccPriorities]atomic.Uint64
+	limit     uint64
+	fd        uintptr
+	identity  [2]uint64     // device and inode, in case the program reuses fd
+	appending atomic.Uint32 // 1 while a thread is in lateccAppendZeros
+	sparse    bool          // the file system has no fallocate
 }
 
 // A lateccPriority says how close to the size limit a record may be made.
@@ -34,7 +36,10 @@ const (
 	lateccPriorities
 )
 
-const lateccCacheLine = 64
+const (
+	lateccCacheLine  = 64
+	lateccGrowthStep = 256 << 10
+)
 
 // lateccAt returns the record at ref.
 //
@@ -58,7 +63,7 @@ func lateccAllocate(size, align uintptr, priority lateccPriority) lateccRef {
 			return 0
 		}
 		// Growing early leaves room for the counts when the disk fills.
-		ahead := min(end+lateccHeadroom(priority), lateccFile.header.Limit)
+		ahead := min(end+lateccHeadroom(priority), lateccFile.limit)
 		if ahead > lateccFile.reserved.Load() && !lateccReserve(ahead) {
 			return 0
 		}
@@ -80,8 +85,7 @@ func lateccReserve(size uint64) bool {
 		return false
 	}
 	old := f.reserved.Load()
-	const step = 256 << 10
-	size = min(uint64(alignUp(uintptr(max(size, old+old/8)), step)), f.header.Limit)
+	size = min(uint64(alignUp(uintptr(size), lateccGrowthStep)), f.limit)
 	if errno := lateccBackWithBlocks(old, size); errno != 0 {
 		atomic.Store64(&f.header.Losses.GrowthError, uint64(errno))
 		return false
@@ -104,14 +108,43 @@ func lateccBackWithBlocks(from, to uint64) (errno uintptr) {
 		}
 		return errno
 	}
-	if lateccIdentity(f.fd) != f.identity {
+	status := lateccStatusOf(f.fd)
+	if status.identity() != f.identity {
 		return lateccEBADF
+	}
+	if status.size == from {
+		lateccAppendZeros(from, to)
 	}
 	for {
 		if _, errno = lateccSyscall(lateccSysFallocate, f.fd, 0, uintptr(from), uintptr(to-from)); errno != _EINTR {
 			return errno
 		}
 	}
+}
+
+// lateccZeros is never written.
+var lateccZeros [8 << 10]byte
+
+// lateccAppendZeros makes the next pages cheap to touch. Written at once, they
+// enter the page cache as large folios; first touched through the mapping, each
+// takes a fault and a trip through the file system, at five times the cost.
+//
+// It appends, since another thread may reserve and use the same range meanwhile.
+// The zeros then land behind that range, so they need room below the limit.
+func lateccAppendZeros(from, to uint64) {
+	f := &lateccFile
+	const slack = 8 * lateccGrowthStep
+	if to+slack > f.limit || !f.appending.CompareAndSwap(0, 1) {
+		return
+	}
+	var pieces [lateccGrowthStep / len(lateccZeros)]struct{ start, length uintptr }
+	count := min(uintptr(to-from)/uintptr(len(lateccZeros)), uintptr(len(pieces)))
+	for i := range pieces[:count] {
+		pieces[i].start, pieces[i].length = uintptr(unsafe.Pointer(&lateccZeros)), uintptr(len(lateccZeros))
+	}
+	// If it fails, fallocate says why.
+	lateccSyscall(lateccSysWritev, f.fd, uintptr(noescape(unsafe.Pointer(&pieces))), count, 0)
+	f.appending.Store(0)
 }
 
 // lateccMapFile makes the new, empty file fd the recording.
@@ -121,7 +154,8 @@ func lateccMapFile(fd uintptr, limit uint64) (errno uintptr) {
 	if err != 0 {
 		return uintptr(err)
 	}
-	f.base, f.fd, f.identity = uintptr(base), fd, lateccIdentity(fd)
+	status := lateccStatusOf(fd)
+	f.base, f.limit, f.fd, f.identity = uintptr(base), limit, fd, status.identity()
 	const first = 64 << 10
 	errno = lateccBackWithBlocks(0, first)
 	if errno == lateccEOPNOTSUPP || errno == lateccENOSYS {

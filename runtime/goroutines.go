@@ -21,7 +21,8 @@ func lateccGoroutineOf(gp *g) *lateccGoroutine {
 // nil if there is no room.
 func lateccAdopt(gp *g, now uint64) *lateccGoroutine {
 	if gp.lateccRecord == 0 {
-		ref := lateccAllocate(unsafe.Sizeof(lateccGoroutine{}), lateccRefUnit, lateccCoarse)
+		// Goroutines on two cores would pass a shared line to and fro at every switch.
+		ref := lateccAllocate(alignUp(unsafe.Sizeof(lateccGoroutine{}), lateccCacheLine), lateccCacheLine, lateccCoarse)
 		if ref == 0 {
 			return nil
 		}

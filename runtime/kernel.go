@@ -28,6 +28,7 @@ const (
 	lateccAtCwd             = ^uintptr(99)
 	lateccAtNofollow        = 0x100
 	lateccONewFile          = 0x2 | _O_CREAT | 0x80 | _O_CLOEXEC // O_RDWR and O_EXCL, which follows no link
+	lateccOAppend           = 0x400
 	lateccMapShared         = 1
 	lateccMadvPopulateWrite = 23
 	lateccLockExclusive     = 2
@@ -126,10 +127,12 @@ func lateccReadLink(path string, buffer []byte) string {
 
 func (s *lateccStat) isLink() bool { return s.mode&0o170000 == 0o120000 }
 
-func lateccIdentity(fd uintptr) [2]uint64 {
-	var status lateccStat
+func (s *lateccStat) identity() [2]uint64 { return [2]uint64{s.device, s.inode} }
+
+// lateccStatusOf returns zeros if fd is not open.
+func lateccStatusOf(fd uintptr) (status lateccStat) {
 	lateccSyscall(lateccSysFstat, fd, uintptr(noescape(unsafe.Pointer(&status))), 0, 0)
-	return [2]uint64{status.device, status.inode}
+	return status
 }
 
 // lateccReadClock returns a clock's nanoseconds, or 0.

@@ -14,12 +14,14 @@ const (
 	// lateccBudgetShare is the part of a P's CPU, one in this many, that timing
 	// may take. A program that wants far more gains little from each further
 	// call, and gets lateccLeanShare.
-	lateccBudgetShare = 50
-	lateccLeanShare   = 200
+	lateccBudgetShare = 100
+	lateccLeanShare   = 300
 	// lateccFirstCalls are timed whatever they are worth, while the budget lasts.
 	lateccFirstCalls = 1024
 	// A function that is not worth timing always gets this much less than its worth.
-	lateccHotDiscount = 32
+	lateccHotDiscount = 128
+	// lateccOverlappingCalls are timed while none has returned to say how long they take.
+	lateccOverlappingCalls = 32
 )
 
 // A lateccBudget steers auto mode on one P. A call is worth its duration plus a
@@ -78,10 +80,16 @@ func (b *lateccBudget) period(tally *lateccTally, calls uint32, now uint64) uint
 	}
 	tally.MeanGap, tally.LastRefill = tally.MeanGap-tally.MeanGap/8+gap/8, now
 
-	worth := tally.MeanTicks + tally.MeanGap/16 + 1
-	if worth >= b.price || tally.isLongAndRare() || tally.Count < lateccFirstCalls && b.savings > 0 {
+	return b.draw(tally)
+}
+
+func (b *lateccBudget) draw(tally *lateccTally) uint32 {
+	unknown := tally.MeanTicks == 0 && tally.Count < lateccOverlappingCalls
+	if unknown || tally.MeanTicks+tally.MeanGap/16 >= b.price || tally.isLongAndRare() || tally.Count < lateccFirstCalls && b.savings > 0 {
 		return 1
 	}
+	// Recursive calls overlap, so together they are worth only the time between them.
+	worth := min(tally.MeanTicks, tally.MeanGap) + tally.MeanGap/16 + 1
 	// Little is known about a function's worth at first, so the period grows with its count.
 	known := tally.Count
 	if b.savings <= 0 {
@@ -93,6 +101,13 @@ func (b *lateccBudget) period(tally *lateccTally, calls uint32, now uint64) uint
 	b.random ^= b.random >> 7
 	b.random ^= b.random << 17
 	return 1 + uint32(b.random>>32*(2*max(mean, 1)-1)>>32)
+}
+
+// firstReturned draws the period that waited for a call's duration.
+func (b *lateccBudget) firstReturned(tally *lateccTally) {
+	if cell := (*lateccCell)(lateccAt(tally.Cell)); cell.Countdown == 0 && lateccModeNow() == lateccModeAuto && !lateccCalibratingTimed {
+		cell.refill(b.draw(tally))
+	}
 }
 
 // isLongAndRare reports whether timing every call costs next to nothing,

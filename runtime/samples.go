@@ -52,8 +52,11 @@ func lateccTakeSample(mp *m, gp *g, c *sigctxt) {
 		}
 	case activity == lateccThreadBetween && mp.p != 0 && !mp.blocked:
 		var stack lateccStack
-		stack.capture(mp, gp, c)
-		lateccRecordSample(nil, lateccSampleScheduler, &stack, 0, 0)
+		kind := lateccSampleScheduler
+		if stack.capture(mp, gp, c) == lateccSampleHook {
+			kind = lateccSampleHook
+		}
+		lateccRecordSample(nil, kind, &stack, 0, 0)
 	}
 	if lp != nil && activity != lateccThreadSyscall {
 		lp.budget.samples++
@@ -73,13 +76,13 @@ func (s *lateccStack) capture(mp *m, gp *g, c *sigctxt) lateccSampleKind {
 	} else {
 		// An interrupt arrives after the instruction that took the time.
 		pc := c.sigpc()
-		if f := findfunc(pc); f.valid() && pc > f.entry() && pcdatavalue1(f, lateccProbeTable, pc-1, false) >= 0 {
+		if f := findfunc(pc); f.valid() && pc > f.entry() && lateccTableValue(f, lateccExtraTable(f, lateccProbeTable), pc-1) >= 0 {
 			kind = lateccSampleFastProbe
 		}
 		u.initAt(pc, c.sigsp(), c.siglr(), gp, unwindSilentErrors|unwindTrap|unwindJumpStack)
 	}
 	if !s.unwind(&u, mp.curg) {
-		return lateccSampleSlowProbe
+		return lateccKindOfOwnCode(&u)
 	}
 	if s.depth == 0 && mp.curg != nil {
 		// Foreign code without a change of status, such as the race detector.
@@ -92,7 +95,7 @@ func (s *lateccStack) capture(mp *m, gp *g, c *sigctxt) lateccSampleKind {
 // false if they turn out to be latecc's own.
 func (s *lateccStack) unwind(u *unwinder, gp *g) bool {
 	for steps := 0; u.valid(); u.next() {
-		if lateccIsSlowPath(u.frame.fn) {
+		if lateccIsOwnCode(u.frame.fn) {
 			return false
 		}
 		if !s.push(u.symPC()) {
@@ -130,10 +133,26 @@ func (s *lateccStack) followFramePointers(frame *stkframe, gp *g) bool {
 	return false
 }
 
-func lateccIsSlowPath(f funcInfo) bool {
-	name := funcname(f)
-	const prefix = "runtime.latecc"
-	return len(name) > len(prefix) && name[:len(prefix)] == prefix
+// lateccIsOwnCode knows latecc's functions and methods by their names.
+func lateccIsOwnCode(f funcInfo) bool {
+	name := f.datap.funcnametab[f.nameOff:]
+	for _, prefix := range [...]string{"runtime.latecc", "runtime.(*latecc"} {
+		if len(name) > len(prefix) && string(name[:len(prefix)]) == prefix {
+			return true
+		}
+	}
+	return false
+}
+
+// lateccKindOfOwnCode tells whether a probe or the runtime called the frame that u is at.
+func lateccKindOfOwnCode(u *unwinder) lateccSampleKind {
+	for ; u.valid() && lateccIsOwnCode(u.frame.fn); u.next() {
+		// Only the probes' entry points change stacks.
+		if u.frame.fn.flag&abi.FuncFlagSPWrite != 0 {
+			return lateccSampleSlowProbe
+		}
+	}
+	return lateccSampleHook
 }
 
 // lateccRecordSample counts one observation of gp, which is this thread's
@@ -152,7 +171,7 @@ func lateccRecordSample(gp *g, kind lateccSampleKind, stack *lateccStack, size, 
 			sample.Function = top.function()
 		}
 	}
-	if kind == lateccSampleSlowProbe {
+	if kind == lateccSampleSlowProbe || kind == lateccSampleHook {
 		sample.Caller, sample.Labels, stack.depth, stack.cut = 0, 0, 0, false
 	}
 

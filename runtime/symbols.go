@@ -8,10 +8,6 @@ import (
 	"unsafe"
 )
 
-// lateccProbeTable is the PC table that the pass adds: -1 outside probe
-// instructions, 1 in those of a solid function, and otherwise 0.
-const lateccProbeTable = abi.PCDATA_PanicBounds + 1
-
 // lateccSiteAt returns the Site of the instruction that holds pc, copying its
 // names into the recording the first time, so that a reader needs no binary.
 func lateccSiteAt(pc uintptr, priority lateccPriority) lateccRef {
@@ -23,18 +19,26 @@ func lateccSiteAt(pc uintptr, priority lateccPriority) lateccRef {
 	if !f.valid() {
 		return 0
 	}
+	lateccPrefetchTables(f)
 	var frames [32]lateccFrame
 	var chain uint64
 	depth := 0
-	for u, frame := newInlineUnwinder(f, pc); frame.valid(); frame = u.next(frame) {
-		file, line := u.fileLine(frame)
-		symbol := lateccSymbolOf(u.srcFunc(frame), priority)
+	for at, inlining := pc, lateccInliningTable(f); at != 0; {
+		file, line := lateccFileAndLine(f, at)
+		source := f.srcFunc()
+		if index := lateccTableValue(f, inlining, at); index >= 0 {
+			call := lateccInlinedCall(f, index)
+			source, at = call.lateccSource(f), f.entry()+uintptr(call.parentPc)
+		} else {
+			at = 0
+		}
+		symbol := lateccSymbolOf(source, priority)
 		if symbol == 0 {
 			return 0
 		}
 		// A longer chain loses its middle: the compiled function must come last.
 		depth = min(depth+1, len(frames))
-		frames[depth-1] = lateccFrame{Symbol: symbol, File: lateccFileName(file, priority), Line: int32(line)}
+		frames[depth-1] = lateccFrame{Symbol: symbol, File: lateccFileName(file, priority), Line: line}
 		chain = lateccMix(chain, uint64(symbol))
 	}
 	ref := lateccAllocate(unsafe.Sizeof(lateccSite{})+uintptr(depth)*unsafe.Sizeof(frames[0]), lateccRefUnit, priority)
@@ -54,8 +58,10 @@ func (s *lateccSite) frames() []lateccFrame {
 // compiledSymbol returns the function whose machine code holds the site.
 func (s *lateccSite) compiledSymbol() lateccRef { return s.frames()[s.Depth-1].Symbol }
 
+func lateccSymbolKey(nameOff int32) uint64 { return lateccKeySymbol | uint64(uint32(nameOff)) }
+
 func lateccSymbolOf(f srcFunc, priority lateccPriority) lateccRef {
-	key := lateccKeySymbol | uint64(uint32(f.nameOff))
+	key := lateccSymbolKey(f.nameOff)
 	if ref := lateccFind(lateccTreeFor(key), key); ref != 0 {
 		return ref
 	}
@@ -98,33 +104,16 @@ func lateccFileName(name string, priority lateccPriority) lateccRef {
 // lateccDescribe records what the compiler did to a probed function. Samples
 // alone would miss most of what was inlined into it.
 func lateccDescribe(symbol lateccRef, f funcInfo) {
-	probes := f.datap.pctab[pcdatastart(f, lateccProbeTable):]
-	at, mark := f.entry(), int32(-1)
-	for more := true; more && mark < 0; {
-		probes, more = step(probes, &at, &mark, at == f.entry())
-	}
-	if mark == 1 {
+	if lateccTableMaximum(f, lateccExtraTable(f, lateccProbeTable)) == 1 {
 		lateccFlagSymbol(symbol, lateccSymbolSolid)
 	}
-	tree := (*[1 << 20]inlinedCall)(funcdata(f, abi.FUNCDATA_InlTree))
-	if tree == nil || pcdatastart(f, abi.PCDATA_InlTreeIndex) == 0 {
-		return
-	}
-	// The tree has no stored length, but a parent precedes its children.
-	table := f.datap.pctab[pcdatastart(f, abi.PCDATA_InlTreeIndex):]
-	entry := f.entry()
-	at, index, last := entry, int32(-1), int32(-1)
-	for more := true; more; last = max(last, index) {
-		table, more = step(table, &at, &index, at == entry)
-	}
 	var recent [16]int32 // a large function inlines the same few many times
-	for i := range tree[:last+1] {
-		seen := &recent[uint32(tree[i].nameOff)%uint32(len(recent))]
-		if *seen == tree[i].nameOff {
-			continue
+	// The tree has no stored length, but a parent precedes its children.
+	for i := range lateccTableMaximum(f, lateccInliningTable(f)) + 1 {
+		call := lateccInlinedCall(f, i)
+		if seen := &recent[uint32(call.nameOff)%uint32(len(recent))]; *seen != call.nameOff {
+			*seen = call.nameOff
+			lateccFlagSymbol(lateccSymbolOf(call.lateccSource(f), lateccCoarse), lateccSymbolInlined)
 		}
-		*seen = tree[i].nameOff
-		inlined := srcFunc{f.datap, tree[i].nameOff, tree[i].startLine, tree[i].funcID}
-		lateccFlagSymbol(lateccSymbolOf(inlined, lateccCoarse), lateccSymbolInlined)
 	}
 }

@@ -208,8 +208,7 @@ func (t *lateccThread) leaveSyscall() bool {
 // is pending when one of these system calls returns.
 func (t *lateccThread) awaitSilence() {
 	if t.selfTimed.Load() {
-		timer_settime(t.timer, 0, &itimerspec{}, nil)
-		t.selfTimed.Store(false)
+		t.stopTimer()
 		lateccWakeWatcher()
 	}
 	for t.aim.Load() == lateccAimTaking {
@@ -230,8 +229,7 @@ func (t *lateccThread) scheduleSample(activity uint32) {
 	if self {
 		t.startTimer(lateccSampleInterval())
 	} else if t.selfTimed.Load() {
-		t.selfTimed.Store(false)
-		timer_settime(t.timer, 0, &itimerspec{}, nil)
+		t.stopTimer()
 	}
 	if busy && !t.selfTimed.Load() {
 		lateccWakeWatcher()
@@ -246,6 +244,11 @@ func (t *lateccThread) startTimer(ns int64) {
 	if timer_settime(t.timer, 0, &when, nil) != 0 {
 		t.selfTimed.Store(false)
 	}
+}
+
+func (t *lateccThread) stopTimer() {
+	timer_settime(t.timer, 0, &itimerspec{}, nil)
+	t.selfTimed.Store(false)
 }
 
 func (t *lateccThread) makeTimer() bool {

@@ -47,7 +47,7 @@ func lateccInsert(root *lateccRef, key uint64, record lateccRef) lateccRef {
 }
 
 // lateccIndex holds the trees of records that belong to no Node.
-var lateccIndex [8192]lateccRef
+var lateccIndex [1 << 15]lateccRef
 
 func lateccTreeFor(key uint64) *lateccRef {
 	return &lateccIndex[lateccMix(0, key)%uint64(len(lateccIndex))]

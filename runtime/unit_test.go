@@ -52,6 +52,46 @@ func TestRacingInsertsAgreeOnOneRecord(t *testing.T) {
 	}
 }
 
+func TestRacingGrowthOverwritesNothing(t *testing.T) {
+	var claims [8][][]uint64
+	var racers sync.WaitGroup
+	for racer := range claims {
+		racers.Go(func() {
+			for range 400 {
+				claim := runtime.LateccClaim(1000)
+				for i := range claim {
+					claim[i] += uint64(racer + 1)
+				}
+				claims[racer] = append(claims[racer], claim)
+			}
+		})
+	}
+	racers.Wait()
+	for racer := range claims {
+		if words := slices.Compact(slices.Concat(claims[racer]...)); !slices.Equal(words, []uint64{uint64(racer + 1)}) {
+			t.Errorf("racer %d finds %v in its records", racer, words[:min(len(words), 10)])
+		}
+	}
+}
+
+func TestSitesAreNamedAsTheRuntimeNamesThem(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 3))
+	inlined := 0
+	for range 50000 {
+		pc := runtime.LateccRandomPC(uintptr(random.Uint32()))
+		recorded, stock := runtime.LateccNames(pc)
+		if !slices.Equal(recorded, stock) {
+			t.Fatalf("%#x is %v, not %v", pc, stock, recorded)
+		}
+		if len(stock) > 1 {
+			inlined++
+		}
+	}
+	if inlined < 1000 {
+		t.Errorf("only %d places were in inlined code", inlined)
+	}
+}
+
 //go:noinline
 func callSite() uintptr {
 	var pcs [1]uintptr

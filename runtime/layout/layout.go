@@ -14,7 +14,9 @@ const (
 	// Magic is "\x7fLATECC\n". It is written last, when the header is whole.
 	Magic = 0x0a43434554414c7f
 	// Version changes whenever an old reader would misread a new file.
-	Version = 1
+	Version = 2
+	// OldestVersion is the first that still reads as this one. Version 2 adds SampleHook.
+	OldestVersion = 1
 	// RefUnit is the number of bytes in one step of a Ref.
 	RefUnit = 8
 )
@@ -356,6 +358,7 @@ const (
 	SampleScheduler                    // a thread between goroutines
 	SampleSyscall                      // CPU in a system call or C; Amount is in ns
 	SampleAllocation                   // Size bytes; Amount sums the sampling rate in force
+	SampleHook                         // a thread in latecc's part of the scheduler or the allocator
 	SampleKinds
 )
 

@@ -247,6 +247,19 @@ func (b *builder) addOutsideGoroutines(r *recording.Recording) {
 	}
 }
 
+// hookCost returns the time spent following goroutines. The calibration stands
+// for only a few samples, as it has none of the cache misses of a real switch.
+func hookCost(r *recording.Recording) float64 {
+	const priorSamples = 3
+	calibrated, seen := float64(r.Costs.Switches)*r.Costs.Switch, 0.0
+	for i := range r.Samples {
+		if s := &r.Samples[i]; s.Kind == layout.SampleHook {
+			seen += float64(s.Count)
+		}
+	}
+	return calibrated * (seen + priorSamples) / (calibrated/sampleInterval + priorSamples)
+}
+
 // reconcile makes a recording's entries and overhead add up to the kernel's figure.
 func (b *builder) reconcile(r *recording.Recording, entries []Entry, overhead Overhead) {
 	var clocked, sampled float64
@@ -257,7 +270,7 @@ func (b *builder) reconcile(r *recording.Recording, entries []Entry, overhead Ov
 			clocked += entries[i].CPU
 		}
 	}
-	overhead.Switching = min(float64(r.Costs.Switches)*r.Costs.Switch, (clocked+sampled)/2)
+	overhead.Switching = min(hookCost(r), (clocked+sampled)/2)
 	known := clocked + sampled + overhead.Total() - overhead.Switching
 	charged := min(max(known, r.CPU), r.CPU+r.Unstamped*float64(r.CPUs))
 	b.CPU += charged

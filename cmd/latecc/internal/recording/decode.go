@@ -34,8 +34,8 @@ func checkHeader(data []byte) error {
 	case len(data) < headerSize:
 		return fmt.Errorf("the recording is cut off within its header, at %d bytes; copy it again", len(data))
 	}
-	if version := binary.LittleEndian.Uint32(data[len(magic):]); version != layout.Version {
-		return fmt.Errorf("the recording has format version %d, and this latecc reads version %d; use the latecc that built the program, or a newer one", version, layout.Version)
+	if version := binary.LittleEndian.Uint32(data[len(magic):]); version < layout.OldestVersion || version > layout.Version {
+		return fmt.Errorf("the recording has format version %d, and this latecc reads versions %d to %d; use the latecc that built the program, or a newer one", version, layout.OldestVersion, layout.Version)
 	}
 	return nil
 }
