@@ -16,6 +16,7 @@ import (
 type bench struct {
 	root, goroot, work string
 	only               filter
+	slice              time.Duration
 	buildOnly          bool
 	built              map[string]bool
 	progress           io.Writer

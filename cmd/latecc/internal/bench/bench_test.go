@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"latecc/cmd/latecc/internal/testbed"
+	"latecc/cmd/latecc/internal/turns"
 )
 
 func testBench(t *testing.T) *bench {
@@ -72,7 +73,7 @@ func TestEarlyInstrumentationCountsEveryCall(t *testing.T) {
 }
 
 func steady(name, output string, took time.Duration) entrant {
-	return entrant{name: name, run: func(int) (sample, error) {
+	return entrant{name: name, run: func(int, *turns.Player) (sample, error) {
 		return sample{CPU: took, Wall: took, output: [32]byte([]byte(fmt.Sprintf("%32s", output)))}, nil
 	}}
 }

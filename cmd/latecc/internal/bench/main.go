@@ -16,6 +16,7 @@ func main() {
 	var only filter
 	work := flag.String("work", "bin/_bench", "the `folder` for binaries, inputs and raw results")
 	budget := flag.Duration("budget", 0, "the `time` to measure for, shared between the sections (default: their own budgets)")
+	slice := flag.Duration("slice", 20*time.Millisecond, "the `time` that a run has before the next takes its turn; 0 runs each to its end")
 	buildOnly := flag.Bool("build", false, "build what the sections need, and measure nothing")
 	writeOnly := flag.Bool("write", false, "write the page from the saved results, and measure nothing")
 	flag.Func("only", "measure only these comma-separated `programs and variants`, and leave the page as it is", only.add)
@@ -30,7 +31,7 @@ func main() {
 
 	b, err := newBench(*work, os.Stderr)
 	if err == nil {
-		b.only, b.buildOnly = only, *buildOnly
+		b.only, b.slice, b.buildOnly = only, *slice, *buildOnly
 		if *writeOnly {
 			err = b.writePage()
 		} else {

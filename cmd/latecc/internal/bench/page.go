@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"latecc/cmd/latecc/internal/docpart"
 )
 
 const plotName = "performance.svg"
@@ -53,19 +55,9 @@ func fillPage(page string, results map[string]result) (_ string, err error) {
 	}
 	parts["targets"] = paragraphs(renderTargets(judge(results)), "Measured on: "+strings.Join(machines, "; ")+".")
 	for name, text := range parts {
-		if page, err = replacePart(page, name, text); err != nil {
+		if page, err = docpart.Replace(page, "bench:"+name, text); err != nil {
 			return "", err
 		}
 	}
 	return page, nil
-}
-
-func replacePart(page, name, text string) (string, error) {
-	begin, end := "<!-- bench:"+name+" -->", "<!-- /bench:"+name+" -->"
-	before, rest, _ := strings.Cut(page, begin)
-	_, after, found := strings.Cut(rest, end)
-	if !found {
-		return "", fmt.Errorf("the markers %s and %s are missing", begin, end)
-	}
-	return before + paragraphs(begin, text, end) + after, nil
 }

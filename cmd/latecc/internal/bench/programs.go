@@ -42,7 +42,7 @@ type workload struct {
 	name    string
 	program program
 	args    []string
-	product string // a file that it writes, which counts as output
+	product string // a file that it writes in its folder, which counts as output
 }
 
 func (w workload) isKernel() bool { return w.program == kernels }
@@ -54,7 +54,7 @@ func kernelWorkload(name string) workload {
 // workloads returns those that -only selects.
 func (b *bench) workloads() []workload {
 	source := func(path string) string { return filepath.Join(b.goroot, "src", path) }
-	object := b.path("inputs", "compiled.a")
+	const object = "compiled.a"
 	all := []workload{
 		{name: "gofmt", program: gofmt, args: []string{"-l", source("go/types"), source("net/http")}},
 		{name: "compile", program: compiler, args: []string{"-o", object, "@" + b.path("inputs", "compile.args")}, product: object},

@@ -1,17 +1,20 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"time"
+
+	"latecc/cmd/latecc/internal/turns"
 )
 
 // An entrant is one of the things that a contest compares.
 type entrant struct {
 	name string
-	run  func(round int) (sample, error)
+	run  func(round int, player *turns.Player) (sample, error)
 	// input names what it works on. Equal inputs must give equal outputs.
 	input string
 	// An occasional entrant sits rounds out while it has had more than its share of time.
@@ -34,7 +37,7 @@ type contest struct {
 func (b *bench) enter(c *contest, w workload, v variant, reports int, occasional bool) error {
 	c.entrants = append(c.entrants, entrant{
 		name: v.name, input: strings.Join(w.args, " "), occasional: occasional,
-		run: func(round int) (sample, error) { return b.run(w, v, round < reports) },
+		run: func(round int, player *turns.Player) (sample, error) { return b.run(w, v, player, round < reports) },
 	})
 	return b.need(w.program, v.build)
 }
@@ -42,6 +45,7 @@ func (b *bench) enter(c *contest, w workload, v variant, reports int, occasional
 // A tournament holds the state of contests that take turns.
 type tournament struct {
 	contests []contest
+	slice    time.Duration
 	rows     []row
 	outputs  map[[2]string]sample // by contest and input
 }
@@ -51,11 +55,11 @@ const leastRounds = 2
 // compete runs shuffled rounds until one more would overrun the budget.
 func (b *bench) compete(contests []contest, budget time.Duration) ([]row, error) {
 	deadline := time.Now().Add(budget)
-	t := tournament{contests: contests, outputs: map[[2]string]sample{}}
+	t := tournament{contests: contests, slice: b.slice, outputs: map[[2]string]sample{}}
 	for _, c := range contests {
 		t.rows = append(t.rows, row{Name: c.name, Kernel: c.kernel, Runs: map[string][]sample{}})
 		if !c.cold {
-			if _, err := t.attempt(c, c.entrants[0], 0); err != nil {
+			if _, err := t.attempt(c, c.entrants[0], 0, nil); err != nil {
 				return nil, err
 			}
 		}
@@ -80,20 +84,22 @@ func (t *tournament) play(round int) error {
 		entrants := slices.DeleteFunc(slices.Clone(c.entrants), func(e entrant) bool {
 			return e.occasional && sum(r.values(e.name, wall)) > share
 		})
-		for _, next := range rand.Perm(len(entrants)) {
-			e := entrants[next]
-			s, err := t.attempt(c, e, round)
-			if err != nil {
-				return err
-			}
-			r.Runs[e.name] = append(r.Runs[e.name], s)
+		rand.Shuffle(len(entrants), func(a, b int) { entrants[a], entrants[b] = entrants[b], entrants[a] })
+		failures := make([]error, len(entrants))
+		turns.Play(len(entrants), t.slice, func(i int, player *turns.Player) {
+			var s sample
+			s, failures[i] = t.attempt(c, entrants[i], round, player)
+			r.Runs[entrants[i].name] = append(r.Runs[entrants[i].name], s)
+		})
+		if err := errors.Join(failures...); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func (t *tournament) attempt(c contest, e entrant, round int) (sample, error) {
-	s, err := e.run(round)
+func (t *tournament) attempt(c contest, e entrant, round int, player *turns.Player) (sample, error) {
+	s, err := e.run(round, player)
 	if err != nil {
 		return s, fmt.Errorf("%s, %s: %w", c.name, e.name, err)
 	}

@@ -10,11 +10,13 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 
 	"latecc/cmd/latecc/internal/report"
+	"latecc/cmd/latecc/internal/turns"
 )
 
 // A variant is a build and the way to run it.
@@ -82,20 +84,20 @@ type reported struct {
 }
 
 // run runs a workload once, and with withReport asks latecc about it.
-func (b *bench) run(w workload, v variant, withReport bool) (s sample, err error) {
-	scratch := b.path("scratch")
+func (b *bench) run(w workload, v variant, player *turns.Player, withReport bool) (s sample, err error) {
+	scratch := b.path("scratch", v.name)
 	if err := errors.Join(os.RemoveAll(scratch), os.MkdirAll(scratch, 0o777)); err != nil {
 		return s, err
 	}
 	cmd := b.command(b.binary(w.program, v.build), w.args...)
-	cmd.Env = append(cmd.Env, "LATECC_MODE="+v.mode)
+	cmd.Dir, cmd.Env = scratch, append(cmd.Env, "LATECC_MODE="+v.mode)
 	if v.writes != "" {
-		cmd.Env = append(cmd.Env, v.writes+"="+b.path("scratch", v.file))
+		cmd.Env = append(cmd.Env, v.writes+"="+filepath.Join(scratch, v.file))
 	}
 	if w.program == server {
 		s, err = b.serveLoad(cmd)
 	} else {
-		s, err = timeCommand(cmd, w.product)
+		s, err = timeCommand(cmd, player, w.product)
 	}
 	if err != nil {
 		return s, err
@@ -104,20 +106,20 @@ func (b *bench) run(w workload, v variant, withReport bool) (s sample, err error
 		return s, fmt.Errorf("nothing was written to %s\n%s", v.writes, s.stderr)
 	}
 	if withReport {
+		player.AwaitOthers()
 		s.Reported, err = b.report(scratch)
 	}
 	return s, err
 }
 
-func timeCommand(cmd *exec.Cmd, product string) (s sample, err error) {
+func timeCommand(cmd *exec.Cmd, player *turns.Player, product string) (s sample, err error) {
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	start := time.Now()
-	if err := cmd.Run(); err != nil {
+	if s.Wall, err = runInTurns(cmd, player); err != nil {
 		return s, failure(cmd, err, stderr.String())
 	}
-	s.Wall = time.Since(start)
 	if product != "" {
+		product = filepath.Join(cmd.Dir, product)
 		content, err := os.ReadFile(product)
 		if err := errors.Join(err, os.Remove(product)); err != nil {
 			return s, err
@@ -126,6 +128,29 @@ func timeCommand(cmd *exec.Cmd, product string) (s sample, err error) {
 	}
 	s.finish(cmd, stdout.String(), stderr.String())
 	return s, nil
+}
+
+// runInTurns returns the wall time of cmd's own turns.
+func runInTurns(cmd *exec.Cmd, player *turns.Player) (time.Duration, error) {
+	start := time.Now()
+	if err := cmd.Start(); err != nil {
+		return 0, err
+	}
+	var end time.Time
+	ended := make(chan error)
+	go func() {
+		err := cmd.Wait()
+		end = time.Now()
+		ended <- err
+	}()
+	for pauses := []turns.Pause{}; ; {
+		select {
+		case err := <-ended:
+			return turns.RunningTime(start, end, pauses), err
+		case <-player.SliceOver():
+			pauses = append(pauses, player.Pause(cmd.Process))
+		}
+	}
 }
 
 func (s *sample) finish(cmd *exec.Cmd, stdout, stderr string) {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"latecc/cmd/latecc/internal/turns"
 )
 
 // A section is a part of the benchmark that runs by itself.
@@ -155,8 +157,8 @@ func planRebuild(b *bench, _ *result) ([]contest, error)     { return b.planBuil
 func (b *bench) planBuilds(flags ...string) ([]contest, error) {
 	c := contest{name: gofmt.name, cold: true}
 	for _, v := range []variant{plain, control, wrapped} {
-		c.entrants = append(c.entrants, entrant{name: v.name, run: func(int) (sample, error) {
-			return timeCommand(b.goBuild(gofmt, b.binary(gofmt, v.build), slices.Concat(flags, v.build.flags)...), "")
+		c.entrants = append(c.entrants, entrant{name: v.name, run: func(int, *turns.Player) (sample, error) {
+			return timeCommand(b.goBuild(gofmt, b.binary(gofmt, v.build), slices.Concat(flags, v.build.flags)...), nil, "")
 		}})
 	}
 	return []contest{c}, b.need(gofmt, plainBuild, lateccBuild)

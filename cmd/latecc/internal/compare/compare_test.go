@@ -121,6 +121,7 @@ func TestRefusals(t *testing.T) {
 		{[]string{"-flags-a=-race", "-in=sort"}, 2, "one way"},
 		{[]string{"-flags-b=-test"}, 2, "not a flag of go build"},
 		{[]string{"-flags-b=-gcflags=-N -l"}, 2, "not defined: -l"},
+		{[]string{"-slice=20ms", "-bench=."}, 2, "-slice does not go with -bench"},
 		{[]string{"-mode=count"}, 2, "auto or full"},
 		{[]string{"-without=pgo"}, 1, "uses no profile"},
 		{[]string{"-in=net/http"}, 1, "matches no package of the program"},

@@ -17,6 +17,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"latecc/cmd/latecc/internal/docpart"
 )
 
 var (
@@ -76,7 +78,7 @@ func run() (err error) {
 	total := summarise(units)
 	fmt.Print(total.markdown(lab.goVersion))
 	if *docFlag != "" {
-		err = errors.Join(err, writeInto(*docFlag, total.markdown(lab.goVersion)))
+		err = errors.Join(err, docpart.Write(*docFlag, "conformance", total.markdown(lab.goVersion)))
 	}
 	if len(total.faults) > 0 {
 		err = errors.Join(err, fmt.Errorf("%d faults; their output is in %s", len(total.faults), lab.results))

@@ -5,7 +5,6 @@ package main
 import (
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -123,19 +122,4 @@ func (s *summary) markdown(goVersion string) string {
 		fmt.Fprintf(&out, "\nThese pass plain and fail instrumented:\n\n- %s\n", strings.Join(s.faults, "\n- "))
 	}
 	return out.String()
-}
-
-// writeInto replaces what stands between a page's two marks.
-func writeInto(page, text string) error {
-	const start, end = "<!-- make conformance -->\n", "<!-- end -->\n"
-	content, err := os.ReadFile(page)
-	if err != nil {
-		return err
-	}
-	before, rest, _ := strings.Cut(string(content), start)
-	_, after, found := strings.Cut(rest, end)
-	if !found {
-		return fmt.Errorf("%s lacks the lines %q and %q", page, start, end)
-	}
-	return os.WriteFile(page, []byte(before+start+text+end+after), 0o666)
 }

@@ -226,6 +226,9 @@ func readOutcomes(output string, tests []string, succeeded bool) map[string]outc
 
 func (t *trial) runProgram(ctx context.Context, v variant) outcome {
 	settings, _, files, args := t.directive()
+	if source, _ := os.ReadFile(files[0]); strings.Contains(string(source), importConfigVariable) {
+		settings = append(settings, importConfigVariable+"="+t.writeImportConfig(ctx))
+	}
 	output, err := execute(ctx, 10*time.Minute, t.dir(), append(t.environment(v, t.scratch), settings...), append([]string{t.binary(v)}, args...)...)
 	want, _ := os.ReadFile(strings.TrimSuffix(files[0], ".go") + ".out") // with no such file it prints nothing
 	if err != nil || output != string(want) {
@@ -233,4 +236,22 @@ func (t *trial) runProgram(ctx context.Context, v variant) outcome {
 		return failed
 	}
 	return passed
+}
+
+// importConfigVariable tells the programs that run the compiler themselves where
+// the standard library is. They bypass the go command, so it is the plain one.
+const importConfigVariable = "STDLIB_IMPORTCFG"
+
+// writeImportConfig returns the file's name. Without the file, the program fails.
+func (t *trial) writeImportConfig(ctx context.Context) string {
+	path := filepath.Join(t.scratch, "importcfg")
+	list, err := execute(ctx, time.Hour, t.goroot, t.environment(plain, t.scratch),
+		t.goCommand(), "list", "-export", "-f", "{{if .Export}}packagefile {{.ImportPath}}={{.Export}}{{end}}", "std")
+	if err == nil {
+		err = os.WriteFile(path, []byte(list), 0o666)
+	}
+	if err != nil {
+		fmt.Fprintf(&t.log, "go list -export std: %v\n%s\n", err, list)
+	}
+	return path
 }

@@ -57,12 +57,14 @@ func testFlag(args []string, name string) (value string) {
 	return value
 }
 
+func (f *Flags) isBenchmark() bool { return f.Test && testFlag(f.Args, "bench") != "" }
+
 // pin decides the processes of a run. Left alone, a benchmark runs for a fixed
 // time and a slower build just does less. One process has one count for all its
 // benchmarks, so each gets a process of its own.
 func (l *Lab) pin(ctx context.Context, v Variant) error {
 	args := l.flags.Args
-	if !l.flags.Test || testFlag(args, "bench") == "" {
+	if !l.flags.isBenchmark() {
 		l.invocations = [][]string{args}
 		return nil
 	}
@@ -84,7 +86,7 @@ func (l *Lab) pin(ctx context.Context, v Variant) error {
 		first = with("-test.count=1", "-test.benchtime=250ms")
 	}
 	l.Say("pinning the iteration counts of the benchmarks")
-	run, err := l.run(ctx, v, [][]string{first})
+	run, err := l.run(ctx, v, [][]string{first}, nil)
 	if err != nil {
 		return err
 	}

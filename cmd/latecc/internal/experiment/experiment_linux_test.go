@@ -175,3 +175,37 @@ func TestPeakMemoryIsNotTheParents(t *testing.T) {
 		t.Errorf("a buffer of 128MiB: %+v, %v", run, err)
 	}
 }
+
+func TestSlicedRunsAlternateAndNeverOverlap(t *testing.T) {
+	// The subshell shows that a run's children stop with it.
+	const count = `(i=0; while [ $i -lt 30000 ]; do echo $NAME; i=$((i+1)); done >> log); echo done`
+	ctx, lab, v := script(t, Flags{Slice: 5 * time.Millisecond}, count)
+	variants := []Variant{v, v}
+	variants[0].Env, variants[1].Env = []string{"NAME=a"}, []string{"NAME=b"}
+	lab.invocations = [][]string{lab.flags.Args}
+	start := time.Now()
+	runs, err := lab.round(ctx, variants, "")
+	elapsed := float64(time.Since(start))
+	if err != nil {
+		t.Fatal(err)
+	}
+	lines := strings.Fields(read(t, "log"))
+	turns := float64(len(slices.Compact(slices.Clone(lines))))
+	// A process stops a moment after its signal, so a few lines mingle at each change.
+	if len(lines) != 60000 || turns < 4 || turns > float64(len(lines))/10 {
+		t.Errorf("%d lines in %.0f turns", len(lines), turns)
+	}
+	if walls := runs[0].Wall + runs[1].Wall; walls > elapsed || walls < 0.9*(runs[0].CPU+runs[1].CPU) || runs[0].Output != runs[1].Output {
+		t.Errorf("in %.0f ns: %+v and %+v", elapsed, runs[0], runs[1])
+	}
+}
+
+func TestAFailureEndsTheOtherSlicedRuns(t *testing.T) {
+	ctx, lab, v := script(t, Flags{Slice: 5 * time.Millisecond}, `if [ "$FAIL" ]; then while [ ! -s other ]; do :; done; exit 3; fi; echo $$ > other; exec sleep 600`)
+	failing := Variant{Name: "failing", Binary: v.Binary, Env: []string{"FAIL=1"}}
+	lab.invocations = [][]string{lab.flags.Args}
+	if _, err := lab.round(ctx, []Variant{v, failing}, ""); err == nil || !strings.Contains(err.Error(), "the failing run failed with exit status 3") {
+		t.Errorf("got %v", err)
+	}
+	requireGone(t, "other")
+}

@@ -29,6 +29,8 @@ type Flags struct {
 	Status int
 	// Timeout bounds one run, and Limit all rounds. Zero is no bound.
 	Timeout, Limit time.Duration
+	// Slice, unless 0, is the length of the turns that the runs of a round take.
+	Slice time.Duration
 	// Rounds, unless 0, is the exact number of rounds.
 	Rounds int
 	// Precision is the half-width of an interval that is tight enough, in percent.
@@ -47,6 +49,7 @@ func (f *Flags) Register(flags *flag.FlagSet) {
 	flags.DurationVar(&f.Timeout, "timeout", 5*time.Minute, "a run that takes this `time` has hung; 0 waits for ever")
 	flags.DurationVar(&f.Limit, "limit", time.Minute, "start no new round after this `time`, once there are three; 0 is no limit")
 	flags.IntVar(&f.Rounds, "rounds", 0, "run exactly this `number` of rounds")
+	flags.DurationVar(&f.Slice, "slice", 0, "against noise, let the runs of a round take turns of this `time`, such as 20ms")
 	flags.Float64Var(&f.Precision, "precision", 1, "stop once the intervals are within this many `percent`")
 	flags.BoolVar(&f.ShowOutput, "show-output", false, "copy each run's output to standard error; a failed run's is always shown")
 }
@@ -60,13 +63,21 @@ func (f *Flags) Complete(call *cli.Call) error {
 		return cli.UsageError("an interval needs -rounds=2 or more")
 	case f.Timeout < 0 || f.Limit < 0:
 		return cli.UsageError("-timeout and -limit cannot be negative")
+	case f.Slice != 0 && f.Slice < time.Millisecond:
+		return cli.UsageError("-slice is a millisecond or more, as in -slice=20ms")
 	case !(f.Precision > 0):
 		return cli.UsageError("-precision is a percentage above 0")
 	case f.Status < 0 || f.Status > 255:
 		return cli.UsageError("-status is from 0 to 255")
 	}
-	if err := f.Target.Complete(call); err != nil || f.Stdin == "" || f.Prepare != "" {
-		return err // -prepare may make the file
+	if err := f.Target.Complete(call); err != nil {
+		return err
+	}
+	if f.Slice != 0 && (f.Load != "" || f.Prepare != "" || f.isBenchmark()) {
+		return cli.UsageError("-slice does not go with -bench, -load or -prepare: their timers would count the pauses, and their runs would share ports or files; leave it out")
+	}
+	if f.Stdin == "" || f.Prepare != "" {
+		return nil // -prepare may make the file
 	}
 	if info, err := os.Stat(f.Stdin); err != nil {
 		return fmt.Errorf("-stdin: %w", err)

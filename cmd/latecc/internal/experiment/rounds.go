@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"latecc/cmd/latecc/internal/stats"
+	"latecc/cmd/latecc/internal/turns"
 )
 
 const (
@@ -89,20 +90,37 @@ func (l *Lab) Rounds(ctx context.Context, variants []Variant, margin Margin) ([]
 		if stop := l.flags.stop(done, time.Since(started), width); stop != "" {
 			return series, stop, nil
 		}
-		round := make([]*Run, len(variants))
-		for _, i := range rand.Perm(len(variants)) {
-			l.progress.update(l.flags.status(done, time.Since(started), width) + ": " + variants[i].Name)
-			if round[i], err = l.Run(ctx, variants[i]); errors.Is(err, ErrInterrupted) && done >= leastRounds {
-				return series, Interrupted, nil
-			} else if err != nil {
-				return nil, "", err
-			}
+		round, err := l.round(ctx, variants, l.flags.status(done, time.Since(started), width))
+		if errors.Is(err, ErrInterrupted) && done >= leastRounds {
+			return series, Interrupted, nil
+		} else if err != nil {
+			return nil, "", err
 		}
 		for i, run := range round {
 			series[i] = append(series[i], run)
 		}
 		width = margin(series)
 	}
+}
+
+// round runs every variant once. The first failure ends the runs that are under way.
+func (l *Lab) round(ctx context.Context, variants []Variant, status string) (runs []*Run, failure error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	runs, order := make([]*Run, len(variants)), rand.Perm(len(variants))
+	turns.Play(len(order), l.flags.Slice, func(turn int, player *turns.Player) {
+		if failure != nil {
+			return
+		}
+		i := order[turn]
+		l.progress.update(status + ": " + variants[i].Name)
+		run, err := l.run(ctx, variants[i], l.invocations, player)
+		if runs[i] = run; err != nil && failure == nil {
+			failure = err
+			cancel()
+		}
+	})
+	return runs, failure
 }
 
 func (f *Flags) stop(done int, elapsed time.Duration, margin float64) Stop {

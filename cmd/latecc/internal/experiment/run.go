@@ -11,6 +11,7 @@ import (
 
 	"latecc/cmd/latecc/internal/recording"
 	"latecc/cmd/latecc/internal/target"
+	"latecc/cmd/latecc/internal/turns"
 )
 
 // ErrInterrupted is the error after Ctrl-C.
@@ -82,20 +83,21 @@ func (l *Lab) Run(ctx context.Context, v Variant) (*Run, error) {
 			return nil, err
 		}
 	}
-	return l.run(ctx, v, l.invocations)
+	return l.run(ctx, v, l.invocations, nil)
 }
 
 // A trial is a run in progress.
 type trial struct {
 	*Flags
 	variant        Variant
+	player         *turns.Player
 	run            *Run
 	stdout, stderr *os.File
 	// aside takes the output that is not compared: a server's, and that of -prepare.
 	aside *os.File
 }
 
-func (l *Lab) run(ctx context.Context, v Variant, invocations [][]string) (*Run, error) {
+func (l *Lab) run(ctx context.Context, v Variant, invocations [][]string, player *turns.Player) (*Run, error) {
 	folder, err := l.Folder()
 	if err != nil {
 		return nil, err
@@ -109,7 +111,7 @@ func (l *Lab) run(ctx context.Context, v Variant, invocations [][]string) (*Run,
 		defer files[i].Close() //nolint:errcheck // only other processes write to it
 	}
 	run := &Run{Folder: filepath.Join(folder, "latecc.out"), Stdout: files[1].Name()}
-	t := &trial{Flags: l.flags, variant: v, run: run, aside: files[0], stdout: files[1], stderr: files[2]}
+	t := &trial{Flags: l.flags, variant: v, player: player, run: run, aside: files[0], stdout: files[1], stderr: files[2]}
 	for _, args := range invocations {
 		if err = t.invoke(ctx, args); err != nil {
 			break
@@ -131,7 +133,7 @@ func (l *Lab) run(ctx context.Context, v Variant, invocations [][]string) (*Run,
 func (t *trial) invoke(ctx context.Context, args []string) error {
 	if t.Timeout > 0 {
 		var cancel func()
-		ctx, cancel = context.WithTimeoutCause(ctx, t.Timeout, fmt.Errorf("hung: it had not ended after %v (raise -timeout if it needs longer)", t.Timeout))
+		ctx, cancel = context.WithTimeoutCause(ctx, t.player.Stretch(t.Timeout), fmt.Errorf("hung: it had not ended after %v (raise -timeout if it needs longer)", t.Timeout))
 		defer cancel()
 	}
 	if t.Prepare != "" {
@@ -153,14 +155,14 @@ func (t *trial) invoke(ctx context.Context, args []string) error {
 		return t.serve(ctx, cmd)
 	}
 	cmd.Stdout, cmd.Stderr = t.stdout, t.stderr
-	p, err := runProcess(ctx, cmd)
+	p, err := runProcess(ctx, cmd, t.player)
 	if err != nil {
 		return err
 	}
 	if t.run.Status = cmd.ProcessState.ExitCode(); t.run.Status != t.Status {
 		return fmt.Errorf("failed with %v, so it is not timed (-status names the exit status of a good run)", cmd.ProcessState)
 	}
-	t.run.Wall += float64(p.wall)
+	t.run.Wall += float64(p.wall())
 	t.charge(p)
 	return nil
 }
@@ -176,7 +178,7 @@ func runShell(ctx context.Context, line string, stdout, stderr *os.File) (*proce
 	if stdout != nil {
 		cmd.Stdout, cmd.Stderr = stdout, stderr
 	}
-	p, err := runProcess(ctx, cmd)
+	p, err := runProcess(ctx, cmd, nil)
 	if err == nil && !cmd.ProcessState.Success() {
 		err = fmt.Errorf("failed with %v", cmd.ProcessState)
 	}

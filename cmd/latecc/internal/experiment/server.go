@@ -51,7 +51,7 @@ func (t *trial) serve(ctx context.Context, cmd *exec.Cmd) error {
 	if server.wait(grace) != nil {
 		server.kill()
 	}
-	t.run.Wall += float64(load.wall)
+	t.run.Wall += float64(load.wall())
 	t.charge(server)
 	return nil
 }

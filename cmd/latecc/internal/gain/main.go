@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"latecc/cmd/latecc/internal/display"
+	"latecc/cmd/latecc/internal/docpart"
 	"latecc/cmd/latecc/internal/experiment"
 	"latecc/cmd/latecc/internal/stats"
 	"latecc/cmd/latecc/internal/target"
@@ -31,6 +32,7 @@ func main() {
 func run() error {
 	var flags experiment.Flags
 	flag.DurationVar(&flags.Limit, "limit", 45*time.Second, "measure for this long")
+	flag.DurationVar(&flags.Slice, "slice", 0, "let the runs of a round take turns of this `time`")
 	doc := flag.String("doc", "", "also put the table in this `file`")
 	part := flag.String("part", "", "the `name` in the file's markers, <!-- gain:NAME --> and <!-- /gain:NAME -->")
 	flag.Parse()
@@ -54,7 +56,7 @@ func run() error {
 	if *doc == "" {
 		return nil
 	}
-	return fill(*doc, *part, table)
+	return docpart.Write(*doc, "gain:"+*part, table)
 }
 
 func measure(flags *experiment.Flags, variants []experiment.Variant) (string, error) {
@@ -96,18 +98,4 @@ func processor() string {
 		}
 	}
 	return ""
-}
-
-func fill(file, part, table string) error {
-	text, err := os.ReadFile(file)
-	if err != nil {
-		return err
-	}
-	begin, end := "<!-- gain:"+part+" -->\n", "<!-- /gain:"+part+" -->"
-	before, rest, _ := strings.Cut(string(text), begin)
-	_, after, found := strings.Cut(rest, end)
-	if !found {
-		return fmt.Errorf("%s has no markers for %s", file, part)
-	}
-	return os.WriteFile(file, []byte(before+begin+table+end+after), 0o666)
 }

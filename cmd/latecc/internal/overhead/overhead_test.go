@@ -127,6 +127,7 @@ func TestWrongCallsAndFailingTargets(t *testing.T) {
 		{"-mode=fast", `no mode "fast"`, 2},
 		{"-rounds=1", "-rounds=2", 2},
 		{"-load=true", "both -ready and -load", 2},
+		{"-slice=1us", "a millisecond or more", 2},
 		{"-stdin=missing", "no such file", 1},
 		{"-status=3", "the plain run failed with exit status 0", 1},
 		{"-bench=Missing", "no benchmark", 1},
