@@ -25,6 +25,7 @@ var cases = map[string]func(){
 	"periodic":  periodic,
 	"latency":   latency,
 	"rare":      rare,
+	"overlap":   overlap,
 	"waits":     waits,
 }
 

@@ -5,7 +5,9 @@ import (
 	"flag"
 	"fmt"
 	"math"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -149,5 +151,30 @@ func TestWallTimeOfHotShortFunctionsIsNotInflated(t *testing.T) {
 	lookup, caller := r.Function("main.lookup"), r.Function("main.rare")
 	if *lookup.WallNS > *caller.WallNS*11/10 || *lookup.WallNS < *lookup.TotalNS {
 		t.Errorf("wall %d and CPU %d, within a caller whose wall time is %d", *lookup.WallNS, *lookup.TotalNS, *caller.WallNS)
+	}
+}
+
+func TestLongCallsAreAllTimedOnceTheBudgetIsSpent(t *testing.T) {
+	r := buildTruth(t).underLatecc(t, "overlap", "auto")
+	if f := r.report.Function("main.wander"); *f.TimedCalls > *f.Calls/2 {
+		t.Fatalf("the budget is not spent: %d of %d short calls were timed", *f.TimedCalls, *f.Calls)
+	}
+	if f := r.report.Function("main.longCall"); float64(*f.TimedCalls) != r.told["main.longCall"] {
+		t.Errorf("%d of %.0f long calls were timed", *f.TimedCalls, r.told["main.longCall"])
+	}
+}
+
+// The runtime prices counting by the instructions of a function that it times.
+func TestTheCalibrationKnowsItsOwnLength(t *testing.T) {
+	source, err := os.ReadFile(filepath.Join(testbed.Root, "runtime", "countingcost.go"))
+	_, rest, _ := strings.Cut(string(source), "const lateccBusyInstructions =")
+	var assumed float64
+	if _, scanErr := fmt.Sscan(rest, &assumed); err != nil || scanErr != nil {
+		t.Fatal(err, scanErr)
+	}
+	listing := testbed.Succeed(t, exec.Command("go", "tool", "objdump", "-s", "^runtime.lateccBusyCall$", buildTruth(t).instrumented)).Stdout
+	const toCall = 4
+	if actual := float64(strings.Count(listing, "\t0x") + toCall); percentOff(assumed, actual) > 20 {
+		t.Errorf("it assumes %.0f instructions, and there are %.0f:\n%s", assumed, actual, listing)
 	}
 }

@@ -67,8 +67,18 @@ func TestAllocationsAgreeWithGosHeapProfile(t *testing.T) {
 	}
 	report := testbed.ReportOf(t, folder)
 	for name, sum := range byFunction {
-		if f := report.Function(name); !agree(amount{float64(f.AllocBytes), float64(f.AllocObjects)}, sum) {
-			t.Errorf("%s: reported %d bytes in %d objects, and Go's profile has %v", name, f.AllocBytes, f.AllocObjects, sum)
+		if f := report.Function(name); !agree(amount{float64(*f.AllocBytes), float64(*f.AllocObjects)}, sum) {
+			t.Errorf("%s: reported %d bytes in %d objects, and Go's profile has %v", name, *f.AllocBytes, *f.AllocObjects, sum)
 		}
+	}
+}
+
+func TestAllocationsWithoutHeapSamplesAreUnknown(t *testing.T) {
+	cmd, folder := testbed.Recorder(t, testbed.Build(t, "./testdata/programs/allocating", testbed.Instrumented), "auto", filepath.Join(t.TempDir(), "heap.pprof"))
+	cmd.Env = append(cmd.Env, "GODEBUG=memprofilerate=0")
+	testbed.Succeed(t, cmd)
+	report := testbed.ReportOf(t, folder)
+	if f := report.Function("main.large"); f.AllocBytes != nil || f.TotalAllocObjects != nil || !strings.Contains(strings.Join(report.Warnings, ""), "no heap samples") {
+		t.Errorf("%+v, with the warnings %q", f, report.Warnings)
 	}
 }

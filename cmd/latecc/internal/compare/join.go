@@ -25,7 +25,7 @@ func (m *measured) functions() map[string]report.Function {
 		f := report.NewFunction(m.profile, &summary)
 		for _, sum := range []*int64{
 			f.SelfNS, f.SelfErrorNS, f.TotalNS, f.TotalErrorNS, f.WallNS, f.RunningNS, f.RunnableNS, f.BlockedNS, f.SyscallNS, f.GCNS,
-			&f.AllocBytes, &f.AllocObjects, &f.TotalAllocBytes, &f.TotalAllocObjects,
+			f.AllocBytes, f.AllocObjects, f.TotalAllocBytes, f.TotalAllocObjects,
 		} {
 			if sum != nil {
 				*sum = m.perRun(float64(*sum))

@@ -70,7 +70,7 @@ type line struct {
 	Exact      bool    `json:"exact,omitempty"`
 	SelfNS     int64   `json:"self,omitempty"`
 	TotalNS    int64   `json:"total,omitempty"`
-	AllocBytes int64   `json:"bytes,omitempty"`
+	AllocBytes *int64  `json:"bytes,omitempty"`
 }
 
 // An edge refers to functions by their place in the page's list.

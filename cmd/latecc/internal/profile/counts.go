@@ -81,9 +81,15 @@ func (b *builder) addLatency(r *recording.Recording, tally *recording.Tally) {
 // addAllocations scales the heap samples as Go's own profile does, and likewise
 // gives them to the first frame outside the runtime.
 func (b *builder) addAllocations(r *recording.Recording) {
+	// At the usual rate, the chance of no sample in this much is one in ten million.
+	const surelySampled = 8 << 20
+	if r.Heap.Bytes > surelySampled && !slices.ContainsFunc(r.Samples, isAllocation) {
+		b.AllocationsUnknown = true
+		b.warn("allocations are unknown: a process took no heap samples; it may set runtime.MemProfileRate, or run with GODEBUG=memprofilerate=0")
+	}
 	for i := range r.Samples {
 		sample := &r.Samples[i]
-		if sample.Kind != layout.SampleAllocation {
+		if !isAllocation(*sample) {
 			continue
 		}
 		objects, size := float64(sample.Count), float64(sample.Size)
@@ -104,3 +110,5 @@ func (b *builder) addAllocations(r *recording.Recording) {
 		})
 	}
 }
+
+func isAllocation(s recording.Sample) bool { return s.Kind == layout.SampleAllocation }

@@ -25,6 +25,8 @@ type Profile struct {
 	// Timed is false when calls were only counted, so that all times are unknown.
 	Timed   bool
 	Samples uint64
+	// AllocationsUnknown says that a process took no heap samples, though it allocated much.
+	AllocationsUnknown bool
 	// Dropped counts the events that the recordings could not keep whole.
 	Dropped uint64
 	// Warnings are the caveats that any view must show.

@@ -177,6 +177,10 @@ func Waiting(s *display.Screen, p *profile.Profile, sel Selection) {
 
 // Allocations writes what each function allocated on the heap.
 func Allocations(s *display.Screen, p *profile.Profile, sel Selection) {
+	if p.AllocationsUnknown {
+		s.Line(display.Plain, "Allocations are unknown: a process took no heap samples.")
+		return
+	}
 	functionTable(s, p, sel, "bytes", callsColumn,
 		number("bytes", 0, func(_ *profile.Profile, s *profile.Summary) string { return display.Bytes(s.Self.AllocatedBytes) }),
 		number("objects", 0, func(_ *profile.Profile, s *profile.Summary) string { return display.Count(s.Self.AllocatedObjects) }),

@@ -37,7 +37,7 @@ type Group struct {
 	// SelfNS is null for a label, which covers whole stacks.
 	SelfNS     *int64 `json:"self_ns"`
 	TotalNS    *int64 `json:"total_ns"`
-	AllocBytes int64  `json:"alloc_bytes"`
+	AllocBytes *int64 `json:"alloc_bytes"`
 }
 
 type groupSum struct {
@@ -58,7 +58,7 @@ func (sums groupSums) of(name string) *groupSum {
 func (sums groupSums) sorted(p *profile.Profile) []Group {
 	groups := []Group{}
 	for name, sum := range sums {
-		g := Group{Name: name, AllocBytes: round(sum.AllocatedBytes)}
+		g := Group{Name: name, AllocBytes: allocated(p, sum.AllocatedBytes)}
 		if sum.Calls > 0 {
 			g.Calls, g.Exact = new(round(sum.Calls)), !sum.estimated
 		}
@@ -141,7 +141,11 @@ func GroupTable(s *display.Screen, p *profile.Profile, title string, groups []Gr
 				cells = append(cells, "~"+display.Duration(float64(*ns)), display.Percent(float64(*ns), p.ProgramCPU()))
 			}
 		}
-		rows = append(rows, display.Row{Cells: append(cells, "~"+display.Bytes(float64(g.AllocBytes)), g.Name)})
+		bytes := display.Unknown
+		if g.AllocBytes != nil {
+			bytes = "~" + display.Bytes(float64(*g.AllocBytes))
+		}
+		rows = append(rows, display.Row{Cells: append(cells, bytes, g.Name)})
 	}
 	s.FirstRows([]display.Column{
 		{Title: "calls"}, {Title: "self"}, {Title: "self%", Optional: 1}, {Title: "total"}, {Title: "total%", Optional: 2},

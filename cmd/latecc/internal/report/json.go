@@ -88,10 +88,10 @@ type Function struct {
 	P99NS        *int64           `json:"p99_ns"`
 	MaxNS        *int64           `json:"max_ns"`
 
-	AllocBytes        int64 `json:"alloc_bytes"`
-	AllocObjects      int64 `json:"alloc_objects"`
-	TotalAllocBytes   int64 `json:"total_alloc_bytes"`
-	TotalAllocObjects int64 `json:"total_alloc_objects"`
+	AllocBytes        *int64 `json:"alloc_bytes"`
+	AllocObjects      *int64 `json:"alloc_objects"`
+	TotalAllocBytes   *int64 `json:"total_alloc_bytes"`
+	TotalAllocObjects *int64 `json:"total_alloc_objects"`
 }
 
 // An Edge is the timed calls from one function to another, scaled unless exact.
@@ -104,6 +104,14 @@ type Edge struct {
 }
 
 func round(x float64) int64 { return int64(math.Round(x)) }
+
+// allocated is bytes or objects, or nil if p has no heap samples to tell them by.
+func allocated(p *profile.Profile, amount float64) *int64 {
+	if p.AllocationsUnknown {
+		return nil
+	}
+	return new(round(amount))
+}
 
 // NewDocument returns the selected functions, and the edges that touch them.
 func NewDocument(p *profile.Profile, sel Selection) *Document {
@@ -157,8 +165,8 @@ func NewOverhead(p *profile.Profile) OverheadJSON {
 func NewFunction(p *profile.Profile, s *profile.Summary) Function {
 	f := Function{
 		Name: s.Name, File: s.File, Line: s.StartLine, Inlined: s.Inlining(),
-		AllocBytes: round(s.Self.AllocatedBytes), AllocObjects: round(s.Self.AllocatedObjects),
-		TotalAllocBytes: round(s.Total.AllocatedBytes), TotalAllocObjects: round(s.Total.AllocatedObjects),
+		AllocBytes: allocated(p, s.Self.AllocatedBytes), AllocObjects: allocated(p, s.Self.AllocatedObjects),
+		TotalAllocBytes: allocated(p, s.Total.AllocatedBytes), TotalAllocObjects: allocated(p, s.Total.AllocatedObjects),
 	}
 	ns := func(time float64) *int64 { return new(round(time)) }
 	switch {

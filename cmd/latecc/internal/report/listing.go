@@ -29,7 +29,7 @@ type Line struct {
 	Exact      bool   `json:"exact"`
 	SelfNS     int64  `json:"self_ns"`
 	TotalNS    int64  `json:"total_ns"`
-	AllocBytes int64  `json:"total_alloc_bytes"`
+	AllocBytes *int64 `json:"total_alloc_bytes"`
 }
 
 type lineCost struct {
@@ -39,13 +39,14 @@ type lineCost struct {
 
 // A Lister annotates the functions of one profile.
 type Lister struct {
+	profile *profile.Profile
 	costs   []map[int]*lineCost // by function ID and line
 	sources *sources
 }
 
 // NewLister sums the cost of every line.
 func NewLister(p *profile.Profile) *Lister {
-	l := &Lister{costs: make([]map[int]*lineCost, len(p.Functions)), sources: newSources(p)}
+	l := &Lister{profile: p, costs: make([]map[int]*lineCost, len(p.Functions)), sources: newSources(p)}
 	below := make([]profile.Values, len(p.Stacks))
 	for i := range p.Entries {
 		e := &p.Entries[i]
@@ -141,12 +142,12 @@ func (l *Lister) listing(f *profile.Function, file *sourceFile) Listing {
 	slices.Sort(numbers)
 	listing := Listing{Function: f.Name, File: f.File, Lines: []Line{}}
 	for _, n := range slices.Compact(numbers) {
-		line := Line{Line: n}
+		line := Line{Line: n, AllocBytes: allocated(l.profile, 0)}
 		if n > 0 && n <= len(file.lines) {
 			line.Text = &file.lines[n-1]
 		}
 		if cost := l.costs[f.ID][n]; cost != nil {
-			line.SelfNS, line.TotalNS, line.AllocBytes = round(cost.self), round(cost.total), round(cost.allocated)
+			line.SelfNS, line.TotalNS, line.AllocBytes = round(cost.self), round(cost.total), allocated(l.profile, cost.allocated)
 			if cost.calls > 0 {
 				line.Calls, line.Exact = new(round(cost.calls)), !cost.estimated
 			}
@@ -225,8 +226,8 @@ func lineRow(line *Line, functionTotal float64) display.Row {
 	if line.TotalNS > 0 {
 		row.Cells[2] = duration(line.TotalNS)
 	}
-	if line.AllocBytes > 0 {
-		row.Cells[3] = display.Bytes(float64(line.AllocBytes))
+	if line.AllocBytes != nil && *line.AllocBytes > 0 {
+		row.Cells[3] = display.Bytes(float64(*line.AllocBytes))
 	}
 	if line.Line == 0 {
 		row.Cells[4], row.Cells[5] = display.Unknown, "(no sample says which line)"

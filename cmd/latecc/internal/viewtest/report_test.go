@@ -73,7 +73,7 @@ func TestSorting(t *testing.T) {
 		"blocked": func(f report.Function) int64 { return or0(f.BlockedNS) },
 		"p99":     func(f report.Function) int64 { return or0(f.P99NS) },
 		"max":     func(f report.Function) int64 { return or0(f.MaxNS) },
-		"bytes":   func(f report.Function) int64 { return f.AllocBytes },
+		"bytes":   func(f report.Function) int64 { return *f.AllocBytes },
 	} {
 		rows := testbed.ReportOf(t, "-sort="+key, "-n=10", recorded(t, "full")).Functions
 		if len(rows) != 10 || value(rows[0]) == 0 || !slices.IsSortedFunc(rows, func(a, b report.Function) int { return cmp.Compare(value(b), value(a)) }) {
@@ -211,8 +211,8 @@ func TestListAnnotatesLines(t *testing.T) {
 			if self += line.SelfNS; line.TotalNS > *f.TotalNS+1 {
 				t.Errorf("%s:%d has more than its function's total", f.Name, line.Line)
 			}
-			if line.Line == lineOf(t, "64 MiB") && (line.AllocBytes < 50<<20 || line.AllocBytes > 70<<20) {
-				t.Errorf("the line that allocates 64 MiB has %d bytes", line.AllocBytes)
+			if line.Line == lineOf(t, "64 MiB") && (*line.AllocBytes < 50<<20 || *line.AllocBytes > 70<<20) {
+				t.Errorf("the line that allocates 64 MiB has %d bytes", *line.AllocBytes)
 			}
 		}
 		if !near(self, *f.SelfNS) {
