@@ -2,7 +2,7 @@
 
 # Writes the gain of the worked example into docs/compare.md. It needs a quiet machine.
 advice-gain: build
-	scripts/follow-advice.sh -limit=50s -precision=0.5
+	scripts/follow-advice.sh -limit=80s -precision=0.5 -slice=20ms
 
 # Plans the Go compiler with none of its packages in the build cache, and then again, and writes
 # the cost into docs/plan.md. The compiler ignores the variable, but a new flag makes go compile.

@@ -13,8 +13,10 @@ import (
 	"strings"
 	"testing"
 
+	"latecc/cmd/latecc/internal/recording"
 	"latecc/cmd/latecc/internal/report"
 	"latecc/cmd/latecc/internal/testbed"
+	"latecc/runtime/layout"
 )
 
 var table = flag.Bool("table", false, "print the table of docs/accuracy.md, from nine runs of each case")
@@ -176,5 +178,28 @@ func TestTheCalibrationKnowsItsOwnLength(t *testing.T) {
 	const toCall = 4
 	if actual := float64(strings.Count(listing, "\t0x") + toCall); percentOff(assumed, actual) > 20 {
 		t.Errorf("it assumes %.0f instructions, and there are %.0f:\n%s", assumed, actual, listing)
+	}
+}
+
+func TestSamplesTellTheSchedulersHooksFromTheProbes(t *testing.T) {
+	kernels := testbed.Build(t, "./testdata/bench/kernels", testbed.Instrumented)
+	samples := func(mode string, args ...string) (hooks, slowPaths uint64) {
+		cmd, folder := testbed.Recorder(t, kernels, mode, args...)
+		testbed.Succeed(t, cmd)
+		recordings, err := recording.Finder{}.Load([]string{folder})
+		if err != nil {
+			t.Fatal(err)
+		}
+		byKind := map[layout.SampleKind]uint64{}
+		for _, s := range recordings[0].Samples {
+			byKind[s.Kind] += s.Count
+		}
+		return byKind[layout.SampleHook], byKind[layout.SampleSlowProbe]
+	}
+	if hooks, slowPaths := samples("auto", "channels", "100"); hooks < 10 || hooks < 2*slowPaths {
+		t.Errorf("goroutines that only switch have %d samples in hooks, and %d in slow paths", hooks, slowPaths)
+	}
+	if hooks, slowPaths := samples("full", "towers", "500"); slowPaths < 10 || slowPaths < 20*hooks {
+		t.Errorf("a goroutine that only calls has %d samples in hooks, and %d in slow paths", hooks, slowPaths)
 	}
 }

@@ -87,7 +87,7 @@ func TestADifferentOutputEndsTheBenchmark(t *testing.T) {
 
 func TestASlowBaselineSitsRoundsOut(t *testing.T) {
 	slow := steady(early.name, "", 20*time.Second)
-	slow.occasional = true
+	slow.share = shareOf(early)
 	rows, err := testBench(t).compete([]contest{{entrants: []entrant{steady(plain.name, "", time.Second), slow}}}, 0)
 	if err != nil {
 		t.Fatal(err)

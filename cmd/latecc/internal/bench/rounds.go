@@ -17,12 +17,9 @@ type entrant struct {
 	run  func(round int, player *turns.Player) (sample, error)
 	// input names what it works on. Equal inputs must give equal outputs.
 	input string
-	// An occasional entrant sits rounds out while it has had more than its share of time.
-	occasional bool
+	// With a share, it sits rounds out while it has had more than that part of the first entrant's time.
+	share float64
 }
-
-// occasionalShare is of the time that a contest's first entrant has had.
-const occasionalShare = 0.35
 
 // A contest runs its entrants next to each other. The first is the plain one.
 type contest struct {
@@ -34,9 +31,9 @@ type contest struct {
 
 // enter builds a variant and adds it to c. The first reports rounds are also
 // read by latecc report.
-func (b *bench) enter(c *contest, w workload, v variant, reports int, occasional bool) error {
+func (b *bench) enter(c *contest, w workload, v variant, reports int, share float64) error {
 	c.entrants = append(c.entrants, entrant{
-		name: v.name, input: strings.Join(w.args, " "), occasional: occasional,
+		name: v.name, input: strings.Join(w.args, " "), share: share,
 		run: func(round int, player *turns.Player) (sample, error) { return b.run(w, v, player, round < reports) },
 	})
 	return b.need(w.program, v.build)
@@ -80,9 +77,9 @@ func (b *bench) compete(contests []contest, budget time.Duration) ([]row, error)
 func (t *tournament) play(round int) error {
 	for i, c := range t.contests {
 		r := t.rows[i]
-		share := occasionalShare * sum(r.values(c.entrants[0].name, wall))
+		plainTime := sum(r.values(c.entrants[0].name, wall))
 		entrants := slices.DeleteFunc(slices.Clone(c.entrants), func(e entrant) bool {
-			return e.occasional && sum(r.values(e.name, wall)) > share
+			return e.share > 0 && sum(r.values(e.name, wall)) > e.share*plainTime
 		})
 		rand.Shuffle(len(entrants), func(a, b int) { entrants[a], entrants[b] = entrants[b], entrants[a] })
 		failures := make([]error, len(entrants))

@@ -21,8 +21,8 @@ type section struct {
 }
 
 var sections = []section{
-	{"time", 400 * time.Second, planTime, renderTime},
-	{"inlining", 110 * time.Second, planInlining, renderInlining},
+	{"time", 560 * time.Second, planTime, renderTime},
+	{"inlining", 130 * time.Second, planInlining, renderInlining},
 	{"calls", 12 * time.Second, planCalls, renderCalls},
 	{"double", 10 * time.Second, planDouble, renderDouble},
 	{"startup", 4 * time.Second, planStartUp, renderStartUp},
@@ -34,23 +34,32 @@ var sections = []section{
 // isHeavy reports whether v can slow a kernel many times.
 func isHeavy(v variant) bool { return v == full || v == coverAtomic || v == early }
 
-// isRegular reports whether v takes part in every round.
-func isRegular(v variant) bool {
-	return slices.Contains([]variant{plain, control, off, count, auto}, v)
+// everyRound is the share of an entrant that sits no round out.
+const everyRound = 0
+
+// shareOf gives the baselines little time, as their ratios are far from any limit.
+func shareOf(v variant) float64 {
+	switch v {
+	case plain, control, off, count, auto:
+		return everyRound
+	case full:
+		return 1.5
+	}
+	return 0.35
 }
 
 func planTime(b *bench, _ *result) (contests []contest, err error) {
 	variants := slices.DeleteFunc(slices.Clone(timedVariants), func(v variant) bool { return !b.only.hasVariant(v) })
 	for _, w := range b.workloads() {
 		c, short := contest{name: w.name, kernel: w.isKernel()}, w
-		if err := b.enter(&c, w, plain, 0, false); err != nil {
+		if err := b.enter(&c, w, plain, 0, everyRound); err != nil {
 			return nil, err
 		}
 		if w.isKernel() && slices.ContainsFunc(variants, isHeavy) {
 			if short, err = b.shortened(w); err != nil {
 				return nil, err
 			}
-			if err := b.enter(&c, short, shortPlain, 0, false); err != nil {
+			if err := b.enter(&c, short, shortPlain, 0, everyRound); err != nil {
 				return nil, err
 			}
 		}
@@ -60,9 +69,9 @@ func planTime(b *bench, _ *result) (contests []contest, err error) {
 				input = short
 			}
 			if v == auto || v == full {
-				reports = 3
+				reports = 5
 			}
-			if err := b.enter(&c, input, v, reports, !isRegular(v)); err != nil {
+			if err := b.enter(&c, input, v, reports, shareOf(v)); err != nil {
 				return nil, err
 			}
 		}
@@ -82,7 +91,7 @@ func planInlining(b *bench, _ *result) (contests []contest, err error) {
 			if v.mode != "" {
 				reports = math.MaxInt
 			}
-			if err := b.enter(&c, w, v, reports, false); err != nil {
+			if err := b.enter(&c, w, v, reports, everyRound); err != nil {
 				return nil, err
 			}
 		}
@@ -91,7 +100,7 @@ func planInlining(b *bench, _ *result) (contests []contest, err error) {
 				return nil, err
 			}
 			for _, v := range []variant{early, earlyFlat} {
-				if err := b.enter(&c, w, v, 0, true); err != nil {
+				if err := b.enter(&c, w, v, 0, shareOf(v)); err != nil {
 					return nil, err
 				}
 			}
@@ -113,12 +122,12 @@ func planCalls(b *bench, _ *result) ([]contest, error) {
 		return workload{program: calls, args: []string{what, strconv.Itoa(threads), strconv.Itoa(callsPerThread)}}
 	}
 	contests := []contest{{name: clockReads}, {name: oneThread}, {name: allCores}}
-	if err := b.enter(&contests[0], repeat("clock", 1), plain, 0, false); err != nil {
+	if err := b.enter(&contests[0], repeat("clock", 1), plain, 0, everyRound); err != nil {
 		return nil, err
 	}
 	for i, threads := range []int{1, runtime.NumCPU()} {
 		for reports, v := range []variant{plain, full} {
-			if err := b.enter(&contests[i+1], repeat("call", threads), v, reports, false); err != nil {
+			if err := b.enter(&contests[i+1], repeat("call", threads), v, reports, everyRound); err != nil {
 				return nil, err
 			}
 		}
@@ -130,12 +139,12 @@ func planCalls(b *bench, _ *result) ([]contest, error) {
 func planDouble(b *bench, _ *result) ([]contest, error) {
 	w := kernelWorkload("richards")
 	c := contest{name: w.name}
-	if err := b.enter(&c, w, plain, 0, false); err != nil {
+	if err := b.enter(&c, w, plain, 0, everyRound); err != nil {
 		return nil, err
 	}
 	twice, err := b.scaled(w, 2)
 	if err == nil {
-		err = b.enter(&c, twice, doubled, 0, false)
+		err = b.enter(&c, twice, doubled, 0, everyRound)
 	}
 	return []contest{c}, err
 }
@@ -143,7 +152,7 @@ func planDouble(b *bench, _ *result) ([]contest, error) {
 func planStartUp(b *bench, _ *result) ([]contest, error) {
 	c := contest{name: "start-up"}
 	for _, v := range []variant{plain, control, off, count, auto} {
-		if err := b.enter(&c, workload{program: kernels, args: []string{"sieve", "0"}}, v, 0, false); err != nil {
+		if err := b.enter(&c, workload{program: kernels, args: []string{"sieve", "0"}}, v, 0, everyRound); err != nil {
 			return nil, err
 		}
 	}

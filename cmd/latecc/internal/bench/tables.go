@@ -52,7 +52,7 @@ func slowdownTable(r result) table {
 				continue
 			}
 			line(row.Name, figure("%.2f s", row.median(plain.name, cpu)), func(v variant) string {
-				if isRegular(v) {
+				if shareOf(v) == everyRound {
 					return withMargin(row.slowdown(v, cpu))
 				}
 				return times(row.slowdown(v, cpu).Ratio)

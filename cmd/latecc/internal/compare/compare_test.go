@@ -19,6 +19,7 @@ func TestMain(m *testing.M) { testbed.Main(m) }
 const (
 	planned = "./testdata/programs/planned"
 	shapes  = "latecc/testdata/programs/planned/shapes"
+	echo    = "latecc/testdata/programs/echo"
 	rounds  = 320_000
 )
 
@@ -30,7 +31,12 @@ func command(args ...string) *exec.Cmd {
 
 func compared(t *testing.T, flags ...string) (*compare.Result, map[string]compare.Function) {
 	t.Helper()
-	output := testbed.Succeed(t, command(append(flags, "-json", "-rounds=3", "-mode=full", planned, "--", fmt.Sprint(rounds))...))
+	return outcome(t, append(flags, "-rounds=3", "-mode=full", planned, "--", fmt.Sprint(rounds))...)
+}
+
+func outcome(t *testing.T, args ...string) (*compare.Result, map[string]compare.Function) {
+	t.Helper()
+	output := testbed.Succeed(t, command(append([]string{"-json"}, args...)...))
 	r := testbed.Decode[compare.Result](t, output.Stdout)
 	functions := map[string]compare.Function{}
 	for _, f := range r.Functions {
@@ -109,6 +115,26 @@ func TestOtherPairs(t *testing.T) {
 	checkVanished(t, functions, map[string]int64{shapes + ".Square.Area": rounds / 16, "main.both": 0})
 	_, functions = compared(t, "-flags-a=-gcflags=-l")
 	checkVanished(t, functions, map[string]int64{"main.small": -rounds})
+}
+
+func TestAServerIsComparedUnderItsLoad(t *testing.T) {
+	const requests = 2000
+	_, functions := outcome(t, append([]string{"-rounds=2", "-in=" + echo}, testbed.EchoTarget(t, requests)...)...)
+	checkVanished(t, functions, map[string]int64{"main.doubled": requests, "main.answer": 0})
+}
+
+func TestBothBuildsOfABenchmarkDoTheSameWork(t *testing.T) {
+	_, functions := outcome(t, "-rounds=2", "-in="+echo, "-bench=Doubled", "-benchtime=5000x", testbed.EchoPackage)
+	// The testing package tries one iteration first.
+	checkVanished(t, functions, map[string]int64{echo + ".doubled": 5001})
+}
+
+func TestSlicedRunsAreNoOversubscription(t *testing.T) {
+	r, functions := compared(t, "-slice=2ms")
+	checkVanished(t, functions, map[string]int64{"main.small": rounds})
+	if warnings := strings.Join(r.Warnings, "\n"); strings.Contains(warnings, "oversubscribed") || !strings.Contains(warnings, "-slice") {
+		t.Errorf("the warnings are:\n%s", warnings)
+	}
 }
 
 func TestRefusals(t *testing.T) {

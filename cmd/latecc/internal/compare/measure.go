@@ -87,7 +87,7 @@ func Run(ctx context.Context, flags *experiment.Flags, pair Pair, mode string, s
 	r.A, r.B = a.summarize(pair.A, series[plainA]), b.summarize(pair.B, series[plainB])
 	r.Functions = joinFunctions(&a, &b, len(pair.uninlined) > 0)
 	r.CallSites, r.Allocations = joinCallSites(&a, &b), joinAllocations(&a, &b)
-	r.addWarnings(series, &a, &b)
+	r.addWarnings(series, &a, &b, flags.Slice != 0)
 
 	if sourceErr == nil {
 		lab.Say("asking the compiler why calls were not inlined")
@@ -206,9 +206,15 @@ func (r *Result) setRatios(series []experiment.Series, a, b *measured) error {
 // leastCPU is the run below which starting a process is much of what is measured.
 const leastCPU = 50e6
 
-func (r *Result) addWarnings(series []experiment.Series, a, b *measured) {
+func (r *Result) addWarnings(series []experiment.Series, a, b *measured, sliced bool) {
 	for _, warning := range slices.Concat(a.profile.Warnings, b.profile.Warnings) {
-		r.warn(warning)
+		// A recording cannot tell a pause from a wait for a core.
+		if !sliced || !strings.HasPrefix(warning, profile.OversubscribedWarning) {
+			r.warn(warning)
+		}
+	}
+	if sliced {
+		r.warn("with -slice, the wall times and latencies of functions include the other runs' turns; CPU times do not")
 	}
 	if r.A.PlainCPUNS < leastCPU {
 		r.warn("a run takes under 50ms of CPU, so starting the process weighs on the ratios; give the target more work")

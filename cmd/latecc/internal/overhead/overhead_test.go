@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -99,6 +100,17 @@ func TestABenchmarkTwiceAsSlowIsReportedAsThat(t *testing.T) {
 	t.Logf("reported %v; the log allows %.3f to %.3f", r.Time, lo, hi)
 	if ratio := r.Time.Ratio; ratio < 0.999*lo || ratio > 1.001*hi || math.Abs(ratio-2) > 0.25+hi-lo {
 		t.Error("that is not 2×")
+	}
+}
+
+func TestAServerIsMeasuredUnderItsLoad(t *testing.T) {
+	const requests = 2000
+	cmd, _ := command(t, append([]string{"-json", "-rounds=2"}, testbed.EchoTarget(t, requests)...)...)
+	r := testbed.Decode[overhead.Result](t, testbed.Succeed(t, cmd).Stdout)
+	auto := r.Modes[0]
+	counted := slices.ContainsFunc(auto.Probes, func(p overhead.Probe) bool { return p.Name == "main.answer" && p.Calls == requests })
+	if !counted || r.Time.Ratio <= 0 || !*auto.Behaviour.SameOutput || r.Code.Identical != r.Code.Functions {
+		t.Errorf("time %v, code %+v, %+v", r.Time, r.Code, auto)
 	}
 }
 

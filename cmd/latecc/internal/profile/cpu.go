@@ -126,8 +126,9 @@ func (b *builder) gatherPools(r *recording.Recording, perSample float64) []*pool
 		b.Samples += s.Count
 		b.OffCPU += s.Amount
 		lost := s.Amount + count*perSample
-		switch s.Kind {
-		case layout.SampleSlowProbe:
+		switch {
+		// Where every call is timed, the inline probes and their stubs are part of that cost.
+		case s.Kind == layout.SampleSlowProbe, s.Kind == layout.SampleFastProbe && r.Mode == layout.ModeFull:
 			p.slow += count
 		default:
 			p.code += count

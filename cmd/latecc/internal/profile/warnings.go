@@ -13,6 +13,9 @@ func ModeName(mode layout.Mode) string {
 	return [...]string{"off", "count", "auto", "full"}[mode%4]
 }
 
+// OversubscribedWarning starts the warning of a profile that is Oversubscribed.
+const OversubscribedWarning = "the machine was oversubscribed"
+
 // Oversubscribed reports whether threads waited for a core long enough to
 // inflate wall times.
 func (p *Profile) Oversubscribed() bool { return p.OffCPU > p.CPU/10 && p.OffCPU > 10e6 }
@@ -43,7 +46,7 @@ func (b *builder) addWarnings(recordings []*recording.Recording) {
 		}
 	}
 	if b.Oversubscribed() {
-		b.warn(fmt.Sprintf("the machine was oversubscribed: threads waited for a core for %.0f%% as long as they ran; that is in wall times and latencies, and not in CPU",
+		b.warn(fmt.Sprintf(OversubscribedWarning+": threads waited for a core for %.0f%% as long as they ran; that is in wall times and latencies, and not in CPU",
 			100*b.OffCPU/max(b.CPU, 1)))
 	}
 }
