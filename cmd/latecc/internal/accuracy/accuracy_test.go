@@ -11,7 +11,9 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"latecc/cmd/latecc/internal/recording"
 	"latecc/cmd/latecc/internal/report"
@@ -201,5 +203,29 @@ func TestSamplesTellTheSchedulersHooksFromTheProbes(t *testing.T) {
 	}
 	if hooks, slowPaths := samples("full", "towers", "500"); slowPaths < 10 || slowPaths < 20*hooks {
 		t.Errorf("a goroutine that only calls has %d samples in hooks, and %d in slow paths", hooks, slowPaths)
+	}
+}
+
+// Nearly every pause of a program in full mode begins in a slow path.
+func TestPausesAreNoOverhead(t *testing.T) {
+	kernels := testbed.Build(t, "./testdata/bench/kernels", testbed.Instrumented)
+	programShare := func(pause time.Duration) float64 {
+		cmd, folder := testbed.Recorder(t, kernels, "full", "richards", "40")
+		if err := cmd.Start(); err != nil {
+			t.Fatal(err)
+		}
+		for i := 0; i < 15 && pause > 0; i++ {
+			time.Sleep(10 * time.Millisecond)
+			_ = cmd.Process.Signal(syscall.SIGSTOP) // it may have ended
+			time.Sleep(pause)
+			_ = cmd.Process.Signal(syscall.SIGCONT)
+		}
+		if err := cmd.Wait(); err != nil {
+			t.Fatal(err)
+		}
+		return 1 / *testbed.ReportOf(t, folder).Overhead.EstimatedRatio
+	}
+	if steady, paused := programShare(0), programShare(100*time.Millisecond); paused < steady/2.5 || paused > steady*2.5 {
+		t.Errorf("the program's share of the CPU is %.3f, and %.3f with pauses", steady, paused)
 	}
 }

@@ -116,16 +116,19 @@ func (b *builder) gatherPools(r *recording.Recording, perSample float64) []*pool
 	}
 	outside.probes = max(outermostCalls, 0) * r.Costs.TimedAround
 
+	// The clock ran on while the kernel held a thread up. A sample in a region says
+	// that it was there; one in a slow path may lie on either side of a region's edge.
+	var unplaced float64
 	for i := range r.Samples {
 		s := &r.Samples[i]
 		p := poolOf[s.Function]
 		if s.Kind > layout.SampleSlowProbe || p == nil {
 			continue
 		}
-		count := float64(s.Count)
+		count, offCPU := float64(s.Count), s.Amount
 		b.Samples += s.Count
-		b.OffCPU += s.Amount
-		lost := s.Amount + count*perSample
+		b.OffCPU += offCPU
+		lost := count * perSample
 		switch {
 		// Where every call is timed, the inline probes and their stubs are part of that cost.
 		case s.Kind == layout.SampleSlowProbe, s.Kind == layout.SampleFastProbe && r.Mode == layout.ModeFull:
@@ -141,12 +144,33 @@ func (b *builder) gatherPools(r *recording.Recording, perSample float64) []*pool
 				break
 			}
 			reg.samples, reg.count = append(reg.samples, s), reg.count+count
+			if offCPU <= reg.time {
+				reg.time, offCPU = reg.time-offCPU, 0
+			}
 			taken := min(lost, reg.time)
 			reg.time, lost = reg.time-taken, lost-taken
 		}
 		p.lost += lost
+		unplaced += offCPU
 	}
+	placeOffCPU(pools, unplaced)
 	return pools
+}
+
+// placeOffCPU takes time from the pools whose clocks show more than their samples do.
+func placeOffCPU(pools []*pool, time float64) {
+	surplus, total := make([]float64, len(pools)), 0.0
+	for i, p := range pools {
+		clocked, _ := p.sums()
+		samples := p.code + p.slow
+		surplus[i] = max(clocked-p.lost-(samples+math.Sqrt(samples+1))*sampleInterval, 0)
+		total += surplus[i]
+	}
+	for i, p := range pools {
+		if surplus[i] > 0 {
+			p.lost += surplus[i] * min(time/total, 1)
+		}
+	}
 }
 
 func (p *pool) sums() (time, probes float64) {
@@ -162,9 +186,9 @@ func probeCostInSitu(pools []*pool) float64 {
 	const priorSamples = 1 / (calibrationDoubt * calibrationDoubt)
 	seen, expected := priorSamples, priorSamples
 	for _, p := range pools {
-		if time, probes := p.sums(); time > 0 && p.code+p.slow > 0 {
+		if time, probes := p.sums(); time > p.lost && p.code+p.slow > 0 {
 			seen += p.slow
-			expected += (p.code + p.slow) * probes / time
+			expected += (p.code + p.slow) * probes / (time - p.lost)
 		} else {
 			expected += probes / sampleInterval
 		}
@@ -282,12 +306,16 @@ func (b *builder) reconcile(r *recording.Recording, entries []Entry, overhead Ov
 	if excess > 0 {
 		taken := min(excess, sampled/2)
 		sampledFactor = 1 - taken/max(sampled, 1)
+		// Most of the slow paths' time is a share of the same clocked regions.
+		inRegions := overhead.Timing - r.Costs.SlowPaths
+		overhead.Timing -= inRegions
 		rest := charged - overhead.Total()
 		if rest < charged/100 {
 			b.Overhead.add(overhead, 0.99*charged/overhead.Total()-1)
 			rest = charged / 100
 		}
-		factor = rest / max(clocked+sampled-taken, 1)
+		factor = rest / max(clocked+sampled-taken+inRegions, 1)
+		overhead.Timing += inRegions * factor
 		b.OffCPU += max(excess-taken-overhead.Switching, 0)
 	}
 	b.Overhead.add(overhead, 1)
