@@ -23,23 +23,25 @@ import (
 
 var table = flag.Bool("table", false, "print the table of docs/accuracy.md, from nine runs of each case")
 
-// The median of three runs must be within the limit.
+// The median run must be within the limit. Runs go on, up to nine, until two more are on one side of it.
 func TestGroundTruth(t *testing.T) {
 	binaries := buildTruth(t)
 	runs := map[string][]*run{}
 	for _, c := range truthCases {
 		key := c.program + "/" + c.mode
 		var misses []float64
-		within := 0
-		for i := 0; within < 2 && i-within < 2; i++ {
+		lead := 0
+		for i := 0; i < 9 && lead < 2 && lead > -2; i++ {
 			if len(runs[key]) == i {
 				runs[key] = append(runs[key], binaries.underLatecc(t, c.program, c.mode))
 			}
 			if misses = append(misses, c.miss(t, runs[key][i])); misses[i] <= c.limit {
-				within++
+				lead++
+			} else {
+				lead--
 			}
 		}
-		if within < 2 {
+		if lead < 0 {
 			t.Errorf("%s: %s: off by %.2f%s, where the limit is %g", key, c.measure, misses, c.unit, c.limit)
 		}
 	}
