@@ -11,13 +11,15 @@ import (
 // Build merges recordings into one profile.
 func Build(recordings ...*recording.Recording) *Profile {
 	b := &builder{
-		Profile:   &Profile{},
-		byName:    map[string]*Function{},
-		bySymbol:  map[*recording.Symbol]*Function{},
-		interned:  map[stackKey]*Stack{},
-		converted: map[*recording.Stack]*Stack{},
+		Profile:  &Profile{},
+		byName:   map[string]*Function{},
+		bySymbol: map[*recording.Symbol]*Function{},
+		interned: map[stackKey]*Stack{},
 	}
+	b.Entries = make([]Entry, 0, likelyEntries(recordings))
 	for _, r := range recordings {
+		b.converted = make(map[*recording.Stack]*Stack, len(r.Calls)/2)
+		b.bodies = make([]*Stack, len(r.Calls))
 		b.Processes = append(b.Processes, r.Process)
 		b.Timed = b.Timed || r.Timed
 		b.addCounts(r)
@@ -40,10 +42,24 @@ func Build(recordings ...*recording.Recording) *Profile {
 
 type builder struct {
 	*Profile
-	byName    map[string]*Function
-	bySymbol  map[*recording.Symbol]*Function
-	interned  map[stackKey]*Stack
+	byName   map[string]*Function
+	bySymbol map[*recording.Symbol]*Function
+	// Most stacks have one callee at most, so only further ones take room in the map.
+	firstCallee []*Stack // by the caller's ID
+	interned    map[stackKey]*Stack
+
+	// Of the recording that is being added:
 	converted map[*recording.Stack]*Stack
+	bodies    []*Stack // for each Call, once known
+}
+
+// likelyEntries saves growing the largest slice: a Call gives one entry for its
+// count and one for its time, and a sample may add one at home and one on loan.
+func likelyEntries(recordings []*recording.Recording) (n int) {
+	for _, r := range recordings {
+		n += len(r.Tallies) + 2*len(r.Calls) + 2*len(r.Samples)
+	}
+	return n
 }
 
 type stackKey struct {
@@ -87,18 +103,34 @@ const maxDepth = 4096
 
 func (b *builder) push(caller *Stack, frame Frame) *Stack {
 	key := stackKey{caller: -1, function: int32(frame.Function.ID), line: int32(frame.Line), inlined: frame.Inlined}
-	depth := 1
 	if caller != nil {
 		if caller.Depth >= maxDepth {
 			caller = caller.Caller
 		}
-		key.caller, depth = int32(caller.ID), caller.Depth+1
+		first := b.firstCallee[caller.ID]
+		if first == nil {
+			first = b.newStack(caller, frame)
+			b.firstCallee[caller.ID] = first
+		}
+		if first.Function == frame.Function && first.Line == frame.Line && first.Inlined == frame.Inlined {
+			return first
+		}
+		key.caller = int32(caller.ID)
 	}
 	s := b.interned[key]
 	if s == nil {
-		s = &Stack{Frame: frame, Caller: caller, ID: len(b.Stacks), Depth: depth}
-		b.Stacks, b.interned[key] = append(b.Stacks, s), s
+		s = b.newStack(caller, frame)
+		b.interned[key] = s
 	}
+	return s
+}
+
+func (b *builder) newStack(caller *Stack, frame Frame) *Stack {
+	s := &Stack{Frame: frame, Caller: caller, ID: len(b.Stacks), Depth: 1}
+	if caller != nil {
+		s.Depth += caller.Depth
+	}
+	b.Stacks, b.firstCallee = append(b.Stacks, s), append(b.firstCallee, nil)
 	return s
 }
 

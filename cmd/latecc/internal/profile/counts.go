@@ -50,8 +50,9 @@ func (b *builder) addCounts(r *recording.Recording) {
 		if !ok {
 			scale = 1 // in a window, a call that began before it
 		}
+		b.bodies[i] = b.pushBody(b.stack(call.Caller), call.Symbol)
 		entry := Entry{
-			Stack:   b.pushBody(b.stack(call.Caller), call.Symbol),
+			Stack:   b.bodies[i],
 			Labels:  labelsOf(call.Labels),
 			Values:  Values{Calls: float64(call.Weight) * scale, Wall: call.Idle},
 			Elapsed: max(call.Wall-float64(call.Weight)*r.Costs.TimedInside, 0) * scale,

@@ -20,16 +20,6 @@ const sampleInterval = 920e3
 // as real calls miss caches and branches that the calibration loop does not.
 const calibrationDoubt = 0.3
 
-// A region is the time of one function in one context.
-type region struct {
-	context *recording.Stack
-	labels  *recording.LabelSet
-	time    float64
-	probes  float64 // by calibration
-	samples []*recording.Sample
-	count   float64
-}
-
 // A pool is all the regions of one function, or the time outside timed calls.
 type pool struct {
 	function *recording.Symbol
@@ -42,12 +32,6 @@ type pool struct {
 	least float64
 	// lost is time that samples showed not to be the program's, and no region has yet given up.
 	lost float64
-}
-
-type regionKey struct {
-	function *recording.Symbol
-	context  *recording.Stack
-	labels   *recording.LabelSet
 }
 
 // addCPU adds the entries that hold a recording's CPU, and its overhead.
@@ -91,9 +75,7 @@ func (b *builder) gatherPools(r *recording.Recording, perSample float64) []*pool
 	outside := &region{time: r.Outside}
 	pools := []*pool{{regions: []*region{outside}}}
 	poolOf := map[*recording.Symbol]*pool{nil: pools[0]}
-	regions := map[regionKey]*region{}
-	// A sample has other labels than its call if they changed on the way.
-	anyLabels := map[regionKey]*region{{}: outside}
+	regions, sampled := make([]region, len(r.Calls)), newSampledRegions(r.Samples, outside)
 
 	outermostCalls := 0.0
 	for i := range r.Calls {
@@ -103,16 +85,15 @@ func (b *builder) gatherPools(r *recording.Recording, perSample float64) []*pool
 			p = &pool{function: call.Symbol}
 			pools, poolOf[call.Symbol] = append(pools, p), p
 		}
-		reg := &region{
-			context: call.Caller, labels: call.Labels, time: call.Self,
+		reg := &regions[i]
+		*reg = region{
+			context: call.Caller, labels: call.Labels, body: b.bodies[i], callers: innermostSites(call.Caller), time: call.Self,
 			probes: float64(call.Timed)*r.Costs.TimedInside + float64(call.Children)*r.Costs.TimedAround,
 		}
 		p.least += float64(call.Timed) * r.Costs.Unprobed
 		outermostCalls += float64(call.Timed) - float64(call.Children)
-		p.regions, regions[regionKey{call.Symbol, call.Caller, call.Labels}] = append(p.regions, reg), reg
-		if key := (regionKey{function: call.Symbol, context: call.Caller}); anyLabels[key] == nil || anyLabels[key].time < reg.time {
-			anyLabels[key] = reg
-		}
+		p.regions = append(p.regions, reg)
+		sampled.offer(call.Symbol, reg)
 	}
 	outside.probes = max(outermostCalls, 0) * r.Costs.TimedAround
 
@@ -135,10 +116,7 @@ func (b *builder) gatherPools(r *recording.Recording, perSample float64) []*pool
 			p.slow += count
 		default:
 			p.code += count
-			reg := regions[regionKey{s.Function, s.Caller, s.Labels}]
-			if reg == nil {
-				reg = anyLabels[regionKey{function: s.Function, context: s.Caller}]
-			}
+			reg := sampled.of(s)
 			if reg == nil {
 				p.strays = append(p.strays, s)
 				break

@@ -1,7 +1,6 @@
 package profile
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -77,11 +76,7 @@ func (b *builder) addStratum(function *recording.Symbol, regions []*region, stra
 		if time <= s.time*1e-9 {
 			return
 		}
-		stack := b.join(reg.context, function, sample.Stack)
-		frames := stack.Depth
-		if context := b.stack(reg.context); context != nil {
-			frames -= context.Depth
-		}
+		stack, frames := b.within(reg, function, sample.Stack)
 		b.Entries = append(b.Entries, Entry{
 			Stack: stack, Labels: labelsOf(labels), Values: Values{CPU: time, Wall: time},
 			evidence: evidence{stratum: s, frames: int32(frames), inProbe: sample.Kind == layout.SampleFastProbe},
@@ -89,7 +84,7 @@ func (b *builder) addStratum(function *recording.Symbol, regions []*region, stra
 	}
 
 	// Neighbours in this order have the same callers, so a loan stays close to home.
-	slices.SortStableFunc(regions, func(a, b *region) int { return compareCallers(a.context, b.context) })
+	slices.SortStableFunc(regions, func(a, b *region) int { return slices.Compare(a.callers[:], b.callers[:]) })
 	weight := s.time / max(s.samples, 1)
 	var loans []loan
 	for _, reg := range regions {
@@ -116,19 +111,15 @@ func (b *builder) addStratum(function *recording.Symbol, regions []*region, stra
 	}
 }
 
-// compareCallers orders stacks by their few innermost call sites.
-func compareCallers(a, b *recording.Stack) int {
-	site := func(s *recording.Stack) uint64 {
-		if s == nil || len(s.Frames) == 0 {
-			return 0
-		}
-		return uint64(s.Frames[0].Symbol.ID)<<32 | uint64(uint32(s.Frames[0].Line))
+// within returns the stack of a sample's tail in a region, and how many of its
+// frames lie below the region's context.
+func (b *builder) within(reg *region, function *recording.Symbol, tail *recording.Stack) (stack *Stack, frames int) {
+	if tail == nil && reg.body != nil {
+		return reg.body, 1
 	}
-	for range 3 {
-		if order := cmp.Compare(site(a), site(b)); order != 0 || a == nil || b == nil {
-			return order
-		}
-		a, b = a.Caller, b.Caller
+	stack = b.join(reg.context, function, tail)
+	if context := b.stack(reg.context); context != nil {
+		return stack, stack.Depth - context.Depth
 	}
-	return 0
+	return stack, stack.Depth
 }

@@ -2,17 +2,27 @@ package recording
 
 import "latecc/runtime/layout"
 
-type callKey struct {
-	caller *Stack
-	symbol *Symbol
-	labels *LabelSet
+// A contextID names a function in a context, alike in every reading of a process.
+type contextID struct{ caller, symbol, labels layout.Ref }
+
+func idOf(caller *Stack, symbol *Symbol, labels *LabelSet) (id contextID) {
+	if caller != nil {
+		id.caller = caller.ID
+	}
+	if symbol != nil {
+		id.symbol = symbol.ID
+	}
+	if labels != nil {
+		id.labels = labels.ID
+	}
+	return id
 }
 
 // callMerger sums each P's share of a Call.
 type callMerger struct {
 	*decoder
 	calls []Call
-	index map[callKey]int
+	index map[contextID]uint32
 }
 
 // row returns the Call that raw belongs to, valid until the next, or nil.
@@ -20,22 +30,24 @@ func (m *callMerger) row(raw *layout.Call) *Call {
 	if raw == nil {
 		return nil
 	}
-	key := callKey{symbol: m.programSymbol(at[layout.Tally](m.decoder, raw.Tally))}
-	if key.symbol == nil {
+	symbol := m.programSymbol(at[layout.Tally](m.decoder, raw.Tally))
+	if symbol == nil {
 		return nil
 	}
-	key.caller, key.labels = m.stack(raw.Caller), m.labels(raw.Labels)
-	i, ok := m.index[key]
+	caller, labels := m.stack(raw.Caller), m.labels(raw.Labels)
+	id := idOf(caller, symbol, labels)
+	i, ok := m.index[id]
 	if !ok {
-		i, m.index[key] = len(m.calls), len(m.calls)
-		m.calls = append(m.calls, Call{Caller: key.caller, Symbol: key.symbol, Labels: key.labels})
+		i = uint32(len(m.calls))
+		m.calls, m.index[id] = append(m.calls, Call{Caller: caller, Symbol: symbol, Labels: labels}), i
 	}
 	return &m.calls[i]
 }
 
 func (d *decoder) readCalls(r *Recording, end uint64) {
-	m := callMerger{decoder: d, index: map[callKey]int{}}
-	for _, raw := range list(d, d.header.Calls, func(c *layout.Call) layout.Ref { return c.Next }) {
+	refs := chain(d, d.header.Calls, func(c *layout.Call) layout.Ref { return c.Next })
+	m := callMerger{decoder: d, calls: make([]Call, 0, len(refs)), index: make(map[contextID]uint32, len(refs))}
+	for _, raw := range records[layout.Call](d, refs) {
 		if call := m.row(raw); call != nil {
 			call.Timed += raw.Timed
 			call.Weight += raw.Weight

@@ -23,9 +23,13 @@ type decoder struct {
 	texts     map[layout.Ref]string
 	symbols   map[layout.Ref]*Symbol
 	sites     map[layout.Ref][]Frame
-	stacks    map[layout.Ref]*Stack
 	labelSets map[layout.Ref]*LabelSet
+	// A file can hold millions of stacks and calls, too many for a map to be quick.
+	stacks  []*Stack // by the node's offset, in nodes
+	inChain []uint64 // a bit for each Ref
 }
+
+const nodeSize = uint64(unsafe.Sizeof(layout.Node{}))
 
 func newDecoder(data []byte) *decoder {
 	return &decoder{
@@ -35,8 +39,9 @@ func newDecoder(data []byte) *decoder {
 		texts:     map[layout.Ref]string{},
 		symbols:   map[layout.Ref]*Symbol{},
 		sites:     map[layout.Ref][]Frame{},
-		stacks:    map[layout.Ref]*Stack{},
 		labelSets: map[layout.Ref]*LabelSet{},
+		stacks:    make([]*Stack, uint64(len(data))/nodeSize+1),
+		inChain:   make([]uint64, len(data)/layout.RefUnit/64+1),
 	}
 }
 
@@ -77,21 +82,36 @@ func at[R record](d *decoder, ref layout.Ref) *R {
 	return (*R)(unsafe.Pointer(unsafe.SliceData(bytes)))
 }
 
-// list follows a chain of records, and stops at one that it has seen.
-func list[R record](d *decoder, ref layout.Ref, next func(*R) layout.Ref) iter.Seq2[layout.Ref, *R] {
+// chain follows a list of records, and stops at one that it has seen.
+func chain[R record](d *decoder, ref layout.Ref, next func(*R) layout.Ref) (refs []layout.Ref) {
+	for r := at[R](d, ref); r != nil; r = at[R](d, ref) {
+		word, bit := &d.inChain[ref/64], uint64(1)<<(ref%64)
+		if *word&bit != 0 {
+			d.damaged("the list through byte %d is a loop", ref)
+			break
+		}
+		*word |= bit
+		refs, ref = append(refs, ref), next(r)
+	}
+	for _, ref := range refs {
+		d.inChain[ref/64] = 0
+	}
+	return refs
+}
+
+// records yields what a chain refers to, which chain has checked.
+func records[R record](d *decoder, refs []layout.Ref) iter.Seq2[layout.Ref, *R] {
 	return func(yield func(layout.Ref, *R) bool) {
-		seen := map[layout.Ref]bool{}
-		for r := at[R](d, ref); r != nil; r = at[R](d, ref) {
-			if seen[ref] {
-				d.damaged("the list through byte %d is a loop", ref)
+		for _, ref := range refs {
+			if !yield(ref, (*R)(unsafe.Pointer(&d.data[uint64(ref)*layout.RefUnit]))) {
 				return
 			}
-			if seen[ref] = true; !yield(ref, r) {
-				return
-			}
-			ref = next(r)
 		}
 	}
+}
+
+func list[R record](d *decoder, first layout.Ref, next func(*R) layout.Ref) iter.Seq2[layout.Ref, *R] {
+	return records[R](d, chain(d, first, next))
 }
 
 func (d *decoder) ns(ticks uint64) float64 { return float64(ticks) * d.nsPerTick }
@@ -156,16 +176,21 @@ func (d *decoder) stack(ref layout.Ref) *Stack {
 	var innermost *Stack
 	link := &innermost
 	for {
-		if known, ok := d.stacks[ref]; ok {
-			*link = known
+		slot := &d.stacks[min(uint64(ref)*layout.RefUnit/nodeSize, uint64(len(d.stacks)-1))]
+		if *slot != nil && (*slot).ID == ref {
+			*link = *slot
 			break
 		}
 		node := at[layout.Node](d, ref)
 		if node == nil || node.Parent == 0 {
 			break
 		}
-		*link = &Stack{ID: ref, Frames: d.site(node.Site)}
-		d.stacks[ref] = *link
+		if *slot != nil {
+			d.damaged("the stack at byte %d overlaps another", ref)
+			break
+		}
+		*slot = &Stack{ID: ref, Frames: d.site(node.Site)}
+		*link = *slot
 		if node.Parent >= ref {
 			d.damaged("the stack at byte %d is its own caller", ref)
 			break

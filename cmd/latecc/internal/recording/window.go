@@ -110,22 +110,6 @@ func (t *Tally) subtract(before Tally, opened float64) {
 	t.Max = slowest
 }
 
-// A contextID names a function in a context, alike in every reading of a process.
-type contextID struct{ caller, symbol, labels layout.Ref }
-
-func idOf(caller *Stack, symbol *Symbol, labels *LabelSet) (id contextID) {
-	if caller != nil {
-		id.caller = caller.ID
-	}
-	if symbol != nil {
-		id.symbol = symbol.ID
-	}
-	if labels != nil {
-		id.labels = labels.ID
-	}
-	return id
-}
-
 func (r *Recording) subtractCalls(before *Recording) {
 	earlier := make(map[contextID]*Call, len(before.Calls))
 	for i := range before.Calls {
