@@ -49,8 +49,12 @@ func TestOneRequestInAThousandWaitsForALock(t *testing.T) {
 			}
 
 			browsing := other.interrupt().report()
-			if browsing.find("main.reserveStock") != nil || *browsing.function("main.handle").Calls == 0 {
-				t.Errorf("-tagfocus=route=/browse keeps %+v and %+v", browsing.find("main.reserveStock"), browsing.find("main.handle"))
+			if f := browsing.find("main.reserveStock"); f != nil {
+				t.Errorf("-tagfocus=route=/browse keeps %+v", f)
+			}
+			// A raise times the next calls. In auto mode so few are timed that all may be checkouts.
+			if handle := browsing.function("main.handle"); mode == "count" && *handle.Calls == 0 {
+				t.Errorf("-tagfocus=route=/browse keeps no call of %+v", handle)
 			}
 		})
 	}

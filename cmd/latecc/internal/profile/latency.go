@@ -50,3 +50,18 @@ func (l *Latency) Quantile(q float64) float64 {
 	}
 	return l.Max
 }
+
+// Percentile returns the quantile q of f's latency, or its maximum for 1. It is
+// unknown if so few calls were timed that none is likely to lie beyond it.
+func (f *Function) Percentile(q float64) (time float64, known bool) {
+	returned := float64(f.Timed - min(f.Open, f.Timed))
+	switch {
+	case !f.Latency.Known():
+		return 0, false
+	case q == 1:
+		return f.Latency.Max, true
+	case !f.AlwaysTimed() && returned*(1-q) < 1:
+		return 0, false
+	}
+	return f.Latency.Quantile(q), true
+}

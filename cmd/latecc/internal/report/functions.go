@@ -45,12 +45,19 @@ var sortKeys = map[string]func(*profile.Summary) float64{
 	"calls":   func(s *profile.Summary) float64 { return s.Self.Calls },
 	"wall":    func(s *profile.Summary) float64 { return s.Elapsed },
 	"blocked": func(s *profile.Summary) float64 { return s.Waits[layout.WaitBlocked] },
-	"p50":     func(s *profile.Summary) float64 { return s.Latency.Quantile(0.5) },
-	"p99":     func(s *profile.Summary) float64 { return s.Latency.Quantile(0.99) },
+	"p50":     percentileKey(0.5),
+	"p99":     percentileKey(0.99),
 	"max":     func(s *profile.Summary) float64 { return s.Latency.Max },
 	"bytes":   func(s *profile.Summary) float64 { return s.Self.AllocatedBytes },
 	"objects": func(s *profile.Summary) float64 { return s.Self.AllocatedObjects },
 	"name":    nil,
+}
+
+func percentileKey(q float64) func(*profile.Summary) float64 {
+	return func(s *profile.Summary) float64 {
+		time, _ := s.Percentile(q)
+		return time
+	}
 }
 
 // SortKeys are the orders that a table can have.
@@ -114,18 +121,12 @@ func cpuCell(time, margin float64) string {
 
 func latencyColumn(title string, optional int, q float64) column {
 	return number(title, optional, func(p *profile.Profile, s *profile.Summary) string {
-		if !s.Latency.Known() || p.Filtered {
+		time, known := s.Percentile(q)
+		if !known || p.Filtered {
 			return display.Unknown
 		}
-		return display.Estimate(display.Duration(latency(s.Function, q)), !s.AlwaysTimed())
+		return display.Estimate(display.Duration(time), !s.AlwaysTimed())
 	})
-}
-
-func latency(f *profile.Function, q float64) float64 {
-	if q == 1 {
-		return f.Latency.Max
-	}
-	return f.Latency.Quantile(q)
 }
 
 // Functions writes the main table.
@@ -148,7 +149,11 @@ func Functions(s *display.Screen, p *profile.Profile, sel Selection) {
 		}),
 		latencyColumn("p50", 0, 0.5), latencyColumn("p99", 0, 0.99), nameColumn)
 	s.Line(display.Faint, "self: CPU in the function's own code; ±: its 95% error. total: CPU with callees. p50, p99: wall time of one call.")
-	s.Line(display.Faint, "~ marks an estimate. Counts are exact, and leave out inlined copies.")
+	counts := "Counts are exact, and leave out inlined copies."
+	if p.Filtered {
+		counts = "Such a count is scaled from timed calls, which may be few; full mode times all."
+	}
+	s.Line(display.Faint, "~ marks an estimate. "+counts)
 }
 
 func wallColumn(title string, optional int, time func(*profile.Summary) float64) column {

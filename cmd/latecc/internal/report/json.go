@@ -184,8 +184,12 @@ func NewFunction(p *profile.Profile, s *profile.Summary) Function {
 		f.RunnableNS, f.BlockedNS = ns(s.Waits[layout.WaitRunnable]), ns(s.Waits[layout.WaitBlocked])
 		f.SyscallNS, f.GCNS = ns(s.Waits[layout.WaitSyscall]), ns(s.Waits[layout.WaitGC])
 	}
-	if s.Latency.Known() && !p.Filtered {
-		f.P50NS, f.P99NS, f.MaxNS = ns(s.Latency.Quantile(0.5)), ns(s.Latency.Quantile(0.99)), ns(s.Latency.Max)
+	percentile := func(q float64) *int64 {
+		if time, known := s.Percentile(q); known && !p.Filtered {
+			return ns(time)
+		}
+		return nil
 	}
+	f.P50NS, f.P99NS, f.MaxNS = percentile(0.5), percentile(0.99), percentile(1)
 	return f
 }

@@ -14,7 +14,7 @@ function figures(f) {
     f.calls != null && ["calls", callCount(f) + (f.timed_calls == null ? "" : `, ${count(f.timed_calls)} timed, ${count(f.open_calls)} open`)],
     f.self_ns != null && ["CPU", `self ${withError(f.self_ns, f.self_error_ns)}, total ${withError(f.total_ns, f.total_error_ns)}`],
     f.wall_ns != null && ["wall", times(["in all", f.wall_ns], ["running", f.running_ns], ["runnable", f.runnable_ns], ["blocked", f.blocked_ns], ["syscall", f.syscall_ns], ["GC", f.gc_ns])],
-    f.p50_ns != null && ["one call", times(["p50", f.p50_ns], ["p99", f.p99_ns], ["max", f.max_ns])],
+    f.max_ns != null && ["one call", times(...[["p50", f.p50_ns], ["p99", f.p99_ns], ["max", f.max_ns]].filter(([, ns]) => ns != null))],
     f.total_alloc_bytes > 0 && ["heap", `~${bytes(f.alloc_bytes)} in ~${count(f.alloc_objects)} objects, ~${bytes(f.total_alloc_bytes)} with callees`],
   ].filter(Boolean));
 }
