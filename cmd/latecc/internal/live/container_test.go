@@ -48,8 +48,10 @@ func TestSidecar(t *testing.T) {
 			t.Errorf("the sidecar sees %+v", p)
 		}
 		stop := s.Load(1, "/checkout")
-		if got := callsByRoute(t, sidecar.Get(serve.PprofPath+"?seconds=1")); got["/checkout"] == 0 || len(got) != 1 {
-			t.Errorf("the raised window's calls by route are %v", got)
+		// Only a raised process has CPU under a label. The handler may have no timed call in so short a window.
+		got := byRoute(t, sidecar.Get(serve.PprofPath+"?seconds=1"), "cpu", func(string) bool { return true })
+		if got["/checkout"] == 0 || got["/browse"] != 0 {
+			t.Errorf("the raised window's CPU by route is %v", got)
 		}
 		stop()
 		check(t, s.Stdin.Close())

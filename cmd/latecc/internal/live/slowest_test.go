@@ -44,8 +44,8 @@ func TestOneRequestInAThousandWaitsForALock(t *testing.T) {
 					t.Errorf("a slow call began %v into a window of %d ns", at, d.WallNS)
 				}
 			}
-			if *d.function("main.handle").MaxNS != d.Slowest[0].WallNS {
-				t.Errorf("the maximum is %d ns, and the slowest call %d", *d.function("main.handle").MaxNS, d.Slowest[0].WallNS)
+			if handle := d.function("main.handle"); *handle.TimedCalls > 0 && *handle.MaxNS != d.Slowest[0].WallNS {
+				t.Errorf("the maximum is %d ns, and the slowest call %d", *handle.MaxNS, d.Slowest[0].WallNS)
 			}
 
 			browsing := other.interrupt().report()

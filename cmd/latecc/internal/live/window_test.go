@@ -241,25 +241,26 @@ func TestExportOfAWindow(t *testing.T) {
 	w := openWindow(t, latecc(t, "export", "-for=10m", "-o", "-", s.Folder))
 	request(s, "/browse", 4)
 	request(s, "/checkout", 6)
-	if got := callsByRoute(t, w.interrupt().output()); got["/browse"] != 4 || got["/checkout"] != 6 {
+	isHandler := func(function string) bool { return function == "main.handle" }
+	if got := byRoute(t, w.interrupt().output(), "calls", isHandler); got["/browse"] != 4 || got["/checkout"] != 6 {
 		t.Errorf("calls by route: %v", got)
 	}
 }
 
-// callsByRoute reads the handler's calls from a pprof profile.
-func callsByRoute(t *testing.T, encoded string) map[string]int64 {
+// byRoute sums a pprof profile's values of one type, in the chosen functions.
+func byRoute(t *testing.T, encoded, sampleType string, chosen func(function string) bool) map[string]int64 {
 	t.Helper()
 	p, err := pprof.ParseData([]byte(encoded))
 	check(t, err)
-	index, err := p.SampleIndexByName("calls")
+	index, err := p.SampleIndexByName(sampleType)
 	check(t, err)
-	calls := map[string]int64{}
+	sums := map[string]int64{}
 	for _, sample := range p.Sample {
-		if sample.Location[0].Line[0].Function.Name == "main.handle" {
-			calls[strings.Join(sample.Label["route"], "")] += sample.Value[index]
+		if chosen(sample.Location[0].Line[0].Function.Name) {
+			sums[strings.Join(sample.Label["route"], "")] += sample.Value[index]
 		}
 	}
-	return calls
+	return sums
 }
 
 func TestReaderWithoutWriteAccess(t *testing.T) {
