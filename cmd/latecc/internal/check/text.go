@@ -80,6 +80,6 @@ func (r *Result) Explanation() string {
 	case Wrong:
 		return "the profile cannot be trusted; it misplaces the time of " + list + "."
 	default:
-		return "inconclusive; the delays in " + list + " did not stand out from the noise. Raise -limit, or use a quieter machine."
+		return fmt.Sprintf("inconclusive; the slope of %s may or may not be within %.0f%% of 1. Raise -limit, or use a quieter machine.", list, 100*tolerance)
 	}
 }
