@@ -17,8 +17,8 @@ pgo-build: build gain-tool
 pgo_builds = 'no PGO=$(GAIN_WORK)/$(1)/plain' 'PGO from runtime/pprof=$(GAIN_WORK)/$(1)/pprof' 'PGO from latecc=$(GAIN_WORK)/$(1)/latecc'
 
 pgo-gain:
-	$(gain) -limit=80s -doc=docs/export.md -part=gofmt $(call pgo_builds,gofmt) -- -l $(go_source)/crypto/tls $(go_source)/encoding
-	$(gain) -limit=80s -doc=docs/export.md -part=starlark $(call pgo_builds,starlark) -- $(starlark_inputs)/library.star
+	$(gain) -limit=150s -slice=20ms -doc=docs/export.md -part=gofmt $(call pgo_builds,gofmt) -- -l $(go_source)/crypto/tls $(go_source)/encoding
+	$(gain) -limit=150s -slice=20ms -doc=docs/export.md -part=starlark $(call pgo_builds,starlark) -- $(starlark_inputs)/library.star
 
 dupl = github.com/golangci/dupl@v0.0.0-20260401084720-c99c5cf5c202
 
