@@ -18,7 +18,7 @@ func TestMain(m *testing.M) { testbed.Main(m) }
 const program = "./testdata/programs/delayed"
 
 func TestATrueProfilePasses(t *testing.T) {
-	cmd := exec.Command(testbed.Latecc, "check", "-json", "-top=2", "-rounds=4", program)
+	cmd := exec.Command(testbed.Latecc, "check", "-json", "-top=2", "-rounds=6", program)
 	cmd.Dir = testbed.Root
 	result := testbed.Decode[Result](t, testbed.Succeed(t, cmd).Stdout)
 	want := map[string]profile.Inlining{"main.compiled": profile.NeverInlined, "main.inlined": profile.AlwaysInlined}
@@ -34,7 +34,7 @@ func TestATrueProfilePasses(t *testing.T) {
 
 // Samplers that wait for a safe point give a function's time to its caller.
 func TestAProfileThatBlamesTheCallerFails(t *testing.T) {
-	flags := &experiment.Flags{Target: target.Target{Sources: []string{filepath.Join(testbed.Root, program)}}, Rounds: 3}
+	flags := &experiment.Flags{Target: target.Target{Sources: []string{filepath.Join(testbed.Root, program)}}, Rounds: 6}
 	ctx, lab, err := experiment.Open(t.Context(), flags, t.Output())
 	if err != nil {
 		t.Fatal(err)
