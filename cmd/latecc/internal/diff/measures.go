@@ -66,7 +66,7 @@ func allocationReading(bytes float64) reading {
 func latencyReading(f *profile.Function, q float64) reading {
 	// A bucket is a sixteenth wide, and the clock is read in steps of some nanoseconds.
 	const resolution, clockStep = 1.0 / 16, 20
-	timed := float64(f.Timed - f.Open)
+	timed := float64(f.Returned())
 	if !f.Latency.Known() || timed*(1-q) < 10 {
 		return reading{}
 	}

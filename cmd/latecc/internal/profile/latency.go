@@ -51,16 +51,19 @@ func (l *Latency) Quantile(q float64) float64 {
 	return l.Max
 }
 
+// Returned is the number of timed calls behind f's latency. In a window it is a
+// lower bound, as Open includes calls that began earlier.
+func (f *Function) Returned() uint64 { return f.Timed - min(f.Open, f.Timed) }
+
 // Percentile returns the quantile q of f's latency, or its maximum for 1. It is
 // unknown if so few calls were timed that none is likely to lie beyond it.
 func (f *Function) Percentile(q float64) (time float64, known bool) {
-	returned := float64(f.Timed - min(f.Open, f.Timed))
 	switch {
 	case !f.Latency.Known():
 		return 0, false
 	case q == 1:
 		return f.Latency.Max, true
-	case !f.AlwaysTimed() && returned*(1-q) < 1:
+	case !f.AlwaysTimed() && float64(f.Returned())*(1-q) < 1:
 		return 0, false
 	}
 	return f.Latency.Quantile(q), true

@@ -8,13 +8,13 @@ const callCount = (f) => estimate(count(f.calls), f.scaled && f.timed_calls == n
 const part = (title, ...content) => [element("h3", {}, title), content];
 
 function figures(f) {
-  const times = (...pairs) => pairs.filter(([, ns], i) => i === 0 || ns > 0).map(([name, ns]) => `${name} ${estimate(duration(ns), f.scaled)}`).join(", ");
+  const times = (...pairs) => pairs.filter(([, ns]) => ns != null).filter(([, ns], i) => i === 0 || ns > 0).map(([name, ns]) => `${name} ${estimate(duration(ns), f.scaled)}`).join(", ");
   const withError = (time, error) => `${duration(time)} ± ${duration(error)} (${percent(time, data.program_cpu_ns)})`;
   return definitions([
     f.calls != null && ["calls", callCount(f) + (f.timed_calls == null ? "" : `, ${count(f.timed_calls)} timed, ${count(f.open_calls)} open`)],
     f.self_ns != null && ["CPU", `self ${withError(f.self_ns, f.self_error_ns)}, total ${withError(f.total_ns, f.total_error_ns)}`],
     f.wall_ns != null && ["wall", times(["in all", f.wall_ns], ["running", f.running_ns], ["runnable", f.runnable_ns], ["blocked", f.blocked_ns], ["syscall", f.syscall_ns], ["GC", f.gc_ns])],
-    f.max_ns != null && ["one call", times(...[["p50", f.p50_ns], ["p99", f.p99_ns], ["max", f.max_ns]].filter(([, ns]) => ns != null))],
+    f.max_ns != null && ["one call", times(["p50", f.p50_ns], ["p99", f.p99_ns], ["max", f.max_ns])],
     f.total_alloc_bytes > 0 && ["heap", `~${bytes(f.alloc_bytes)} in ~${count(f.alloc_objects)} objects, ~${bytes(f.total_alloc_bytes)} with callees`],
   ].filter(Boolean));
 }
