@@ -18,10 +18,9 @@ const wideOffset = 1 << 30
 
 // insertProbes writes
 //
-//	entry:  MOVQ table(R14), R13     exit:  CMPQ SP, timedSP(R14)
-//	        DECL cell(R13)                  JEQ  leave
-//	        JMI  enter                      RET
-//	body:
+//	entry:  DECL cell(GS)            exit:  CMPQ SP, timedSP(R14)
+//	        JMI  enter                      JEQ  leave
+//	body:                                   RET
 //
 // and, after the function's end,
 //
@@ -31,9 +30,7 @@ const wideOffset = 1 << 30
 //	        JMP  body
 //
 // R12, R13, R15 and the flags hold nothing at either place, and SP is the same at both.
-//
-// DECL on memory is faster than a load, a decrement and a store. A counter relative to GS
-// would save the table load, but C code that sets GS would turn every probe into a stray write.
+// The base of GS is the table of the thread's P.
 func (x86BackEnd) insertProbes(fn *function) {
 	var none obj.Addr
 	var leastSize int64
@@ -43,12 +40,11 @@ func (x86BackEnd) insertProbes(fn *function) {
 		leastSize = size + size/7 + 56
 	}
 
-	// Preemption between the load and the refill would count on another P's table.
+	// Preemption between the count and the refill would refill another P's cell.
 	e := fn.after(fn.endOfStackCheck(x86.AJLS))
 	e.startProbe()
-	e.emit(x86.AMOVQ, memory(x86.REGG, gTableOffset), register(x86.REG_R13))
 	e.table(abi.PCDATA_UnsafePoint, abi.UnsafePointUnsafe)
-	countDown := e.emit(x86.ADECL, none, memory(x86.REG_R13, wideOffset))
+	countDown := e.emit(x86.ADECL, none, memory(x86.REG_GS, wideOffset))
 	toEnter := e.branch(x86.AJMI)
 	e.table(abi.PCDATA_UnsafePoint, abi.UnsafePointSafe)
 	e.endProbe()

@@ -35,7 +35,7 @@ type lateccStat struct {
 }
 
 // lateccProbeInstructions run in a call that is only counted.
-const lateccProbeInstructions = 5
+const lateccProbeInstructions = 4
 
 // lateccReturnSlack is taken from a callee's entry SP to make it lower than
 // its caller's SP. Here the return address already does that.

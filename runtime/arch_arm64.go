@@ -75,3 +75,16 @@ func lateccReturnFrom(c *sigctxt, sp, callerPC, callerSP uintptr) {
 	}
 	registers.pc, registers.sp = uint64(callerPC), uint64(callerSP)
 }
+
+// There is no segment register here: probes load the table from the g.
+
+func lateccInitSegment() {}
+
+//go:nosplit
+func lateccSetSegment(uintptr) {}
+
+//go:nosplit
+func lateccEnteringC(*m) {}
+
+//go:nosplit
+func lateccLeftC(*m) {}

@@ -24,7 +24,8 @@ type _ struct {
 
 //latecc:fields m after mOS
 type _ struct {
-	latecc *lateccThread
+	latecc        *lateccThread
+	lateccSegment uintptr // what C code last set the base of GS to, or 0
 }
 
 //latecc:fields p after gcStopTime
@@ -119,6 +120,14 @@ func _(gp *g) {
 		lateccResume(gp, 0)
 	}
 }
+
+//latecc:hook cgocall before errno := asmcgocall(
+//latecc:hook cgocallbackg end
+func _() { lateccEnteringC(getg().m) }
+
+//latecc:hook cgocall before mp.incgo = false
+//latecc:hook cgocallbackg before exitsyscall()
+func _() { lateccLeftC(getg().m) }
 
 //latecc:hook copystack before gp.stktopsp += adjinfo.delta
 func _(gp *g, adjinfo adjustinfo) { lateccStackMoved(gp, adjinfo.delta) }

@@ -153,3 +153,11 @@ TEXT runtime·lateccCounterIsInvariant(SB), NOSPLIT, $0-1
 	BTL	$8, DX
 	SETCS	ret+0(FP)
 	RET
+
+TEXT runtime·lateccReadGS<ABIInternal>(SB), NOSPLIT|NOFRAME, $0-8
+	RDGSBASEQ	AX
+	RET
+
+TEXT runtime·lateccWriteGS<ABIInternal>(SB), NOSPLIT|NOFRAME, $0-8
+	WRGSBASEQ	AX
+	RET

@@ -98,6 +98,7 @@ func lateccWired(pp *p) {
 	}
 	lateccAdvanceCoarse()
 	lp.tid, mp.g0.lateccTable = int32(mp.procid), lp.table
+	lateccSetSegment(lp.table)
 	if mp.curg != nil {
 		mp.curg.lateccTable = lp.table
 	}

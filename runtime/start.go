@@ -23,6 +23,7 @@ func lateccSampling() bool { return lateccModeNow() >= lateccModeAuto }
 func lateccInit() {
 	lateccSpareTable = lateccUnrecordedTable()
 	m0.g0.lateccTable, m0.gsignal.lateccTable = lateccSpareTable, lateccSpareTable
+	lateccInitSegment()
 
 	settings := lateccReadSettings()
 	lateccReadDelays()

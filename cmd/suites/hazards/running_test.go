@@ -69,6 +69,9 @@ func TestCgo(t *testing.T) {
 		hazard{name: "callbacks"},
 		hazard{name: "c-threads"},
 		hazard{name: "c-panics"},
+		hazard{name: "c-segment"},
+		hazard{name: "c-segment-old-kernel", args: []string{"c-segment"}, env: []string{"HAZARDS_OLD_KERNEL=1"}},
+		hazard{name: "c-threads-old-kernel", args: []string{"c-threads"}, env: []string{"HAZARDS_OLD_KERNEL=1"}},
 		hazard{name: "c-blocking", env: []string{noPreemption}, check: sampled},
 	)
 }

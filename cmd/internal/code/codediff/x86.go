@@ -101,8 +101,7 @@ func map38And3A(first, second byte) byte {
 
 // The probes' encodings. A cell's four bytes follow countDown and nameCell.
 const (
-	loadTable   = "\x4d\x8b\x6e\x38" // MOVQ 56(R14), R13
-	countDown   = "\x41\xff\x8d"     // DECL cell(R13)
+	countDown   = "\x65\xff\x0c\x25" // DECL cell(GS)
 	nameCell    = "\x41\xbc"         // MOVL $cell, R12
 	compareSP   = "\x49\x3b\x66\x40" // CMPQ SP, 64(R14)
 	plainReturn = "\xc3"
@@ -112,7 +111,7 @@ func (x86) markProbes(body []instruction) (probed bool) {
 	var probes []*instruction
 	for i := range body {
 		c := cursor{body: body, next: i}
-		if body[i].form == loadTable && !probed && c.takeEntry() {
+		if strings.HasPrefix(body[i].form, countDown) && !probed && c.takeEntry() {
 			probes, probed = append(probes, c.read...), true
 		} else if body[i].form == compareSP && probed && c.takeExit() {
 			probes = append(probes, c.read...)
@@ -126,11 +125,10 @@ func (x86) markProbes(body []instruction) (probed bool) {
 }
 
 func (c *cursor) takeEntry() bool {
-	c.take()
-	cell, counts := strings.CutPrefix(c.take().form, countDown)
+	cell := strings.TrimPrefix(c.take().form, countDown)
 	branch := c.take()
 	rest := c.peek()
-	if !counts || branch.form != "JS" || !c.follow(branch) || c.take().form != nameCell+cell {
+	if branch.form != "JS" || !c.follow(branch) || c.take().form != nameCell+cell {
 		return false
 	}
 	call, back := c.take(), c.take()

@@ -1,0 +1,74 @@
+//go:build latecc
+
+package runtime
+
+import "unsafe"
+
+// Probes count relative to GS, which neither Go nor the C library uses on Linux. Its
+// base is the table of the P that the thread took last. A few C libraries keep a
+// pointer of their own there, so theirs is put back for as long as C code runs.
+//
+// These functions are nosplit because wirep and cgocall are.
+
+// lateccSegmentInstructions is set where the kernel lets a thread move its own
+// base, as it does from 5.9 on. Elsewhere that takes a system call. A test clears it.
+//
+//go:linkname lateccSegmentInstructions
+var lateccSegmentInstructions bool
+
+func lateccReadGS() uintptr
+func lateccWriteGS(base uintptr)
+
+const (
+	lateccSysArchPrctl = 158
+	lateccArchSetGS    = 0x1001
+	lateccArchGetGS    = 0x1004
+)
+
+func lateccInitSegment() {
+	const atHwcap2, hwcap2FSGSBase = 26, 2
+	for i := 0; i+1 < len(auxv); i += 2 {
+		if auxv[i] == atHwcap2 {
+			lateccSegmentInstructions = auxv[i+1]&hwcap2FSGSBase != 0
+		}
+	}
+	if lateccSetSegment(lateccSpareTable); lateccSegment() != lateccSpareTable {
+		throw("latecc: this system does not let a thread set its GS register; build without latecc")
+	}
+}
+
+//go:nosplit
+func lateccSetSegment(base uintptr) {
+	if lateccSegmentInstructions {
+		lateccWriteGS(base)
+	} else {
+		lateccSyscall(lateccSysArchPrctl, lateccArchSetGS, base, 0, 0)
+	}
+}
+
+//go:nosplit
+func lateccSegment() (base uintptr) {
+	if lateccSegmentInstructions {
+		return lateccReadGS()
+	}
+	lateccSyscall(lateccSysArchPrctl, lateccArchGetGS, uintptr(noescape(unsafe.Pointer(&base))), 0, 0)
+	return base
+}
+
+//go:nosplit
+//go:nowritebarrierrec
+func lateccEnteringC(mp *m) {
+	if mp.lateccSegment != 0 {
+		lateccSetSegment(mp.lateccSegment)
+	}
+}
+
+//go:nosplit
+//go:nowritebarrierrec
+func lateccLeftC(mp *m) {
+	mp.lateccSegment = 0
+	if base := lateccSegment(); base != mp.g0.lateccTable {
+		mp.lateccSegment = base
+		lateccSetSegment(mp.g0.lateccTable)
+	}
+}
