@@ -16,6 +16,7 @@ type Options struct {
 	Exclude []string
 	Skip    []string // functions, as reports name them
 	Delay   []string // functions that latecc check slows down
+	Blocks  bool     // count every basic block
 }
 
 // Register adds the flags that users choose probes with.
@@ -60,6 +61,9 @@ func (o *Options) Flags() (flags []string) {
 		for _, value := range o.lists()[name] {
 			flags = append(flags, "-"+name+"="+value)
 		}
+	}
+	if o.Blocks {
+		flags = append(flags, "-blocks")
 	}
 	return flags
 }

@@ -42,6 +42,8 @@ type Profile struct {
 	Functions []*Function // indexed by ID
 	Stacks    []*Stack    // indexed by ID; callers come first
 	Entries   []Entry
+	// Work is nil unless every process was built with -blocks. Filters do not cut it.
+	Work *Work
 
 	// interval is the CPU that a typical sample stands for.
 	interval float64
@@ -90,6 +92,8 @@ type Function struct {
 	StartLine int
 	// Symbols are the linker's names for it.
 	Symbols []string
+	// Work is zero unless the profile has Work.
+	Work FunctionWork
 
 	// Probed says that the compiled function has probes and was called. The
 	// fields that follow describe that copy alone, not the inlined ones.
