@@ -19,17 +19,21 @@ import (
 var compareCommand = cli.Command{
 	Name:    "compare",
 	Usage:   "[flags] " + targetUsage,
-	Summary: "show what inlining, or any other build flag, buys",
+	Summary: "show what inlining, any other build flag, or a git revision buys",
 	Details: `
 Build a is the usual one, and b has no inlining. Each is built with and without
 probes, and the four run in shuffled rounds. The result ends with the hot calls
 that a did not inline, and the compiler's reasons.
+
+-rev-a and -rev-b build git revisions instead, from copies; the one that is not
+given is the working tree.
 ` + experimentHelp,
 	Examples: []string{
 		"latecc compare ./cmd/app -- input.txt",
 		"latecc compare -in=example.org/app/codec -bench=Decode ./codec",
 		"latecc compare -without=pgo -pgo=default.pgo ./cmd/app",
 		"latecc compare -flags-a='-gcflags=all=-B' -flags-b='-tags=purego' ./cmd/app",
+		"latecc compare -rev-a=v1.4.0 -rev-b=main -bench=Decode ./codec",
 	},
 	Setup: func(flags *flag.FlagSet) cli.Action {
 		var c compareCall
@@ -42,7 +46,7 @@ type compareCall struct {
 	experiment        experiment.Options
 	without, in, mode string
 	a, b              []string
-	html              string
+	revA, revB, html  string
 	json              bool
 	limit             int
 }
@@ -53,10 +57,22 @@ func (c *compareCall) register(flags *flag.FlagSet) {
 	flags.StringVar(&c.in, "in", "", "turn inlining off only in packages that match these comma-separated `patterns`")
 	flags.Func("flags-a", "give build a these build `flags`, and leave inlining on in both", buildFlagsInto(&c.a))
 	flags.Func("flags-b", "give build b these build `flags`, and leave inlining on in both", buildFlagsInto(&c.b))
+	flags.Func("rev-a", "build a from this git `revision`, and leave inlining on in both", revisionInto(&c.revA))
+	flags.Func("rev-b", "build b from this git `revision`, and leave inlining on in both", revisionInto(&c.revB))
 	flags.StringVar(&c.mode, "mode", "auto", "the `mode`: auto, or full for exact counts at call sites and rougher times")
 	flags.BoolVar(&c.json, "json", false, "print JSON, with every row")
 	flags.StringVar(&c.html, "html", "", "also write the result to this `file`, as a page with plots")
 	flags.IntVar(&c.limit, "n", 10, "show this many `rows` of each table; 0 shows all")
+}
+
+// revisionInto refuses the empty name that an unset variable leaves in a script.
+func revisionInto(name *string) func(string) error {
+	return func(text string) error {
+		if *name = text; text == "" {
+			return errors.New("name a branch, a tag or a commit")
+		}
+		return nil
+	}
 }
 
 func buildFlagsInto(list *[]string) func(string) error {
@@ -91,6 +107,8 @@ func (c *compareCall) check() error {
 		return cli.UsageError(fmt.Sprintf("cannot build without %q; choose inlining or pgo, or give any flags with -flags-a and -flags-b", c.without))
 	case byFlags && c.without+c.in != "":
 		return cli.UsageError("-flags-a and -flags-b choose the builds, and so do -without and -in; use one way")
+	case c.revA+c.revB != "" && c.without+c.in != "":
+		return cli.UsageError("-rev-a and -rev-b choose the builds, and so do -without and -in; use one way")
 	case c.without == "pgo" && c.in != "":
 		return cli.UsageError("-in is about inlining; a profile guides the whole build")
 	case c.mode != "auto" && c.mode != "full":
@@ -105,6 +123,10 @@ func (c *compareCall) check() error {
 
 func (c *compareCall) pair(ctx context.Context) (compare.Pair, error) {
 	switch {
+	case c.revA+c.revB != "":
+		pair := compare.OfFlags(c.a, c.b)
+		err := pair.AtRevisions(ctx, &c.experiment.Target, c.revA, c.revB)
+		return pair, err
 	case len(c.a)+len(c.b) > 0:
 		return compare.OfFlags(c.a, c.b), nil
 	case c.without == "pgo":

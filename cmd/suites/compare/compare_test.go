@@ -116,9 +116,12 @@ func TestWithoutInlining(t *testing.T) {
 }
 
 func TestOtherPairs(t *testing.T) {
-	_, functions := compared(t, "-in="+shapes)
-	checkVanished(t, functions, map[string]int64{shapes + ".Adder": 1, "main.both": 0})
-	_, functions = compared(t, "-flags-a=-gcflags=-l")
+	// go list finds nothing under testdata for these wildcards.
+	for _, pattern := range []string{shapes, shapes + "/...", "./.../shapes"} {
+		_, functions := compared(t, "-in="+pattern)
+		checkVanished(t, functions, map[string]int64{shapes + ".Adder": 1, "main.both": 0})
+	}
+	_, functions := compared(t, "-flags-a=-gcflags=-l")
 	checkVanished(t, functions, map[string]int64{"main.small": -rounds})
 }
 

@@ -27,6 +27,14 @@ type Target struct {
 	Probes     wrapper.Options
 	// TestFlags are what SetArguments puts first for a test binary.
 	TestFlags []string
+	// Dir is where the go command runs, if not in the working directory.
+	Dir string
+}
+
+func (t *Target) goCommand(ctx context.Context, args ...[]string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "go", slices.Concat(args...)...)
+	cmd.Dir = t.Dir
+	return cmd
 }
 
 // SetArguments sets Args to what the user passed, spelled as a test binary needs if it is one.
@@ -88,7 +96,7 @@ func (t *Target) Build(ctx context.Context, dir string, stderr io.Writer, flags 
 	if t.Test {
 		binary.Path, binary.Dir, verb = binary.Path+".test", pkg.Dir, []string{"test", "-c"}
 	}
-	cmd := exec.CommandContext(ctx, "go", slices.Concat(verb, t.BuildFlags, flags, []string{"-o", binary.Path}, t.Sources)...)
+	cmd := t.goCommand(ctx, verb, t.BuildFlags, flags, []string{"-o", binary.Path}, t.Sources)
 	cmd.Stdout, cmd.Stderr = stderr, stderr
 	if err := cmd.Run(); err != nil {
 		return nil, fmt.Errorf("cannot build %s: go %s: %w", pkg.ImportPath, verb[0], err)
@@ -102,7 +110,7 @@ type Package struct{ ImportPath, Name, Dir string }
 // Describe finds the target's package, and checks that it can run.
 func (t *Target) Describe(ctx context.Context) (*Package, error) {
 	const format = "{{.ImportPath}}\t{{.Name}}\t{{len .TestGoFiles}}{{len .XTestGoFiles}}\t{{.Dir}}"
-	cmd := exec.CommandContext(ctx, "go", slices.Concat([]string{"list", "-find", "-f", format}, t.BuildFlags, []string{Plain, "--"}, t.Sources)...)
+	cmd := t.goCommand(ctx, []string{"list", "-find", "-f", format}, t.BuildFlags, []string{Plain, "--"}, t.Sources)
 	output, err := cmd.Output()
 	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
 		return nil, errors.New(string(bytes.TrimSpace(failed.Stderr)))

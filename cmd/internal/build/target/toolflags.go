@@ -83,15 +83,6 @@ func (t *Target) matchingBoth(ctx context.Context, rule toolRule, patterns []str
 	return slices.DeleteFunc(first, func(path string) bool { return !slices.Contains(second, path) }), err
 }
 
-// ImportPaths expands package patterns.
-func (t *Target) ImportPaths(ctx context.Context, patterns []string) ([]string, error) {
-	output, err := exec.CommandContext(ctx, "go", slices.Concat([]string{"list", "-e", "-find"}, t.BuildFlags, []string{Plain, "--"}, patterns)...).Output()
-	if err != nil {
-		return nil, fmt.Errorf("go list %s: %w", strings.Join(patterns, " "), err)
-	}
-	return strings.Fields(string(output)), nil
-}
-
 // SplitFlags splits text at spaces. Quotes keep the spaces inside them.
 func SplitFlags(text string) (words []string, err error) {
 	var word strings.Builder

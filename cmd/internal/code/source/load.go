@@ -45,7 +45,7 @@ type Package struct {
 // Load type-checks the target's packages and their imports from source, so it
 // compiles nothing.
 func Load(ctx context.Context, t *target.Target) (*Program, error) {
-	config := &packages.Config{Context: ctx, Mode: packages.LoadAllSyntax, Tests: t.Test}
+	config := &packages.Config{Context: ctx, Dir: t.Dir, Mode: packages.LoadAllSyntax, Tests: t.Test}
 	// A profile changes no source, and would have each package listed once for every command.
 	for _, flag := range append(slices.Clone(t.BuildFlags), target.Plain, "-pgo=off") {
 		if file, ok := strings.CutPrefix(flag, "-overlay="); ok {

@@ -88,7 +88,8 @@ func (f *Function) MovedNS() int64 { return orZero(f.B.SelfNS) - orZero(f.A.Self
 
 func callerPlace(e *profile.Edge) Place { return Place{e.Caller.Name, e.Caller.File, e.Line} }
 
-func joinCallSites(a, b *measured) []CallSite {
+// joinCallSites tells a caller's lines apart only if both builds have the same source.
+func joinCallSites(a, b *measured, byLine bool) []CallSite {
 	type key struct {
 		caller, callee string
 		line           int
@@ -101,10 +102,17 @@ func joinCallSites(a, b *measured) []CallSite {
 		for _, f := range m.profile.Functions {
 			callees[i][f.Name] = f
 		}
-		for _, e := range m.profile.CallSites() {
+		edges := m.profile.Edges
+		if byLine {
+			edges = m.profile.CallSites
+		}
+		for _, e := range edges() {
 			k := key{e.Caller.Name, e.Callee.Name, e.Line}
 			if sites[k] == nil {
 				sites[k] = &CallSite{Place: callerPlace(&e), Callee: k.callee, A: SiteValues{Exact: true}, B: SiteValues{Exact: true}}
+				if !byLine {
+					sites[k].Place = Place{Function: k.caller}
+				}
 			}
 			values := [...]*SiteValues{&sites[k].A, &sites[k].B}[i]
 			*values, inlined[i][k] = SiteValues{Calls: m.perRun(e.Calls), Exact: e.Exact() || e.Inlined, TotalNS: m.perRun(e.CPU)}, e.Inlined
@@ -131,13 +139,16 @@ func (p Place) compare(q Place) int {
 	return cmp.Or(cmp.Compare(p.Function, q.Function), cmp.Compare(p.Line, q.Line))
 }
 
-func joinAllocations(a, b *measured) []Allocation {
+func joinAllocations(a, b *measured, byLine bool) []Allocation {
 	lines := map[Place]Allocation{}
 	for i, m := range []*measured{a, b} {
 		sums := map[Place]profile.Values{}
 		for _, e := range m.profile.Entries {
 			if e.AllocatedObjects > 0 {
-				place := Place{e.Stack.Function.Name, e.Stack.File, e.Stack.Line}
+				place := Place{Function: e.Stack.Function.Name}
+				if byLine {
+					place.File, place.Line = e.Stack.File, e.Stack.Line
+				}
 				sum := sums[place]
 				sum.Add(e.Values)
 				sums[place] = sum

@@ -45,16 +45,22 @@ func Run(ctx context.Context, flags *experiment.Options, pair Pair, mode string,
 		return nil, err
 	}
 	defer lab.Close()
+	if err := pair.checkOut(ctx, lab); err != nil {
+		return nil, err
+	}
 	variants, err := build(ctx, lab, flags, &pair, mode)
 	if err != nil {
 		return nil, err
 	}
-	first := flags.Target
-	first.BuildFlags = slices.Concat(first.BuildFlags, pair.A.Flags)
-	lab.Say("reading the source")
-	program, sourceErr := source.Load(ctx, &first)
-	if sourceErr == nil {
-		if err := pair.checkPatterns(ctx, &first, program); err != nil {
+	first := pair.A.target(&flags.Target)
+	var program *source.Program
+	var sourceErr error
+	if !pair.ofRevisions() {
+		lab.Say("reading the source")
+		program, sourceErr = source.Load(ctx, first)
+	}
+	if program != nil {
+		if err := pair.checkPatterns(ctx, first, program); err != nil {
 			return nil, err
 		}
 	}
@@ -64,7 +70,7 @@ func Run(ctx context.Context, flags *experiment.Options, pair Pair, mode string,
 	var a, b measured
 	var readErr error
 	series, stop, err := lab.Rounds(ctx, variants, func(series []experiment.Series) float64 {
-		if readErr = cmp.Or(readErr, a.add(series[probedA]), b.add(series[probedB])); readErr != nil {
+		if readErr = cmp.Or(readErr, checkSameBenchmarks(series[plainA][0], series[plainB][0]), a.add(series[probedA]), b.add(series[probedB])); readErr != nil {
 			return 0
 		}
 		var sofar Result
@@ -77,7 +83,7 @@ func Run(ctx context.Context, flags *experiment.Options, pair Pair, mode string,
 		return nil, err
 	}
 
-	r := &Result{Rounds: len(series[plainA]), Stop: stop, CallCost: measureCallCost(), Warnings: []string{}}
+	r := &Result{Rounds: len(series[plainA]), Stop: stop, CallCost: measureCallCost(), Warnings: append([]string{}, pair.warnings...)}
 	if err := r.setRatios(series, &a, &b); err != nil {
 		return nil, err
 	}
@@ -86,12 +92,13 @@ func Run(ctx context.Context, flags *experiment.Options, pair Pair, mode string,
 	r.Title = commandOf(a.profile)
 	r.A, r.B = a.summarize(pair.A, series[plainA]), b.summarize(pair.B, series[plainB])
 	r.Functions = joinFunctions(&a, &b, len(pair.uninlined) > 0)
-	r.CallSites, r.Allocations = joinCallSites(&a, &b), joinAllocations(&a, &b)
+	sameSource := !pair.ofRevisions()
+	r.CallSites, r.Allocations = joinCallSites(&a, &b, sameSource), joinAllocations(&a, &b, sameSource)
 	r.addWarnings(series, &a, &b, flags.Slice != 0)
 
-	if sourceErr == nil {
+	if program != nil {
 		lab.Say("asking the compiler why calls were not inlined")
-		sourceErr = r.advise(ctx, lab, &adviser{program: program, target: &first, a: &a, b: &b, pair: &pair})
+		sourceErr = r.advise(ctx, lab, &adviser{program: program, target: first, a: &a, b: &b, pair: &pair})
 	}
 	if sourceErr != nil {
 		r.warn("there is no advice: " + sourceErr.Error())
@@ -103,16 +110,12 @@ func build(ctx context.Context, lab *experiment.Lab, flags *experiment.Options, 
 	variants := make([]experiment.Variant, 4)
 	for i := range variants {
 		v, side := &variants[i], [...]Side{pair.A, pair.B}[i%2]
-		var err error
-		if i < probedA {
-			v.Name = "the plain build, " + side.Name
-			lab.Say("building %s", v.Name)
-			v.Binary, err = lab.Plain(ctx, side.Flags...)
-		} else {
+		v.Name = "the plain build, " + side.Name
+		if i >= probedA {
 			v.Name, v.Env = "the build with probes, "+side.Name, []string{"LATECC_MODE=" + mode}
-			lab.Say("building %s", v.Name)
-			v.Binary, err = lab.Instrumented(ctx, flags.Probes, side.Flags...)
 		}
+		var err error
+		v.Binary, err = side.build(ctx, lab, flags, v.Name, i >= probedA)
 		if err == nil && i == plainA {
 			err = pair.checkProfile(v.Binary)
 		}
@@ -120,7 +123,7 @@ func build(ctx context.Context, lab *experiment.Lab, flags *experiment.Options, 
 			return nil, err
 		}
 	}
-	return variants, nil
+	return variants, pair.skipUnsharedTests(ctx, flags, variants)
 }
 
 // add reads the latest run.
@@ -175,7 +178,7 @@ func (m *measured) summarize(side Side, plain experiment.Series) Side {
 	cpu, _ := stats.Mean(m.cpu)
 	plainCPU, _ := stats.Mean(plain.Values(experiment.CPU))
 	return Side{
-		Name: side.Name, Flags: append([]string{}, side.Flags...), CPUNS: int64(cpu), PlainCPUNS: int64(plainCPU),
+		Name: side.Name, Commit: side.Commit, Flags: append([]string{}, side.Flags...), CPUNS: int64(cpu), PlainCPUNS: int64(plainCPU),
 		RunsNS: m.cpu, PlainRunsNS: plain.Values(experiment.CPU),
 		Calls: m.perRun(float64(calls)), AllocBytes: m.perRun(float64(bytes)), AllocObjects: m.perRun(float64(objects)),
 	}

@@ -11,6 +11,7 @@ import (
 
 	"latecc/cmd/internal/build/target"
 	"latecc/cmd/internal/code/source"
+	"latecc/cmd/internal/lab/experiment"
 )
 
 // A Pair says how the two builds differ.
@@ -19,6 +20,8 @@ type Pair struct {
 	// uninlined holds the patterns of the packages that b compiles without inlining.
 	uninlined []string
 	needsPGO  bool
+	// warnings are about the sources, and what was left out of them.
+	warnings []string
 }
 
 // WithoutInlining is the usual build against one without inlining in the
@@ -46,6 +49,29 @@ func OfFlags(a, b []string) Pair {
 		return Side{Name: "with " + strings.Join(flags, " "), Flags: flags}
 	}
 	return Pair{A: side(a), B: side(b)}
+}
+
+// target returns what the side makes of the pair's target.
+func (s *Side) target(t *target.Target) *target.Target {
+	own := *t
+	own.Dir, own.BuildFlags = s.dir, slices.Concat(t.BuildFlags, s.Flags)
+	return &own
+}
+
+// build needs the options that the lab was opened with.
+func (s *Side) build(ctx context.Context, lab *experiment.Lab, flags *experiment.Options, name string, probed bool) (binary *target.Binary, err error) {
+	lab.Say("building %s", name)
+	flags.Dir = s.dir
+	defer func() { flags.Dir = "" }()
+	if probed {
+		binary, err = lab.Instrumented(ctx, flags.Probes, s.Flags...)
+	} else {
+		binary, err = lab.Plain(ctx, s.Flags...)
+	}
+	if err != nil && s.revision != nil {
+		err = fmt.Errorf("at %v: %w", s.revision, err)
+	}
+	return binary, err
 }
 
 // countsEveryCall reports whether b inlines nothing.

@@ -4,6 +4,7 @@ package compare
 
 import (
 	"latecc/cmd/internal/base/stats"
+	"latecc/cmd/internal/build/revision"
 	"latecc/cmd/internal/code/source"
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/lab/experiment"
@@ -29,7 +30,7 @@ type Result struct {
 	Functions   []Function   `json:"functions"`   // greatest change in self time first
 	CallSites   []CallSite   `json:"call_sites"`  // most calls first
 	Allocations []Allocation `json:"allocations"` // greatest change in bytes first
-	// Advice and SingleTargets are about build a, and null if its source cannot be read.
+	// Advice and SingleTargets are about build a, and null if its source cannot be read or b has another.
 	Advice        []Advice       `json:"advice"` // greatest saving first
 	SingleTargets []SingleTarget `json:"single_targets"`
 	CallCost      CallCost       `json:"call_cost"`
@@ -39,6 +40,8 @@ type Result struct {
 // A Side is one of the two builds, as a whole.
 type Side struct {
 	Name string `json:"name"`
+	// Commit is null unless the build is of a git revision.
+	Commit *string `json:"commit"`
 	// Flags come after the target's own.
 	Flags      []string `json:"flags"`
 	CPUNS      int64    `json:"cpu_ns"`
@@ -50,6 +53,9 @@ type Side struct {
 	// These are the runtime's own totals, not samples.
 	AllocBytes   int64 `json:"alloc_bytes"`
 	AllocObjects int64 `json:"alloc_objects"`
+
+	revision *revision.Revision
+	dir      string // the working directory's twin in the revision's files
 }
 
 // A Function is one source function in both builds. A closure has the name
@@ -63,7 +69,7 @@ type Function struct {
 	VanishedCalls *int64 `json:"vanished_calls"`
 }
 
-// A Place is a line of a function.
+// A Place is a line of a function. Between revisions, whose lines differ, it is a whole function.
 type Place struct {
 	Function string `json:"function"`
 	File     string `json:"file"`

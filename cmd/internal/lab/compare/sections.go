@@ -76,6 +76,9 @@ func known[Number int64 | uint64](n *Number, format func(int64) string) string {
 }
 
 func (p Place) String() string {
+	if p.File == "" {
+		return p.Function
+	}
 	return fmt.Sprintf("%s (%s:%d)", p.Function, filepath.Base(p.File), p.Line)
 }
 
@@ -116,7 +119,11 @@ func (r *Result) addFunctions(w *sections) {
 	}
 	vanished := slices.DeleteFunc(slices.Clone(r.Functions), func(f Function) bool { return orZero(f.VanishedCalls) == 0 })
 	slices.SortStableFunc(vanished, func(f, g Function) int { return cmp.Compare(abs(*g.VanishedCalls), abs(*f.VanishedCalls)) })
-	section(w, "Calls that vanish in a", titles, vanished, rowOf)
+	heading := "Calls that vanish in a"
+	if r.A.Commit != nil || r.B.Commit != nil {
+		heading, titles[2] = "Calls that changed", "change"
+	}
+	section(w, heading, titles, vanished, rowOf)
 	moved := slices.DeleteFunc(slices.Clone(r.Functions), func(f Function) bool { return f.MovedNS() == 0 })
 	section(w, "Time that moves", titles, moved, rowOf)
 }
