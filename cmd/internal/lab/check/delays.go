@@ -12,10 +12,12 @@ import (
 	"latecc/cmd/internal/lab/experiment"
 )
 
-// Each function gets this many delays, in even steps up to its longest.
-const steps = 3
+// Each function gets a short delay, and one so many times as long. The slope is taken
+// between those two, and not from no delay: any loop displaces the processor's branch
+// history, which slows other functions by an amount that does not grow with the loop.
+const longDelay = 4
 
-// The longest delay adds this many times the program's own noise, within bounds
+// The long delay adds this many times the program's own noise, within bounds
 // that are shares of its CPU.
 const (
 	noisesPerGain       = 30
@@ -59,12 +61,12 @@ func (c *checker) measureSlopes(ctx context.Context, result *Result) error {
 	}
 	variants, lengths := []experiment.Variant{d.variant(0, 0)}, []uint64{0}
 	for function := range names {
-		step, err := d.findStep(ctx, function, base, gain)
+		short, err := d.findShortDelay(ctx, function, base, gain)
 		if err != nil {
 			return err
 		}
-		for i := range uint64(steps) {
-			variants, lengths = append(variants, d.variant(function, step*(i+1))), append(lengths, step*(i+1))
+		for _, length := range []uint64{short, short * longDelay} {
+			variants, lengths = append(variants, d.variant(function, length)), append(lengths, length)
 		}
 	}
 
@@ -105,9 +107,9 @@ func (d *delayed) baseline(ctx context.Context) (base, gain float64, err error) 
 	return slices.Min(times), min(max(noisesPerGain*noise, leastGain*base), mostGain*base), nil
 }
 
-// findStep searches for the step between delays whose longest gains about gain.
+// findShortDelay searches for the length at which the long delay gains about gain more.
 // How often an inlined function runs is not known, so it starts small.
-func (d *delayed) findStep(ctx context.Context, function int, base, gain float64) (uint64, error) {
+func (d *delayed) findShortDelay(ctx context.Context, function int, base, gain float64) (uint64, error) {
 	rounds := 4.0
 	for range 10 {
 		// Noise only ever adds time, so a gain counts once three runs show it.
@@ -125,23 +127,26 @@ func (d *delayed) findStep(ctx context.Context, function int, base, gain float64
 		}
 		rounds *= min(gain/max(gained, gain/10), 10)
 	}
-	return uint64(max(math.Round(rounds/steps), 1)), nil
+	return uint64(max(math.Round(rounds/(longDelay-1)), 1)), nil
 }
 
-// fit brings the slopes up to date. The first series, without delays, serves every function.
+// fit brings the slopes up to date. The first series has no delay, and each function has two more.
 func (d *delayed) fit(series []experiment.Series, lengths []uint64, slopes []Slope) error {
+	observed, cpu := make([][]*observation, len(series)), make([][]float64, len(series))
+	for i := range series {
+		for _, run := range series[i] {
+			o, _, err := d.observe(run, true)
+			if err != nil {
+				return err
+			}
+			observed[i], cpu[i] = append(observed[i], o), append(cpu[i], o.cpu)
+		}
+	}
 	for function := range slopes {
-		s := &slopes[function]
+		s, short, long := &slopes[function], 2*function+1, 2*function+2
 		var ours, theirs []point
-		var cpu [steps + 1][]float64
-		for step := range steps + 1 {
-			i := min(step, 1) * (function*steps + step)
-			for _, run := range series[i] {
-				o, _, err := d.observe(run, true)
-				if err != nil {
-					return err
-				}
-				cpu[step] = append(cpu[step], o.cpu)
+		for _, i := range []int{short, long} {
+			for _, o := range observed[i] {
 				ours = append(ours, point{float64(lengths[i]), o.cpu, o.latecc.self[s.Name]})
 				if o.pprof != nil {
 					theirs = append(theirs, point{float64(lengths[i]), o.cpu, o.pprof.self[s.Name]})
@@ -149,7 +154,7 @@ func (d *delayed) fit(series []experiment.Series, lengths []uint64, slopes []Slo
 			}
 		}
 		s.Estimate, s.Pprof = estimate(ours), estimate(theirs)
-		s.Gain = stats.Median(cpu[steps])/stats.Median(cpu[0]) - 1
+		s.Gain = stats.Median(cpu[long])/stats.Median(cpu[0]) - 1
 	}
 	return nil
 }
