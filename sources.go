@@ -7,5 +7,5 @@ import "embed"
 // Sources holds pass/, which joins the Go compiler, and runtime/, which joins
 // package runtime.
 //
-//go:embed pass/*.go pass/obj/*.go runtime/*.go runtime/*.s runtime/layout/layout.go runtime/layout/private.go runtime/layout/rules.go
+//go:embed pass/*.go pass/obj/*.go runtime/*.go runtime/*.s runtime/layout/benchmarks.go runtime/layout/layout.go runtime/layout/private.go runtime/layout/rules.go
 var Sources embed.FS

@@ -4,15 +4,18 @@ package runtime
 
 import "unsafe"
 
-// This file is every change to the runtime's own source. The wrapper copies the
+// This file is every change to Go's own source. The wrapper copies the
 // inside of each declaration to the place that its directive names:
 //
 //	//latecc:fields STRUCT after FIELD
 //	//latecc:hook FUNCTION start
 //	//latecc:hook FUNCTION end
 //	//latecc:hook FUNCTION before STATEMENT
+//	//latecc:hook FUNCTION within STATEMENT
 //
-// STATEMENT is how exactly one top-level statement of the function begins.
+// STATEMENT is how exactly one top-level statement of the function begins, or for
+// within, one at any depth; the hook goes before it. FUNCTION is the runtime's, or
+// a method written as PACKAGE.TYPE.NAME.
 // Parameters stand for the variables in scope there, so that hooks type-check.
 
 //latecc:fields g after m
@@ -184,3 +187,23 @@ func _() { lateccEnds(lateccEndingExec) }
 
 //latecc:hook syscall_runtime_AfterExec start
 func _() { lateccGoesOn() }
+
+//latecc:hook testing.B.runN before b.ResetTimer()
+func _(b *lateccTestingB) { lateccRoundBegins(&b.N, b.name) }
+
+//latecc:hook testing.B.ResetTimer start
+func _(b *lateccTestingB) { lateccTimerResets(&b.N) }
+
+//latecc:hook testing.B.ResetTimer within b.start =
+//latecc:hook testing.B.StartTimer within b.start =
+func _(b *lateccTestingB) { lateccTimerSwitches(&b.N, true) }
+
+//latecc:hook testing.B.StopTimer within runtime.ReadMemStats(
+func _(b *lateccTestingB) { lateccTimerSwitches(&b.N, false) }
+
+//latecc:hook testing.B.launch end
+func _(b *lateccTestingB) {
+	if !b.failed {
+		lateccBenchmarkEnds(&b.N, b.name, b.importPath, int64(b.duration), b.netAllocs, b.netBytes)
+	}
+}

@@ -93,7 +93,12 @@ type Header struct {
 	Names     Ref // a Text: LATECC_TIME
 	Requests  Ref
 	_         uint32
-	_         [24]uint64
+
+	Benchmarks     Ref // the head of a list
+	_              uint32
+	LostBenchmarks uint64 // results that there was no room for
+
+	_ [22]uint64
 }
 
 // Faults is a set of what the system did to the recording.

@@ -17,7 +17,7 @@ import (
 // Logic is this package's source. It shapes the runtime as much as runtime/
 // does, so it is part of a build's identity.
 //
-//go:embed graft.go hooks.go layout.go
+//go:embed graft.go hooks.go layout.go testing.go
 var Logic embed.FS
 
 const hooksFile = "runtime/hooks.go"
@@ -52,22 +52,10 @@ type File struct {
 // Runtime returns the Go files of package runtime with latecc in it, given the
 // absolute paths of the stock ones.
 func Runtime(stock []string, runtimeDir, arch string) ([]File, error) {
-	hooks, err := readHooks()
+	files, err := withHooks("runtime", stock)
 	if err != nil {
 		return nil, err
 	}
-	var files []File
-	for _, name := range stock {
-		source, err := hooks.apply(name)
-		if err != nil {
-			return nil, err
-		}
-		files = append(files, File{Path: name, Source: source})
-	}
-	if err := hooks.checkAllPlaced(); err != nil {
-		return nil, err
-	}
-
 	added, _ := fs.Glob(latecc.Sources, "runtime/*.go") // the pattern is well formed
 	for _, name := range added {
 		if strings.HasSuffix(name, "_test.go") || forAnotherArch(name, arch) {
@@ -81,6 +69,21 @@ func Runtime(stock []string, runtimeDir, arch string) ([]File, error) {
 	}
 	layout, err := layoutInRuntime(runtimeDir)
 	return append(files, layout...), err
+}
+
+func withHooks(pkg string, stock []string) (files []File, err error) {
+	hooks, err := readHooks(pkg)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range stock {
+		source, err := hooks.apply(name)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, File{Path: name, Source: source})
+	}
+	return files, hooks.checkAllPlaced()
 }
 
 func addedFile(runtimeDir, name string, source []byte) File {

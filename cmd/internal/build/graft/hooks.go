@@ -18,7 +18,8 @@ import (
 type hook struct {
 	directive string
 	target    string // a function or a struct
-	where     string // start, end, before or after
+	receiver  string // the type that the function is a method of, if any
+	where     string // start, end, before, within or after
 	anchor    string
 	code      string
 	placed    int
@@ -36,7 +37,7 @@ func (e *MissingPlaceError) Error() string {
 	return fmt.Sprintf("its runtime has %d places for %q, where latecc expects one", e.Found, e.Directive)
 }
 
-func readHooks() (hookSet, error) {
+func readHooks(pkg string) (hookSet, error) {
 	source, err := latecc.Sources.ReadFile(hooksFile)
 	if err != nil {
 		return nil, err
@@ -52,7 +53,13 @@ func readHooks() (hookSet, error) {
 			if directive, ok := strings.CutPrefix(comment.Text, "//latecc:"); ok {
 				words := append(strings.SplitN(directive, " ", 4), "")
 				code := source[positions.Position(open).Offset+1 : positions.Position(end).Offset]
-				hooks = append(hooks, &hook{directive: directive, target: words[1], where: words[2], anchor: words[3], code: string(code)})
+				h, in := &hook{directive: directive, target: words[1], where: words[2], anchor: words[3], code: string(code)}, "runtime"
+				if method := strings.Split(h.target, "."); len(method) == 3 {
+					in, h.receiver, h.target = method[0], "*"+method[1], method[2]
+				}
+				if in == pkg {
+					hooks = append(hooks, h)
+				}
 			}
 		}
 	}
@@ -106,6 +113,9 @@ func (h *hook) declaration() string {
 	if h.where == "after" {
 		return "type " + h.target + " struct"
 	}
+	if h.receiver != "" {
+		return h.receiver + ") " + h.target + "("
+	}
 	return "func " + h.target + "("
 }
 
@@ -113,7 +123,11 @@ func (h *hook) placesIn(file *ast.File, text func(ast.Node) string) (places []to
 	for _, decl := range file.Decls {
 		switch decl := decl.(type) {
 		case *ast.FuncDecl:
-			if h.where != "after" && decl.Recv == nil && decl.Body != nil && decl.Name.Name == h.target {
+			receiver := ""
+			if decl.Recv != nil {
+				receiver = text(decl.Recv.List[0].Type)
+			}
+			if h.where != "after" && receiver == h.receiver && decl.Body != nil && decl.Name.Name == h.target {
 				places = append(places, h.placesInBody(decl.Body, text)...)
 			}
 		case *ast.GenDecl:
@@ -134,9 +148,13 @@ func (h *hook) placesInBody(body *ast.BlockStmt, text func(ast.Node) string) (pl
 	case "end":
 		return []token.Pos{body.Rbrace}
 	}
-	for _, statement := range body.List {
-		if strings.HasPrefix(text(statement), h.anchor) {
-			places = append(places, statement.Pos())
+	for n := range ast.Preorder(body) {
+		if block, ok := n.(*ast.BlockStmt); ok && (block == body || h.where == "within") {
+			for _, statement := range block.List {
+				if strings.HasPrefix(text(statement), h.anchor) {
+					places = append(places, statement.Pos())
+				}
+			}
 		}
 	}
 	return places

@@ -89,8 +89,8 @@ func compile(tool string, args []string, options *Options) error {
 	if slices.Equal(args, []string{"-V=full"}) {
 		return printVersion(tool, append(options.Flags(), toolchain.Digest(latecc.Sources, "."), toolchain.Digest(graft.Logic, "."))...)
 	}
-	if flagValue(args, "-p") == "runtime" {
-		if args, err = withRuntimeFiles(args, chain); err != nil {
+	if pkg := flagValue(args, "-p"); pkg == "runtime" || pkg == "testing" {
+		if args, err = withGraftedFiles(args, pkg, chain); err != nil {
 			return err
 		}
 	}
@@ -118,24 +118,24 @@ func printVersion(tool string, identity ...string) error {
 	return err
 }
 
-func withRuntimeFiles(args []string, chain *toolchain.Toolchain) ([]string, error) {
+func withGraftedFiles(args []string, pkg string, chain *toolchain.Toolchain) ([]string, error) {
 	first := len(args)
 	for first > 0 && strings.HasSuffix(args[first-1], ".go") {
 		first--
 	}
 	stock := slices.Clone(args[first:])
 	// The go command may know GOROOT by another name, and trims only that.
-	runtimeDir := filepath.Join(chain.Root, "src", "runtime")
+	folder := filepath.Join(chain.Root, "src", pkg)
 	for i := range stock {
 		var err error
 		if stock[i], err = filepath.Abs(stock[i]); err != nil {
 			return nil, err
 		}
-		if dir := filepath.Dir(stock[i]); strings.HasSuffix(dir, filepath.Join("src", "runtime")) {
-			runtimeDir = dir
+		if dir := filepath.Dir(stock[i]); strings.HasSuffix(dir, filepath.Join("src", pkg)) {
+			folder = dir
 		}
 	}
-	files, err := graft.Runtime(stock, runtimeDir, targetArch())
+	files, err := graft.Package(pkg, stock, folder, targetArch())
 	if _, missing := errors.AsType[*graft.MissingPlaceError](err); missing {
 		return nil, fmt.Errorf("%s is not supported: %w", chain.Version, err)
 	} else if err != nil {

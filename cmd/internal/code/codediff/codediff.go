@@ -93,6 +93,9 @@ func Compare(plainPath, instrumentedPath string) (*Result, error) {
 	return r, nil
 }
 
+// timerHooks are where latecc follows a benchmark's timer. They count with the runtime.
+var timerHooks = []string{"testing.(*B).runN", "testing.(*B).ResetTimer", "testing.(*B).StartTimer", "testing.(*B).StopTimer", "testing.(*B).launch"}
+
 // add counts a plain function and its twin, which is nil if there is none.
 func (r *Result) add(plain, twin *function) {
 	reason, probed, frameChanged := "only in the plain binary", false, false
@@ -106,7 +109,7 @@ func (r *Result) add(plain, twin *function) {
 		}
 		twinSites = twin.inlinedSites()
 	}
-	if runtime := &r.Code.Runtime; plain.inRuntime() && !probed {
+	if runtime := &r.Code.Runtime; plain.inRuntime() && !probed || slices.Contains(timerHooks, plain.name) {
 		if runtime.Functions++; reason == "" {
 			runtime.Identical++
 		} else {
