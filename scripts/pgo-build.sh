@@ -1,7 +1,7 @@
 #!/bin/sh
 # pgo-build.sh FOLDER PACKAGE ARGS...
-# Builds a program without PGO, with PGO from runtime/pprof, and with PGO from latecc.
-# Both profiles cover the same runs. The program must have a -cpuprofile flag.
+# Builds a program without PGO, with PGO from ten runs under runtime/pprof, and with PGO
+# from two under latecc. The program must have a -cpuprofile flag.
 set -eu
 out=$1 package=$2
 shift 2
@@ -9,13 +9,22 @@ export CGO_ENABLED=0
 rm -rf "$out"
 mkdir -p "$out"
 
+# gofmt ends its own profile while files are still being formatted, which would favour latecc.
+gofmt=$(go env GOROOT)/src/cmd/gofmt/gofmt.go
+sed 's/defer pprof.StopCPUProfile()/defer func() { s.GetExitCode(); pprof.StopCPUProfile() }()/' "$gofmt" >"$out/gofmt.txt"
+printf '{"Replace": {"%s": "%s"}}\n' "$gofmt" "$out/gofmt.txt" >"$out/overlay.json"
+
 go build -pgo=off -o "$out/plain" "$package"
+go build -pgo=off -overlay="$out/overlay.json" -o "$out/sampled" "$package"
 go build -pgo=off -toolexec=latecc -o "$out/probed" "$package"
 for run in 1 2 3 4 5 6 7 8 9 10; do
-	"$out/plain" -cpuprofile="$out/$run.cpu" "$@" >/dev/null
+	"$out/sampled" -cpuprofile="$out/$run.cpu" "$@" >/dev/null
+done
+for run in 1 2; do
 	LATECC_OUT="$out/recordings" "$out/probed" "$@" >/dev/null
 done
-go tool pprof -proto "$out"/*.cpu >"$out/pprof.pgo"
+# Otherwise pprof rewrites the names of generic instances, and the compiler does not know them.
+go tool pprof -proto -symbolize=none "$out"/*.cpu >"$out/pprof.pgo"
 latecc export -format=pgo -all -o "$out/latecc.pgo" "$out/recordings"
 
 for source in pprof latecc; do

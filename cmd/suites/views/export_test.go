@@ -95,6 +95,9 @@ func TestPGOInlinesHotCalls(t *testing.T) {
 
 	plain := goCommand(t, "build", "-o", os.DevNull, "-gcflags=-m", program).Stderr
 	guided := goCommand(t, "build", "-o", os.DevNull, "-gcflags=-m '-pgoprofile="+prepared+"'", program).Stderr
+	if !strings.Contains(guided, "inlining call to inner") || !strings.Contains(guided, "inlining call to small") {
+		t.Errorf("want inner inlined into small, and small still inlined:\n%s", guided)
+	}
 	for call, hot := range map[string]bool{"x = hot": true, "x = generic": true, "x := cold": false} {
 		// Only main's own lines count: an instance's wrapper has a call of its own.
 		inlined := func(output string) bool {

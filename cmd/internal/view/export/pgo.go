@@ -1,9 +1,12 @@
 package export
 
 import (
+	"cmp"
 	"errors"
 	"io"
+	"maps"
 	"math"
+	"slices"
 
 	pprof "github.com/google/pprof/profile"
 
@@ -12,47 +15,98 @@ import (
 
 // PGO writes a profile for go build -pgo.
 //
-// The compiler wants to know which call sites are hot, and takes the time of a
-// sample's two innermost frames as a stand-in for that. Here each sample is one
-// call site, weighed by the calls that it made: what inlining saves is paid per
-// call, however long the callee runs.
-//
-// Calls that the plain build inlines have no count, and need no help.
+// The compiler reads only call edges: a caller's symbol, a line counted from the
+// caller's first, and a callee's symbol. Those that make up 99% of the weight are
+// hot. So each sample here is one edge.
 func PGO(w io.Writer, p *profile.Profile) error {
 	if !p.Timed {
 		return errors.New("calls were only counted, so their call sites are unknown; run with LATECC_MODE=auto")
 	}
 	out := &pprof.Profile{
-		SampleType: []*pprof.ValueType{{Type: "samples", Unit: "count"}, {Type: "cpu", Unit: "nanoseconds"}},
+		SampleType: []*pprof.ValueType{{Type: "cpu", Unit: "nanoseconds"}},
 		PeriodType: &pprof.ValueType{Type: "cpu", Unit: "nanoseconds"}, Period: 1,
 	}
 	sites := siteTable{out: out, functions: map[string]*pprof.Function{}, locations: map[site]*pprof.Location{}}
-	for _, e := range p.CallSites() {
-		calls := int64(math.Round(e.Calls))
-		if calls == 0 || e.Line == 0 {
-			continue
-		}
-		// The compiler knows each instance of a generic function by its own symbol. A profile
-		// has them as one, so they share the calls.
-		callers, callees := firstSymbols(e.Caller), firstSymbols(e.Callee)
-		for _, caller := range callers {
-			for _, callee := range callees {
-				shares := int64(len(callers) * len(callees))
-				out.Sample = append(out.Sample, &pprof.Sample{
-					Value:    []int64{max(calls/shares, 1), int64(e.CPU) / shares},
-					Location: []*pprof.Location{sites.at(e.Callee, site{callee, e.Callee.StartLine}), sites.at(e.Caller, site{caller, e.Line})},
-				})
-			}
+	weights := edgeWeights(p)
+	for _, e := range slices.SortedFunc(maps.Keys(weights), callEdge.compare) {
+		// The compiler knows each instance of a generic function by its own symbol, and
+		// marks the two ends of a hot edge apart. So each instance needs to be in one pair.
+		callers, callees := e.caller.Symbols, e.callee.Symbols
+		pairs := max(len(callers), len(callees))
+		for i := range pairs {
+			out.Sample = append(out.Sample, &pprof.Sample{
+				Value: []int64{int64(math.Ceil(weights[e] / float64(pairs)))},
+				Location: []*pprof.Location{
+					sites.at(e.callee, site{callees[i%len(callees)], e.callee.StartLine}),
+					sites.at(e.caller, site{callers[i%len(callers)], e.line}),
+				},
+			})
 		}
 	}
 	if len(out.Sample) == 0 {
-		return errors.New("no call between functions was timed, so the compiler would learn nothing; record a longer run")
+		return errors.New("no call between functions was seen, so the compiler would learn nothing; record a longer run")
 	}
 	return out.Write(w)
 }
 
-// firstSymbols bounds the pairs that two much-used generic functions make.
-func firstSymbols(f *profile.Function) []string { return f.Symbols[:min(len(f.Symbols), 16)] }
+// A callEdge is a call in the source, whether or not it was inlined.
+type callEdge struct {
+	caller, callee *profile.Function
+	line           int
+}
+
+func (e callEdge) compare(f callEdge) int {
+	return cmp.Or(cmp.Compare(e.caller.Name, f.caller.Name), cmp.Compare(e.line, f.line), cmp.Compare(e.callee.Name, f.callee.Name))
+}
+
+// edgeWeights weighs the edges half by CPU and half by calls. The compiler takes CPU as a
+// stand-in for calls, which are what inlining saves; but the runtime has no counts.
+func edgeWeights(p *profile.Profile) map[callEdge]float64 {
+	var cpu, calls float64
+	// Calls with no known caller are shared as the function's own CPU is.
+	unplaced, placed := make([]float64, len(p.Functions)), make([]float64, len(p.Functions))
+	for i := range p.Entries {
+		e := &p.Entries[i]
+		cpu, calls = cpu+e.CPU, calls+e.Calls
+		if body := compiledFrame(e.Stack); body.Caller == nil {
+			unplaced[body.Function.ID] += e.Calls
+		} else {
+			placed[body.Function.ID] += e.CPU
+		}
+	}
+	perCall := cpu / max(calls, 1)
+	weights := map[callEdge]float64{}
+	for i := range p.Entries {
+		e := &p.Entries[i]
+		body := compiledFrame(e.Stack)
+		share := e.Calls + unplaced[body.Function.ID]*e.CPU/max(placed[body.Function.ID], 1)
+		if body.Caller != nil && e.CPU+share > 0 {
+			addEdges(weights, e.Stack, body, e.CPU)
+			addEdges(weights, body, compiledFrame(body.Caller), e.CPU+share*perCall)
+		}
+	}
+	return weights
+}
+
+// addEdges adds the calls from one frame out to another.
+//
+// That includes those that are inlined already. Once a hot callee is inlined into a small
+// function, that function is over the usual budget, and stays inlined only where it is hot.
+func addEdges(weights map[callEdge]float64, inner, outer *profile.Stack, weight float64) {
+	for s := inner; s != outer && weight > 0; s = s.Caller {
+		if caller := s.Caller; caller.Line != 0 && len(caller.Function.Symbols) > 0 && len(s.Function.Symbols) > 0 {
+			weights[callEdge{caller.Function, s.Function, caller.Line}] += weight
+		}
+	}
+}
+
+// compiledFrame returns the frame of the function whose machine code holds s.
+func compiledFrame(s *profile.Stack) *profile.Stack {
+	for s.Inlined && s.Caller != nil {
+		s = s.Caller
+	}
+	return s
+}
 
 // A site is a line of a linker symbol.
 type site struct {
