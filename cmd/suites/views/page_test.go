@@ -110,7 +110,7 @@ func TestPagesInABrowser(t *testing.T) {
 		leaf := p.Function("main.leaf")
 		leaf.Name, leaf.File = markup+"\xff", markup
 		leaf.Slowest[0].Labels = []recording.Label{{Key: markup, Value: markup}}
-		p.Entries[0].Labels = leaf.Slowest[0].Labels
+		p.Entries[0].Labels = &recording.LabelSet{Labels: leaf.Slowest[0].Labels}
 		b.open(written(t, func(w io.Writer) error { return page.Profile(w, p, page.Options{}) }))
 		b.click("#flame .frame", markup)
 		for _, place := range []string{"#flame", "#hovered", "#functions", "#function h2", "#summary", ".warning"} {

@@ -56,8 +56,8 @@ func (f *Stacks) Apply(p *profile.Profile) (*profile.Profile, error) {
 	focused, ignored := stacksWith(p, f.Focus), stacksWith(p, f.Ignore)
 	part := p.Filter(func(e *profile.Entry) bool {
 		return (f.Focus == nil || focused[e.Stack.ID]) && !ignored[e.Stack.ID] &&
-			!slices.ContainsFunc(f.TagFocus, func(t Tag) bool { return !t.matches(e.Labels) }) &&
-			!slices.ContainsFunc(f.TagIgnore, func(t Tag) bool { return t.matches(e.Labels) })
+			!slices.ContainsFunc(f.TagFocus, func(t Tag) bool { return !t.matches(e.Labels.List()) }) &&
+			!slices.ContainsFunc(f.TagIgnore, func(t Tag) bool { return t.matches(e.Labels.List()) })
 	})
 	switch {
 	case len(part.Entries) > 0:
@@ -89,7 +89,7 @@ func stacksWith(p *profile.Profile, pattern *regexp.Regexp) []bool {
 func describeLabels(p *profile.Profile) string {
 	seen := map[string]bool{}
 	for i := range p.Entries {
-		for _, l := range p.Entries[i].Labels {
+		for _, l := range p.Entries[i].Labels.List() {
 			seen[l.Key+"="+l.Value] = true
 		}
 	}

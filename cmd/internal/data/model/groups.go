@@ -96,10 +96,10 @@ func Labels(p *profile.Profile, by Clock) []Group {
 			sum.total.Add(e.Values)
 			sum.estimated = sum.estimated || e.Calls > 0 && !e.Stack.Function.CallersExact()
 		}
-		for _, l := range e.Labels {
+		for _, l := range e.Labels.List() {
 			add(l.Key + "=" + l.Value)
 		}
-		if len(e.Labels) == 0 {
+		if len(e.Labels.List()) == 0 {
 			add(Unlabelled)
 		}
 	}

@@ -98,10 +98,16 @@ func newWait(call *profile.SlowCall) *Wait {
 
 // SlowCalls returns a look-up of the longest calls, longest first, that p's filter keeps.
 func SlowCalls(p *profile.Profile) func(*profile.Function) []SlowCall {
-	kept := map[*profile.Stack][]*profile.Entry{}
+	// A call is kept with its function's entries in that context, at any line.
+	type context struct {
+		caller   *profile.Stack
+		function *profile.Function
+	}
+	contextOf := func(s *profile.Stack) context { return context{s.Caller, s.Function} }
+	kept := map[context][]*profile.Entry{}
 	for i := range p.Entries {
 		if e := &p.Entries[i]; p.Filtered {
-			kept[e.Stack] = append(kept[e.Stack], e)
+			kept[contextOf(e.Stack)] = append(kept[contextOf(e.Stack)], e)
 		}
 	}
 	return func(f *profile.Function) []SlowCall {
@@ -112,7 +118,7 @@ func SlowCalls(p *profile.Profile) func(*profile.Function) []SlowCall {
 			if call.OnlyWait && p.WaitsHaveStacks {
 				at = call.WaitedAt
 			}
-			if !p.Filtered || slices.ContainsFunc(kept[at], func(e *profile.Entry) bool { return slices.Equal(e.Labels, call.Labels) }) {
+			if !p.Filtered || slices.ContainsFunc(kept[contextOf(at)], func(e *profile.Entry) bool { return slices.Equal(e.Labels.List(), call.Labels) }) {
 				calls = append(calls, newSlowCall(&p.Processes[call.Process], &call))
 			}
 		}

@@ -36,7 +36,7 @@ func (b *builder) addAllocations(r *recording.Recording) {
 			}
 		}
 		b.Entries = append(b.Entries, Entry{
-			Stack: stack, Labels: labelsOf(sample.Labels),
+			Stack: stack, Labels: sample.Labels,
 			Values: Values{AllocatedObjects: objects, AllocatedBytes: objects * size}, Wait: layout.NoWait,
 		})
 	}

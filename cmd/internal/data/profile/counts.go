@@ -30,7 +30,7 @@ func (b *builder) addCounts(r *recording.Recording) {
 		d := draws[call.Symbol]
 		draws[call.Symbol] = drawn{d.weight + float64(call.Weight), d.variance + call.Variance}
 	}
-	scales := map[*recording.Symbol]float64{}
+	b.callsPerWeight = map[*recording.Symbol]float64{}
 	for i := range r.Tallies {
 		tally := &r.Tallies[i]
 		f, d, calls := b.function(tally.Symbol), draws[tally.Symbol], float64(tally.Count)
@@ -40,7 +40,7 @@ func (b *builder) addCounts(r *recording.Recording) {
 		f.Calls += tally.Count
 		// Earlier formats showed shares from any number of draws.
 		if d.tellsShares(calls) || d.weight > 0 && !r.WaitsHaveStacks {
-			scales[tally.Symbol] = calls / d.weight
+			b.callsPerWeight[tally.Symbol] = calls / d.weight
 		} else if calls > 0 {
 			b.Entries = append(b.Entries, Entry{Stack: b.pushBody(nil, tally.Symbol), Values: Values{Calls: calls}, Wait: layout.NoWait})
 		}
@@ -52,9 +52,20 @@ func (b *builder) addCounts(r *recording.Recording) {
 	for i := 0; i < len(r.Calls) && r.Timed; i++ {
 		call := &r.Calls[i]
 		b.function(call.Symbol).Timed += call.Timed
-		if calls := float64(call.Weight) * scales[call.Symbol]; calls > 0 {
-			b.bodies[i] = b.pushBody(b.stack(call.Caller), call.Symbol)
-			b.Entries = append(b.Entries, Entry{Stack: b.bodies[i], Labels: labelsOf(call.Labels), Values: Values{Calls: calls}, Wait: layout.NoWait})
+		// The calls of a region come with its time.
+		if call.Self == 0 {
+			b.addCalls(call, b.callsOf(call))
 		}
+	}
+}
+
+func (b *builder) callsOf(call *recording.Call) float64 {
+	return float64(call.Weight) * b.callsPerWeight[call.Symbol]
+}
+
+func (b *builder) addCalls(call *recording.Call, calls float64) {
+	if calls > 0 {
+		stack := b.pushBody(b.stack(call.Caller), call.Symbol)
+		b.Entries = append(b.Entries, Entry{Stack: stack, Labels: call.Labels, Values: Values{Calls: calls}, Wait: layout.NoWait})
 	}
 }

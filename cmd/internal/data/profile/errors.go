@@ -16,12 +16,12 @@ type stratum struct {
 type evidence struct {
 	// stratum is nil where no clock bounds the entry's CPU.
 	stratum *stratum
-	// frames is how many of the stack's innermost frames a sample of the stratum chose.
-	frames int32
 	// In a stratum, cpuVariance is the entry's part of its squares.
 	cpuVariance, wallVariance float32
 	// deviation is its share of the standard error of what was taken out of its pool.
 	deviation float32
+	// frames is how many of the stack's innermost frames a sample of the stratum chose.
+	frames int16
 	// inProbe says that the sample landed in inline probe instructions.
 	inProbe bool
 }
@@ -55,7 +55,7 @@ func (p *Profile) splitVariances() (self, total []float64) {
 		if e.evidence.stratum == nil {
 			continue
 		}
-		for s, n := e.Stack, int32(0); s != nil && n < e.evidence.frames; s, n = s.Caller, n+1 {
+		for s, n := e.Stack, int16(0); s != nil && n < e.evidence.frames; s, n = s.Caller, n+1 {
 			if lastEntry[s.Function.ID] == i+1 {
 				continue
 			}

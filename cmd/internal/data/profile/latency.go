@@ -25,6 +25,7 @@ func (l *Latency) Known() bool { return len(l.Buckets) > 0 }
 
 // add takes in a tally, less the probe time that each of its calls includes.
 func (l *Latency) add(tally *recording.Tally, probe float64) {
+	l.Buckets = slices.Grow(l.Buckets, len(tally.Latency))
 	for _, b := range tally.Latency {
 		b.Low, b.High = max(b.Low-probe, 0), max(b.High-probe, 0)
 		l.Buckets, l.Calls = append(l.Buckets, b), l.Calls+b.Calls

@@ -11,7 +11,7 @@ const calibrationError = 0.3
 func (l *ledger) takeOutMeasuredProbes() {
 	for _, p := range l.pools {
 		for _, reg := range p.regions {
-			probes := min(reg.measuredProbes, reg.time)
+			probes := min(reg.Probes, reg.time)
 			reg.time -= probes
 			l.overhead.Timing += probes
 		}
@@ -92,7 +92,7 @@ func (p *pool) shrinkTo(time, slow float64) {
 		kept += reg.time
 	}
 	for _, reg := range p.regions {
-		reg.time = max(reg.time*time/max(kept, math.SmallestNonzeroFloat32), reg.wall*leastShare*leastShare)
+		reg.time = max(reg.time*time/max(kept, math.SmallestNonzeroFloat32), reg.Self*leastShare*leastShare)
 	}
 }
 

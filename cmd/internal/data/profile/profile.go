@@ -45,6 +45,8 @@ type Profile struct {
 	// Work is nil unless every process was built with -blocks. Filters do not cut it.
 	Work *Work
 
+	// firstOutermost starts the list of the stacks that have no caller.
+	firstOutermost stackRef
 	// interval is the CPU that a typical sample stands for.
 	interval float64
 	// waitWeight is the time that a drawn wait stands for.
@@ -103,6 +105,8 @@ type Function struct {
 	Slowest            []SlowCall // longest first
 
 	ranInlined, ranCompiled bool
+	// body is its frame at no line in particular.
+	body *Frame
 	// openBefore is the calls that were under way as a window began.
 	openBefore uint64
 	// unplaced says that some calls are in no context, or in one by estimate.
@@ -156,7 +160,7 @@ const (
 	SystemCPU = "runtime._System"
 )
 
-// A Frame is a line of a function.
+// A Frame is a line of a function. Equal frames are the same pointer.
 type Frame struct {
 	Function *Function
 	File     string
@@ -169,10 +173,13 @@ type Frame struct {
 // A Stack is a frame and its callers. Equal stacks are the same pointer.
 // Frames that tracebacks hide, such as wrappers, are left out.
 type Stack struct {
-	Frame
+	*Frame
 	Caller *Stack
-	ID     int
-	Depth  int // 1 for an outermost frame
+	ID     int32
+	Depth  int32 // 1 for an outermost frame
+
+	// Its callees form a list, newest first.
+	firstCallee, sibling stackRef
 }
 
 // Frames yields the stack and its callers, innermost first.
@@ -183,10 +190,10 @@ func (s *Stack) Frames() iter.Seq[*Stack] {
 	}
 }
 
-// An Entry is what happened with its stack's innermost frame on top.
+// An Entry is what happened with its stack's innermost frame on top. There can be millions.
 type Entry struct {
 	Stack  *Stack
-	Labels []recording.Label
+	Labels *recording.LabelSet
 	Values
 
 	// Wait is what the entry's Wall was spent on, or layout.NoWait for running.
@@ -204,7 +211,7 @@ type Values struct {
 	// includes what measuring took. OffCPU is the part in which the goroutine seemed
 	// to run, but the kernel ran another thread.
 	Wall, OffCPU float64
-	// Calls into the innermost frame's function; estimated unless CallersExact.
+	// Calls into the innermost frame's function, whatever its line; estimated unless CallersExact.
 	Calls float64
 	// Heap allocations, scaled up from the runtime's samples.
 	AllocatedBytes, AllocatedObjects float64

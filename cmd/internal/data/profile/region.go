@@ -8,19 +8,33 @@ import (
 	"latecc/runtime/layout"
 )
 
-// A region is the running time of one timed function in one context.
+// A region is the running time of one timed function in one context. There can be millions.
 type region struct {
-	context *recording.Stack
-	labels  *recording.LabelSet
-	body    *Stack // context and the function, if that has been built
-	// wall is what the clock measured. time starts as that, and ends as the program's CPU.
-	wall, offCPU, time float64
-	// The cost of the slow paths that measured themselves, and of the others.
-	measuredProbes, calibratedProbes float64
+	// Its Self is what the clock measured. time starts as that, and ends as the program's CPU.
+	*recording.Call
+	offCPU, time float64
+	// calibratedProbes is the cost of the slow paths that did not measure themselves.
+	calibratedProbes float64
+	// calls are those that no entry has yet.
+	calls float64
+	*hits
+}
 
+// hits are the samples that landed in a region.
+type hits struct {
 	samples []*recording.Sample
-	// count is the number of its samples, and weight the CPU that they stand for.
+	// count is their number, and weight the CPU that they stand for.
 	count, weight float64
+}
+
+// noHits is shared by most regions, and never written.
+var noHits = &hits{}
+
+func (reg *region) hit(s *recording.Sample) {
+	if reg.hits == noHits {
+		reg.hits = &hits{}
+	}
+	reg.samples, reg.count, reg.weight = append(reg.samples, s), reg.count+float64(s.Count), reg.weight+s.Amount
 }
 
 // A pool is all the regions of one function, or the time outside timed calls.
@@ -64,11 +78,15 @@ func (p *pool) calibratedProbes() (time float64) {
 
 func (l *ledger) gatherRegions() {
 	r := l.r
-	outside := &region{wall: r.Outside, time: r.Outside, measuredProbes: r.OutsideProbes}
+	outside := &region{Call: &recording.Call{Self: r.Outside, Probes: r.OutsideProbes}, time: r.Outside, hits: noHits}
 	l.pools = []*pool{{regions: []*region{outside}}}
 	poolOf := map[*recording.Symbol]*pool{nil: l.pools[0]}
 	regions, sampled := make([]region, 0, len(r.Calls)), newSampledRegions(r.Samples, outside)
 
+	callsOfSymbol := map[*recording.Symbol]int{}
+	for i := range r.Calls {
+		callsOfSymbol[r.Calls[i].Symbol]++
+	}
 	outermostCalls := 0.0
 	for i := range r.Calls {
 		call := &r.Calls[i]
@@ -77,12 +95,11 @@ func (l *ledger) gatherRegions() {
 		}
 		p := poolOf[call.Symbol]
 		if p == nil {
-			p = &pool{function: call.Symbol}
+			p = &pool{function: call.Symbol, regions: make([]*region, 0, callsOfSymbol[call.Symbol])}
 			l.pools, poolOf[call.Symbol] = append(l.pools, p), p
 		}
 		regions = append(regions, region{
-			context: call.Caller, labels: call.Labels, body: l.bodies[i],
-			wall: call.Self, time: call.Self, measuredProbes: call.Probes,
+			Call: call, time: call.Self, calls: l.callsOf(call), hits: noHits,
 			calibratedProbes: float64(call.Timed)*r.Costs.TimedInside + float64(call.Children)*r.Costs.TimedAround,
 		})
 		reg := &regions[len(regions)-1]
@@ -113,7 +130,7 @@ func (l *ledger) addToPool(p *pool, s *recording.Sample, sampled sampledRegions)
 	case s.Kind == layout.SampleCode, s.Kind == layout.SampleFastProbe:
 		p.code += s.Amount
 		if reg := sampled.of(s); reg != nil {
-			reg.samples, reg.count, reg.weight = append(reg.samples, s), reg.count+float64(s.Count), reg.weight+s.Amount
+			reg.hit(s)
 			l.Samples += s.Count
 			return
 		}
@@ -128,18 +145,20 @@ func (l *ledger) addToPool(p *pool, s *recording.Sample, sampled sampledRegions)
 // callSites are a stack's few innermost call sites, to sort by.
 type callSites [3]uint64
 
+type keyedRegion struct {
+	callers  callSites
+	position int
+	*region
+}
+
 // sortByCallers is stable.
-func sortByCallers(regions []*region) {
-	type keyed struct {
-		callers  callSites
-		position int
-		*region
-	}
-	sorted := make([]keyed, len(regions))
+func (b *builder) sortByCallers(regions []*region) {
+	b.sorting = slices.Grow(b.sorting[:0], len(regions))
+	sorted := b.sorting[:len(regions)]
 	for i, reg := range regions {
-		sorted[i] = keyed{innermostSites(reg.context), i, reg}
+		sorted[i] = keyedRegion{innermostSites(reg.Caller), i, reg}
 	}
-	slices.SortFunc(sorted, func(a, b keyed) int {
+	slices.SortFunc(sorted, func(a, b keyedRegion) int {
 		return cmp.Or(slices.Compare(a.callers[:], b.callers[:]), a.position-b.position)
 	})
 	for i := range sorted {
@@ -180,7 +199,7 @@ func newSampledRegions(samples []recording.Sample, outside *region) sampledRegio
 }
 
 func (found sampledRegions) offer(function *recording.Symbol, reg *region) {
-	key := regionKey{function: function, context: reg.context}
+	key := regionKey{function: function, context: reg.Caller}
 	longest, wanted := found.longest[key]
 	if !wanted {
 		return
@@ -188,7 +207,7 @@ func (found sampledRegions) offer(function *recording.Symbol, reg *region) {
 	if longest == nil || longest.time < reg.time {
 		found.longest[key] = reg
 	}
-	found.exact[regionKey{function, reg.context, reg.labels}] = reg
+	found.exact[regionKey{function, reg.Caller, reg.Labels}] = reg
 }
 
 // of returns nil if the recording has no region for s.

@@ -15,7 +15,7 @@ func (b *builder) addLatency(r *recording.Recording, tally *recording.Tally) {
 	for _, call := range tally.Slowest {
 		slow := SlowCall{
 			Process: len(b.Processes) - 1, Start: call.Start, Wall: call.Wall - r.Costs.TimedInside, Goroutine: call.Goroutine,
-			Stack: b.pushBody(b.stack(call.Caller), tally.Symbol), Labels: labelsOf(call.Labels),
+			Stack: b.pushBody(b.stack(call.Caller), tally.Symbol), Labels: call.Labels.List(),
 			OnlyWait: call.OnlyWait, Waits: call.Waits, LongestWait: call.LongestWait,
 		}
 		if call.WaitedAt.Stack != nil {
@@ -34,7 +34,7 @@ func (b *builder) noteLongWaits(s *recording.Sample, stack *Stack) {
 	for _, wait := range s.Longest {
 		call := SlowCall{
 			Process: len(b.Processes) - 1, Start: wait.Start, Wall: wait.Wall, Goroutine: wait.Goroutine,
-			Labels: labelsOf(s.Labels), OnlyWait: true, LongestWait: wait.Wall, WaitedAt: stack,
+			Labels: s.Labels.List(), OnlyWait: true, LongestWait: wait.Wall, WaitedAt: stack,
 		}
 		call.Waits[layout.ClassOf(s.Wait)] = wait.Wall
 		b.longWaits = append(b.longWaits, call)
@@ -59,7 +59,7 @@ func (b *builder) addUntimedSlowCalls() {
 				continue
 			}
 			if !f.AlwaysTimed() && added[f.ID] < mostForOne && !slices.ContainsFunc(f.Slowest, covers) {
-				wait.Stack = b.push(s.Caller, Frame{Function: f, File: f.File})
+				wait.Stack = b.pushFunction(s.Caller, f)
 				f.Slowest = append(f.Slowest, wait)
 				added[f.ID]++
 			}

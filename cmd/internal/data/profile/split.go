@@ -2,6 +2,7 @@ package profile
 
 import (
 	"math"
+	"slices"
 
 	"latecc/cmd/internal/data/recording"
 	"latecc/runtime/layout"
@@ -15,9 +16,10 @@ import (
 func (l *ledger) splitRegions() {
 	// A region this long is all but sure to have samples.
 	large := 4 * l.interval
+	var short []*region
 	for _, p := range l.pools {
 		first := len(l.Entries)
-		var short []*region
+		short = slices.Grow(short[:0], len(p.regions))
 		for _, reg := range p.regions {
 			if reg.time >= large && reg.weight > 0 {
 				l.addStratum(p.function, []*region{reg}, nil)
@@ -28,6 +30,7 @@ func (l *ledger) splitRegions() {
 		l.addStratum(p.function, short, p.strays)
 		for _, reg := range p.regions {
 			l.addOffCPU(p.function, reg)
+			l.addCalls(reg.Call, reg.calls)
 		}
 
 		time := p.time()
@@ -44,7 +47,7 @@ func (l *ledger) addOffCPU(function *recording.Symbol, reg *region) {
 	for _, s := range reg.samples {
 		if time := s.OffCPU * min(reg.offCPU/max(placed, 1), 1); time > 0 {
 			stack, _ := l.within(reg, function, s.Stack)
-			l.Entries = append(l.Entries, Entry{Stack: stack, Labels: labelsOf(s.Labels), Values: Values{Wall: time, OffCPU: time}, Wait: layout.NoWait})
+			l.Entries = append(l.Entries, Entry{Stack: stack, Labels: s.Labels, Values: Values{Wall: time, OffCPU: time}, Wait: layout.NoWait})
 		}
 	}
 }
@@ -81,7 +84,7 @@ func (l *ledger) addStratum(function *recording.Symbol, regions []*region, stray
 	s.squares = squares * scale * scale
 
 	// Neighbours in this order have the same callers, so a surplus stays close to home.
-	sortByCallers(regions)
+	l.sortByCallers(regions)
 	var spare []surplus
 	for _, reg := range regions {
 		add := l.adder(s, function, reg, scale)
@@ -100,13 +103,13 @@ func (l *ledger) addStratum(function *recording.Symbol, regions []*region, stray
 		need := max(reg.time-scale*reg.weight, 0)
 		for need > 0 && len(spare) > 0 {
 			part := min(need, spare[0].time)
-			add(spare[0].sample, reg.labels, part)
+			add(spare[0].sample, reg.Labels, part)
 			need -= part
 			if spare[0].time -= part; spare[0].time <= 0 {
 				spare = spare[1:]
 			}
 		}
-		add(unsampled, reg.labels, need)
+		add(unsampled, reg.Labels, need)
 	}
 }
 
@@ -122,22 +125,43 @@ func (l *ledger) adder(s *stratum, function *recording.Symbol, reg *region, scal
 		stack, frames := l.within(reg, function, sample.Stack)
 		share := time / reg.time
 		l.Entries = append(l.Entries, Entry{
-			Stack: stack, Labels: labelsOf(labels), Wait: sample.Wait,
-			Values: Values{CPU: time, Wall: share * (reg.wall - placed), OffCPU: share * (reg.offCPU - placed)},
+			Stack: stack, Labels: labels, Wait: sample.Wait,
+			Values: Values{CPU: time, Wall: share * (reg.Self - placed), OffCPU: share * (reg.offCPU - placed)},
 			evidence: evidence{
-				stratum: s, frames: int32(frames), inProbe: sample.Kind == layout.SampleFastProbe,
+				stratum: s, frames: int16(frames), inProbe: sample.Kind == layout.SampleFastProbe,
 				cpuVariance: narrow(time * scale * sample.Variance / max(sample.Amount, 1)),
 			},
 		})
+		l.addCallsBeside(reg, s.owner, frames)
 	}
+}
+
+// addCallsBeside puts a region's calls on the stack of the newest entry, which has so
+// many frames in the region, and into that entry if it can. Most regions have only
+// one, so a stack and an entry for their calls alone would double the profile.
+func (l *ledger) addCallsBeside(reg *region, f *Function, frames int32) {
+	if reg.calls == 0 || frames < 1 {
+		return
+	}
+	e := &l.Entries[len(l.Entries)-1]
+	call := e.Stack
+	for range frames - 1 {
+		call = call.Caller
+	}
+	switch {
+	case call.Function != f || call.Inlined:
+		return
+	case call == e.Stack && e.Labels == reg.Labels && e.Wait == layout.NoWait:
+		e.Calls = reg.calls
+	default:
+		l.Entries = append(l.Entries, Entry{Stack: call, Labels: reg.Labels, Values: Values{Calls: reg.calls}, Wait: layout.NoWait})
+	}
+	reg.calls = 0
 }
 
 // within returns the stack of a sample's tail in a region, and how many of its
 // frames lie below the region's context.
-func (b *builder) within(reg *region, function *recording.Symbol, tail *recording.Stack) (stack *Stack, frames int) {
-	if tail == nil && reg.body != nil {
-		return reg.body, 1
-	}
+func (b *builder) within(reg *region, function *recording.Symbol, tail *recording.Stack) (stack *Stack, frames int32) {
 	// The clock has all the time of a function that is always timed. A sample of it in
 	// its caller's region came just before the entry probe, or after the exit probe.
 	if tail != nil && tail.Caller != nil && b.WaitsHaveStacks {
@@ -145,8 +169,8 @@ func (b *builder) within(reg *region, function *recording.Symbol, tail *recordin
 			tail = tail.Caller
 		}
 	}
-	stack = b.join(recording.Location{Caller: reg.context, Function: function, Stack: tail})
-	if context := b.stack(reg.context); context != nil {
+	stack = b.join(recording.Location{Caller: reg.Caller, Function: function, Stack: tail})
+	if context := b.stack(reg.Caller); context != nil {
 		return stack, stack.Depth - context.Depth
 	}
 	return stack, stack.Depth

@@ -142,25 +142,15 @@ func (p *Profile) OutermostCalls() []bool {
 
 // walk visits the stacks depth first. It tells leave whether a stack's function is absent from its callers.
 func (p *Profile) walk(enter func(*Stack), leave func(s *Stack, outermost bool)) {
-	// These hold IDs plus 1, and 0 for none.
-	firstCallee, sibling := make([]int32, len(p.Stacks)), make([]int32, len(p.Stacks))
-	var next int32
-	for _, s := range p.Stacks {
-		head := &next
-		if s.Caller != nil {
-			head = &firstCallee[s.Caller.ID]
-		}
-		sibling[s.ID], *head = *head, int32(s.ID+1)
-	}
 	active := make([]int32, len(p.Functions))
-	for next != 0 {
-		s := p.Stacks[next-1]
+	for next := p.firstOutermost; next != 0; {
+		s := p.stackAt(next)
 		enter(s)
 		active[s.Function.ID]++
-		for next = firstCallee[s.ID]; next == 0 && s != nil; s = s.Caller {
+		for next = s.firstCallee; next == 0 && s != nil; s = s.Caller {
 			active[s.Function.ID]--
 			leave(s, active[s.Function.ID] == 0)
-			next = sibling[s.ID]
+			next = s.sibling
 		}
 	}
 }

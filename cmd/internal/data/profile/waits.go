@@ -27,7 +27,7 @@ func (l *ledger) waitEntry(s *recording.Sample) Entry {
 		l.waitWeight = max(l.waitWeight, weight, leastWaitWeight)
 	}
 	return Entry{
-		Stack: stack, Labels: labelsOf(s.Labels), Values: Values{Wall: s.Amount}, Wait: s.Wait, Waits: narrow(s.Ended + s.Open),
+		Stack: stack, Labels: s.Labels, Values: Values{Wall: s.Amount}, Wait: s.Wait, Waits: narrow(s.Ended + s.Open),
 		evidence: evidence{wallVariance: narrow(s.Variance)},
 	}
 }
@@ -91,7 +91,7 @@ func (l *ledger) addSyscallCPU() {
 			overflow += amount
 		} else {
 			l.Entries = append(l.Entries, Entry{
-				Stack: stack, Labels: labelsOf(s.Labels), Values: Values{CPU: s.Amount}, Wait: layout.WaitSyscall,
+				Stack: stack, Labels: s.Labels, Values: Values{CPU: s.Amount}, Wait: layout.WaitSyscall,
 				evidence: evidence{cpuVariance: narrow(s.Variance)},
 			})
 		}

@@ -8,20 +8,25 @@ import (
 const (
 	// largeRun is the size of recordings from which a reader's memory matters.
 	largeRun = 32 << 20
-	// tightGCPercent keeps the peak within a third of what is live, for about a third more CPU.
-	tightGCPercent = 30
+	// tightGCPercent keeps the peak within a sixth of what is live. Reading makes little garbage, so that is cheap.
+	tightGCPercent = 15
 )
 
 // boundGarbage has the collector run more often from now on if the run is large,
 // unless the user has set GOGC. By default half of the peak can be garbage.
-func (run Run) boundGarbage() {
+//
+// Call done once the files are decoded. It returns their bytes to the system, since
+// a profile's largest tables would not fit in the holes that they leave.
+func (run Run) boundGarbage() (done func()) {
 	var size int64
 	for _, process := range run {
 		if info, err := os.Stat(process.Path); err == nil {
 			size += info.Size()
 		}
 	}
-	if size >= largeRun && os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(tightGCPercent)
+	if size < largeRun || os.Getenv("GOGC") != "" {
+		return func() {}
 	}
+	debug.SetGCPercent(tightGCPercent)
+	return debug.FreeOSMemory
 }

@@ -66,6 +66,7 @@ func (t *tallier) addTimes(symbol *Symbol, longest uint64, slowest layout.Ref, o
 
 func (t *tallier) finish() []Tally {
 	for i, calls := range t.latencies {
+		t.tallies[i].Latency = slices.Grow(t.tallies[i].Latency, len(calls))
 		for _, bucket := range slices.Sorted(maps.Keys(calls)) {
 			t.tallies[i].Latency = append(t.tallies[i].Latency, Bucket{
 				Index: bucket, Low: t.ns(bucketStart(bucket)), High: t.ns(bucketStart(bucket + 1)), Calls: float64(calls[bucket]),

@@ -61,7 +61,7 @@ func (f Finder) Load(args []string) ([]*Recording, error) {
 
 // Read reads each process's recording.
 func (run Run) Read() ([]*Recording, error) {
-	run.boundGarbage()
+	defer run.boundGarbage()()
 	recordings := make([]*Recording, len(run))
 	for i, process := range run {
 		var err error

@@ -123,6 +123,14 @@ type LabelSet struct {
 	Labels []Label
 }
 
+// List returns the labels of a set that may be nil.
+func (set *LabelSet) List() []Label {
+	if set == nil {
+		return nil
+	}
+	return set.Labels
+}
+
 // Waits is indexed by the class of a layout.Wait.
 type Waits [layout.WaitClasses]float64
 

@@ -27,6 +27,7 @@ type decoder struct {
 	// A file can hold millions of stacks and calls, too many for a map to be quick.
 	stacks     []*Stack // by the node's offset, in nodes
 	stackCount uint32
+	spare      []Stack  // allocated in bulk
 	inChain    []uint64 // a bit for each Ref
 }
 
@@ -206,7 +207,11 @@ func (d *decoder) stack(ref layout.Ref) *Stack {
 			break
 		}
 		d.stackCount++
-		*slot = &Stack{ID: ref, Index: d.stackCount, Frames: d.site(node.Site)}
+		if len(d.spare) == 0 {
+			d.spare = make([]Stack, 2048)
+		}
+		*slot, d.spare = &d.spare[0], d.spare[1:]
+		**slot = Stack{ID: ref, Index: d.stackCount, Frames: d.site(node.Site)}
 		*link = *slot
 		if node.Parent >= ref {
 			d.damaged("the stack at byte %d is its own caller", ref)

@@ -18,8 +18,8 @@ func TestAMisplacedWaitIsWrong(t *testing.T) {
 	handler, other, sleeper := &profile.Function{Name: "main.handle"}, &profile.Function{ID: 1, Name: "main.other"}, &profile.Function{ID: 2, Name: "main.lateccWait"}
 	var stacks []*profile.Stack
 	for _, caller := range []*profile.Function{handler, other} {
-		outer := &profile.Stack{Frame: profile.Frame{Function: caller}, ID: len(stacks)}
-		stacks = append(stacks, outer, &profile.Stack{Frame: profile.Frame{Function: sleeper}, Caller: outer, ID: len(stacks) + 1})
+		outer := &profile.Stack{Frame: &profile.Frame{Function: caller}, ID: int32(len(stacks))}
+		stacks = append(stacks, outer, &profile.Stack{Frame: &profile.Frame{Function: sleeper}, Caller: outer, ID: int32(len(stacks)) + 1})
 	}
 	for name, c := range map[string]struct {
 		stack int

@@ -22,38 +22,54 @@ func ToPprof(p *profile.Profile) *pprof.Profile {
 		c.out.SampleType = append(c.out.SampleType, &pprof.ValueType{Type: t.Name, Unit: t.unit})
 	}
 	c.out.DefaultSampleType = DefaultSampleType(p).Name
-	// Each function's values are rounded as a running sum, so that its totals stay right.
-	owed := make([][len(sampleTypes)]float64, len(p.Functions))
 	for i := range p.Entries {
 		e := &p.Entries[i]
-		sample := &pprof.Sample{Value: make([]int64, len(c.out.SampleType))}
-		for j, t := range sampleTypes {
-			if value := t.of(&e.Values); value != 0 {
-				rest := &owed[e.Stack.Function.ID][j]
-				sample.Value[j] = max(int64(math.Round(*rest+value)), 0)
-				*rest += value - float64(sample.Value[j])
-			}
-		}
-		if slices.Max(sample.Value) == 0 {
-			continue
-		}
-		sample.Location = c.locations(e.Stack)
-		for _, label := range e.Labels {
-			if sample.Label == nil {
-				sample.Label = map[string][]string{}
-			}
-			sample.Label[label.Key] = []string{label.Value}
-		}
-		c.out.Sample = append(c.out.Sample, sample)
+		rest := e.Values
+		rest.Calls = 0
+		c.addSample(e, e.Stack.Frame, &rest)
+		// Calls belong to no line.
+		c.addSample(e, &profile.Frame{Function: e.Stack.Function, File: e.Stack.Function.File, Inlined: e.Stack.Inlined}, &profile.Values{Calls: e.Calls})
 	}
 	return c.out
 }
 
+// addSample adds some of an entry's values, with top in place of its innermost frame.
+func (c *converter) addSample(e *profile.Entry, top *profile.Frame, values *profile.Values) {
+	var rounded [len(sampleTypes)]int64
+	for i, t := range sampleTypes {
+		if value := t.of(values); value != 0 {
+			owed := &c.owed[top.Function.ID][i]
+			rounded[i] = max(int64(math.Round(*owed+value)), 0)
+			*owed += value - float64(rounded[i])
+		}
+	}
+	if slices.Max(rounded[:]) == 0 {
+		return
+	}
+	sample := &pprof.Sample{Value: slices.Clone(rounded[:]), Location: []*pprof.Location{c.location(top, e.Stack.Caller)}}
+	covered := top.Inlined
+	for s := range e.Stack.Caller.Frames() {
+		if !covered {
+			sample.Location = append(sample.Location, c.locationOf(s))
+		}
+		covered = s.Inlined
+	}
+	for _, label := range e.Labels.List() {
+		if sample.Label == nil {
+			sample.Label = map[string][]string{}
+		}
+		sample.Label[label.Key] = []string{label.Value}
+	}
+	c.out.Sample = append(c.out.Sample, sample)
+}
+
 type converter struct {
-	out        *pprof.Profile
-	functions  map[*profile.Function]*pprof.Function
-	byFrames   map[locationKey]*pprof.Location
-	locationOf []*pprof.Location // by stack ID
+	out       *pprof.Profile
+	functions map[*profile.Function]*pprof.Function
+	byFrames  map[locationKey]*pprof.Location
+	byStack   []*pprof.Location
+	// Each function's values are rounded as a running sum, so that its totals stay right.
+	owed [][len(sampleTypes)]float64
 }
 
 // A locationKey is a frame, and the location that it was inlined into.
@@ -74,31 +90,25 @@ func newConverter(p *profile.Profile) *converter {
 				ID: 1, File: first.Executable, HasFunctions: true, HasFilenames: true, HasLineNumbers: true, HasInlineFrames: true,
 			}},
 		},
-		functions:  map[*profile.Function]*pprof.Function{},
-		byFrames:   map[locationKey]*pprof.Location{},
-		locationOf: make([]*pprof.Location, len(p.Stacks)),
+		functions: map[*profile.Function]*pprof.Function{},
+		byFrames:  map[locationKey]*pprof.Location{},
+		byStack:   make([]*pprof.Location, len(p.Stacks)),
+		owed:      make([][len(sampleTypes)]float64, len(p.Functions)),
 	}
 }
 
-// locations returns a location for each compiled frame, innermost first.
-func (c *converter) locations(stack *profile.Stack) (locations []*pprof.Location) {
-	covered := false
-	for s := range stack.Frames() {
-		if !covered {
-			locations = append(locations, c.location(s))
-		}
-		covered = s.Inlined
+func (c *converter) locationOf(s *profile.Stack) *pprof.Location {
+	if c.byStack[s.ID] == nil {
+		c.byStack[s.ID] = c.location(s.Frame, s.Caller)
 	}
-	return locations
+	return c.byStack[s.ID]
 }
 
-func (c *converter) location(s *profile.Stack) *pprof.Location {
-	if c.locationOf[s.ID] != nil {
-		return c.locationOf[s.ID]
-	}
+// location covers a frame and those that it was inlined into.
+func (c *converter) location(s *profile.Frame, caller *profile.Stack) *pprof.Location {
 	key := locationKey{function: s.Function, line: s.Line}
-	if s.Inlined && s.Caller != nil {
-		key.outer = c.location(s.Caller)
+	if s.Inlined && caller != nil {
+		key.outer = c.locationOf(caller)
 	}
 	location := c.byFrames[key]
 	if location == nil {
@@ -114,7 +124,6 @@ func (c *converter) location(s *profile.Stack) *pprof.Location {
 		}
 		c.out.Location, c.byFrames[key] = append(c.out.Location, location), location
 	}
-	c.locationOf[s.ID] = location
 	return location
 }
 
