@@ -47,6 +47,7 @@ type Profile struct {
 
 	// firstOutermost starts the list of the stacks that have no caller.
 	firstOutermost stackRef
+	spareStacks    []Stack // allocated in bulk
 	// interval is the CPU that a typical sample stands for.
 	interval float64
 	// waitWeight is the time that a drawn wait stands for.

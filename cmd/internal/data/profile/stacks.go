@@ -13,7 +13,6 @@ type stackTable struct {
 	// A profile can have millions of stacks, most with few callees. Only those beyond
 	// a caller's nearCallees take room in the map.
 	farCallees map[stackKey]stackRef
-	spare      []Stack // allocated in bulk
 
 	// Of the recording that is being added:
 	sites     map[*recording.Frame][]*Frame // outermost first, by a site's innermost frame
@@ -49,14 +48,10 @@ func (t *stackTable) frame(f Frame) *Frame {
 const maxDepth = 4096
 
 func (b *builder) push(caller *Stack, frame *Frame) *Stack {
-	first, depth := &b.firstOutermost, int32(1)
-	if caller != nil {
-		if caller.Depth >= maxDepth {
-			caller = caller.Caller
-		}
-		first, depth = &caller.firstCallee, caller.Depth+1
+	if caller != nil && caller.Depth >= maxDepth {
+		caller = caller.Caller
 	}
-	for ref, n := *first, 1; ref != 0; n++ {
+	for ref, n := *b.calleesOf(caller), 1; ref != 0; n++ {
 		s := b.stackAt(ref)
 		if s.Frame == frame {
 			return s
@@ -69,12 +64,27 @@ func (b *builder) push(caller *Stack, frame *Frame) *Stack {
 			break
 		}
 	}
-	if len(b.spare) == 0 {
-		b.spare = make([]Stack, 2048)
+	return b.AddStack(caller, frame)
+}
+
+func (p *Profile) calleesOf(caller *Stack) *stackRef {
+	if caller == nil {
+		return &p.firstOutermost
 	}
-	s := &b.spare[0]
-	*s, b.spare = Stack{Frame: frame, Caller: caller, ID: int32(len(b.Stacks)), Depth: depth, sibling: *first}, b.spare[1:]
-	b.Stacks, *first = append(b.Stacks, s), s.ref()
+	return &caller.firstCallee
+}
+
+// AddStack adds a stack that p does not have yet. caller may be nil.
+func (p *Profile) AddStack(caller *Stack, frame *Frame) *Stack {
+	if len(p.spareStacks) == 0 {
+		p.spareStacks = make([]Stack, 2048)
+	}
+	s, first := &p.spareStacks[0], p.calleesOf(caller)
+	*s, p.spareStacks = Stack{Frame: frame, Caller: caller, ID: int32(len(p.Stacks)), Depth: 1, sibling: *first}, p.spareStacks[1:]
+	if caller != nil {
+		s.Depth += caller.Depth
+	}
+	p.Stacks, *first = append(p.Stacks, s), s.ref()
 	return s
 }
 

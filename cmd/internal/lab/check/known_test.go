@@ -16,10 +16,9 @@ const length = float64(injectedLength)
 
 func TestAMisplacedWaitIsWrong(t *testing.T) {
 	handler, other, sleeper := &profile.Function{Name: "main.handle"}, &profile.Function{ID: 1, Name: "main.other"}, &profile.Function{ID: 2, Name: "main.lateccWait"}
-	var stacks []*profile.Stack
+	p := &profile.Profile{Timed: true, WaitsHaveStacks: true, Functions: []*profile.Function{handler, other, sleeper}}
 	for _, caller := range []*profile.Function{handler, other} {
-		outer := &profile.Stack{Frame: &profile.Frame{Function: caller}, ID: int32(len(stacks))}
-		stacks = append(stacks, outer, &profile.Stack{Frame: &profile.Frame{Function: sleeper}, Caller: outer, ID: int32(len(stacks)) + 1})
+		p.AddStack(p.AddStack(nil, &profile.Frame{Function: caller}), &profile.Frame{Function: sleeper})
 	}
 	for name, c := range map[string]struct {
 		stack int
@@ -34,10 +33,10 @@ func TestAMisplacedWaitIsWrong(t *testing.T) {
 		"not blocked":         {1, layout.WaitRunnable, 1, Wrong},
 		"running":             {1, layout.NoWait, 1, Wrong},
 	} {
-		p := &profile.Profile{Timed: true, WaitsHaveStacks: true, Functions: []*profile.Function{handler, other, sleeper}, Stacks: stacks, Entries: []profile.Entry{
-			{Stack: stacks[c.stack], Wait: c.kind, Values: profile.Values{Wall: 10 * length * c.share}},
-			{Stack: stacks[0], Wait: layout.WaitLock, Values: profile.Values{Wall: 100 * length}}, // the function's own
-		}}
+		p.Entries = []profile.Entry{
+			{Stack: p.Stacks[c.stack], Wait: c.kind, Values: profile.Values{Wall: 10 * length * c.share}},
+			{Stack: p.Stacks[0], Wait: layout.WaitLock, Values: profile.Values{Wall: 100 * length}}, // the function's own
+		}
 		if got := judgeWait(p, handler.Name, slices.Repeat([]float64{length}, 10)); got.Verdict != c.want {
 			t.Errorf("%s: %+v", name, got)
 		}
