@@ -18,6 +18,8 @@ type traits struct {
 	floatArguments, floatResults bool
 	vectorRegisters              bool
 	tailCalls                    bool
+	// callableFromRuntime means that a frame of the runtime's can stand between it and its caller.
+	callableFromRuntime bool
 	// pureLeaf means that all of its time is its own: it calls nothing that
 	// returns, and nothing inlined into it survived.
 	pureLeaf bool
@@ -30,6 +32,7 @@ func classify(f *ssa.Func) traits {
 	signature := f.OwnAux.ABIInfo()
 	t.floatArguments = t.usesFloatRegisters(signature.InParams())
 	t.floatResults = t.usesFloatRegisters(signature.OutParams())
+	t.callableFromRuntime = t.fitsTimingFrame(signature) && !showsFrames()
 	for _, b := range f.Blocks {
 		if b.Kind == ssa.BlockRetJmp {
 			t.tailCalls = true
@@ -49,6 +52,21 @@ func classify(f *ssa.Func) traits {
 	}
 	return t
 }
+
+// fitsTimingFrame reports whether all arguments and results are in registers, and the
+// runtime's frame has room to spill them.
+func (t *traits) fitsTimingFrame(signature *abi.ABIParamResultInfo) bool {
+	const integerRegisters, floatRegisters = 9, 15
+	room := int64(integerRegisters * 8)
+	if t.floatArguments || t.floatResults {
+		room += floatRegisters * 8
+	}
+	return signature.SpillAreaOffset() == 0 && signature.SpillAreaSize() <= room
+}
+
+// showsFrames reports whether the build is for a tool that would not hide the
+// runtime's frame: the race detector, or a debugger.
+func showsFrames() bool { return base.Flag.Race || base.Flag.N != 0 }
 
 func (t *traits) usesFloatRegisters(parameters []abi.ABIParamAssignment) (uses bool) {
 	for i := range parameters {

@@ -50,8 +50,11 @@ func split(fn *function) (own, probes []instruction) {
 }
 
 func TestProbesRunWithoutAFrameAndChangeNothingElse(t *testing.T) {
-	for _, frame := range []int64{0, 16, 1024, 1 << 16} {
-		fn := tinyFunction(frame)
+	for i, frame := range []int64{0, 16, 1024, 1 << 16, 0, 1024} {
+		fn, wanted := tinyFunction(frame), 2
+		if i >= 4 {
+			fn.callableFromRuntime, wanted = true, 0
+		}
 		before, _ := split(fn)
 		x86BackEnd{}.insertProbes(fn)
 		after, probes := split(fn)
@@ -67,8 +70,8 @@ func TestProbesRunWithoutAFrameAndChangeNothingElse(t *testing.T) {
 				exits++
 			}
 		}
-		if exits != 2 {
-			t.Errorf("frame %d: %d exit probes for two returns", frame, exits)
+		if exits != wanted {
+			t.Errorf("frame %d: %d exit probes for two returns, want %d", frame, exits, wanted)
 		}
 	}
 }

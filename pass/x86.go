@@ -6,6 +6,7 @@ import (
 	"cmd/internal/obj"
 	"cmd/internal/obj/x86"
 	"cmd/internal/objabi"
+	"encoding/binary"
 	"internal/abi"
 )
 
@@ -16,63 +17,74 @@ type x86BackEnd struct{}
 // wideOffset makes the assembler leave four bytes for the linker to fill.
 const wideOffset = 1 << 30
 
-// insertProbes writes
+// insertProbes writes, ahead of the stack check and after the function's end,
 //
-//	entry:  DECL cell(GS)            exit:  CMPQ SP, timedSP(R14)
-//	        JMI  enter                      JEQ  leave
-//	body:                                   RET
+//	entry:  DECL cell(GS)            enter:  LEAQ body(PC), R12
+//	        JMI  enter                       JMP  runtime.lateccWrap
+//	body:
 //
-// and, after the function's end,
+// The base of GS is the table of the thread's P. The runtime finds the cell in the
+// instructions before body. To time a call it calls body from a frame of its own, and
+// so sees the return. Where that cannot be, the stub goes to runtime.lateccEnter,
+// and each return has a probe:
 //
-//	leave:  JMP  runtime.lateccLeave
-//	enter:  MOVL $cell, R12
-//	        CALL runtime.lateccEnter
-//	        JMP  body
+//	exit:   CMPQ SP, timedSP(R14)    leave:  JMP  runtime.lateccLeave
+//	        JEQ  leave
+//	        RET
 //
-// R12, R13, R15 and the flags hold nothing at either place, and SP is the same at both.
-// The base of GS is the table of the thread's P.
+// R12, R13, R15 and the flags hold nothing at entry or exit, and SP is the same at both.
 func (x86BackEnd) insertProbes(fn *function) {
 	var none obj.Addr
 	var leastSize int64
 	if fn.hasCopies() {
 		// Room for the probes, and for branches and padding that grow.
 		size := fn.plainSize()
-		leastSize = size + size/7 + 56
+		if leastSize = size + size/12 + 40; !fn.callableFromRuntime {
+			leastSize = size + size/7 + 56
+		}
 	}
 
 	// Preemption between the count and the refill would refill another P's cell.
-	e := fn.after(fn.endOfStackCheck(x86.AJLS))
+	e := fn.after(fn.sym.Func().Text)
 	e.startProbe()
 	e.table(abi.PCDATA_UnsafePoint, abi.UnsafePointUnsafe)
 	countDown := e.emit(x86.ADECL, none, memory(x86.REG_GS, wideOffset))
 	toEnter := e.branch(x86.AJMI)
 	e.table(abi.PCDATA_UnsafePoint, abi.UnsafePointSafe)
 	e.endProbe()
-	body := e.last
 
-	toLeave := fn.probeExits(func(e *emitter) *obj.Prog {
-		e.emit(x86.ACMPQ, register(x86.REG_SP), memory(x86.REGG, gTimedSPOffset))
-		return e.branch(x86.AJEQ)
-	})
+	slowPath, floats := "lateccWrap", fn.floatArguments || fn.floatResults
+	var toLeave []*obj.Prog
+	if !fn.callableFromRuntime {
+		slowPath, floats = "lateccEnter", fn.floatArguments
+		toLeave = fn.probeExits(func(e *emitter) *obj.Prog {
+			e.emit(x86.ACMPQ, register(x86.REG_SP), memory(x86.REGG, gTimedSPOffset))
+			return e.branch(x86.AJEQ)
+		})
+	}
 
 	e = fn.outOfLine()
 	e.leaveStub(toLeave)
-	enter := e.emit(x86.AMOVL, constant(wideOffset), register(x86.REG_R12))
+	// The assembler cannot take a label's address, so this stands in until there is one.
+	enter := e.emit(x86.ALEAQ, memory(x86.REG_BP, wideOffset), register(x86.REG_R12))
 	toEnter.To.SetTarget(enter)
-	e.toRuntime(obj.ACALL, "lateccEnter", fn.floatArguments)
-	e.branch(obj.AJMP).To.SetTarget(body)
+	e.toRuntime(obj.AJMP, slowPath, floats)
 
 	fn.assembled = func() {
-		for _, p := range []*obj.Prog{countDown, enter} {
-			at := p.Pc + int64(p.Isize) - 4
-			clear(fn.sym.P[at : at+4])
-			// Not AddRel: it allows FIPS code only the relocations that the stock compiler uses.
-			fn.sym.R = append(fn.sym.R, obj.Reloc{Type: objabi.R_ADDROFF, Off: int32(at), Siz: 4, Sym: fn.cell})
-		}
-		const breakpoint = 0xcc
+		at := endOf(countDown) - 4
+		clear(fn.sym.P[at : at+4])
+		// Not AddRel: it allows FIPS code only the relocations that the stock compiler uses.
+		fn.sym.R = append(fn.sym.R, obj.Reloc{Type: objabi.R_ADDROFF, Off: int32(at), Siz: 4, Sym: fn.cell})
+
+		const r12FromPC, breakpoint = 0x25, 0xcc
+		at = endOf(enter) - 4
+		fn.sym.P[at-1] = r12FromPC
+		binary.LittleEndian.PutUint32(fn.sym.P[at:], uint32(endOf(toEnter)-endOf(enter)))
 		fn.fillTo(leastSize, breakpoint)
 	}
 }
+
+func endOf(p *obj.Prog) int64 { return p.Pc + int64(p.Isize) }
 
 // emitDelay can stand anywhere: it keeps the flags, and parks its one register
 // below SP, where nothing else writes while the goroutine cannot be preempted.

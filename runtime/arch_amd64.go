@@ -34,8 +34,14 @@ type lateccStat struct {
 	_                [88]byte
 }
 
-// lateccProbeInstructions run in a call that is only counted.
-const lateccProbeInstructions = 4
+// lateccProbeInstructions run in a call that is only counted. The count is a load and a store.
+const lateccProbeInstructions = 3
+
+// These serve the functions that have no exit probes.
+func lateccWrap()
+func lateccWrapFloat()
+func lateccTimingFrame()
+func lateccTimingFrameFloat()
 
 // lateccReturnSlack is taken from a callee's entry SP to make it lower than
 // its caller's SP. Here the return address already does that.

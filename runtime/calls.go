@@ -2,7 +2,10 @@
 
 package runtime
 
-import "unsafe"
+import (
+	"internal/abi"
+	"unsafe"
+)
 
 // The probes call or jump to these. Each moves to the system stack, saves the
 // registers that are live, and calls lateccEntered or lateccLeft.
@@ -17,13 +20,14 @@ const lateccDeepestTimed = 256
 
 // lateccEntered runs when a function's countdown has run out: at its first call on
 // a P, at a drawn call, and at every call of a timed function. pc is in the
-// function's stub; sp, returnPC and callerFP are as at its entry.
+// function; sp, returnPC and callerFP are as at its entry. A timed call runs below
+// a timing frame of the given size, unless that is 0.
 //
 // It is nosplit only for speed: it is on the system stack.
 //
 //go:nosplit
 //go:nowritebarrierrec
-func lateccEntered(gp *g, cellOffset, pc, sp, returnPC, callerFP uintptr, now uint64) {
+func lateccEntered(gp *g, cellOffset, pc, sp, returnPC, callerFP uintptr, now uint64, frame uintptr) {
 	mp := gp.m
 	if mp.p == 0 || gp.stackguard0 == stackFork {
 		return // the countdown goes on below zero, so the count stays right
@@ -52,7 +56,7 @@ func lateccEntered(gp *g, cellOffset, pc, sp, returnPC, callerFP uintptr, now ui
 	}
 
 	f, pace := (*lateccFunction)(lateccAt(ref)), &lp.private.paces[index]
-	c := lateccEntry{gp: gp, function: ref, sp: sp, returnPC: returnPC, callerFP: callerFP, weight: cell.calls() - pace.calls}
+	c := lateccEntry{gp: gp, function: ref, sp: sp, returnPC: returnPC, callerFP: callerFP, pc: pc, frame: frame, weight: cell.calls() - pace.calls}
 	pace.calls = cell.calls()
 	switch {
 	// A call on a system stack has no goroutine to be timed in.
@@ -84,6 +88,7 @@ func lateccCountOnOwnTable(cellOffset uintptr) bool {
 type lateccEntry struct {
 	gp                     *g
 	sp, returnPC, callerFP uintptr
+	pc, frame              uintptr
 	function               lateccRef
 	weight                 uint32 // the calls since the last slow path, this one included
 }
@@ -137,6 +142,9 @@ func (lp *lateccP) time(c *lateccEntry, now uint64) {
 		lateccCountLoss(&lateccFile.header.Losses.Calls)
 		return
 	}
+	if c.frame != 0 && c.sp-c.frame < gp.stack.lo+lateccLeafStack && !c.fitsStack() {
+		return
+	}
 	if a.Depth >= lateccDeepestTimed && lateccModeNow() == lateccModeAuto && !f.is(lateccFunctionNamed) {
 		f.stopTiming()
 		return
@@ -151,11 +159,25 @@ func (lp *lateccP) time(c *lateccEntry, now uint64) {
 		gr.Self += lateccSince(gr.Mark, now)
 	}
 	a.Call, a.Caller = call, (*lateccCall)(lateccAt(call)).Caller
-	a.Height = uint32(gp.stack.hi - c.sp)
+	a.Height = uint32(gp.stack.hi - (c.sp - c.frame))
 	a.Self, a.Probes, a.Children = 0, 0, 0
 	a.Start, gr.Mark = now, now
 	gr.Top = lateccRefOf(unsafe.Pointer(a))
-	gp.lateccTimedSP = c.sp
+	gp.lateccTimedSP = c.sp - c.frame
+}
+
+// lateccLeafStack is the most stack that a function uses without checking for it: a
+// leaf's frame, and the start of a panic. Only a long chain of nosplit calls leaves less.
+const lateccLeafStack = 448
+
+// fitsStack reports whether so little stack still holds a timing frame, and this function.
+func (c *lateccEntry) fitsStack() bool {
+	const callOfMorestack, startOfPanic = 16, 192
+	need := uintptr(callOfMorestack)
+	if frame := uintptr(funcMaxSPDelta(findfunc(c.pc - 1))); frame > 0 && frame <= abi.StackSmall {
+		need += frame + startOfPanic
+	}
+	return c.sp-c.frame >= c.gp.stack.lo+need
 }
 
 // stopMeasuring books the slow path's time since start, and returns the time.

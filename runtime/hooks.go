@@ -152,6 +152,14 @@ func _(sig uint32, info *siginfo, ctxt unsafe.Pointer, gp *g, delayedSignal bool
 	}
 }
 
+// Go's block and mutex profiles keep the wrappers that other stacks leave out.
+//
+//latecc:hook saveblockevent before saveBlockEventStack(
+func _(mp *m, nstk int) {
+	nstk = lateccWithoutTimingFrames(mp.profStack[:nstk])
+	_ = nstk
+}
+
 //latecc:hook mProf_Malloc start
 func _(size uintptr) {
 	if lateccAllocationSampled(size) {

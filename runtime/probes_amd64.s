@@ -1,20 +1,22 @@
 //go:build latecc
 
+#include "funcdata.h"
 #include "go_asm.h"
 #include "go_tls.h"
 #include "textflag.h"
 
-// The slow paths use no more of the goroutine's stack than their return
-// address, so no chain of nosplit functions grows. They move to the system
-// stack at once, much as systemstack does. The linker charges an indirect call
-// nothing, which is right for a call on another stack.
+// The slow paths use none of the goroutine's stack, so no chain of nosplit
+// functions grows. They move to the system stack at once, much as systemstack
+// does. The linker charges an indirect call nothing, which is right for a call
+// on another stack.
 //
-// R12, R13, R15 and the flags are free. The frame starts with spill space for
+// R13, R15 and the flags are free, and R12 at an exit. The frame starts with spill space for
 // the Go function's arguments.
-#define REGISTERS 56
+#define REGISTERS 64
 #define OLD_SP (REGISTERS+80)
 #define OLD_G (OLD_SP+8)
-#define FLOATS (OLD_G+8)
+#define BODY (OLD_G+8)
+#define FLOATS (BODY+8)
 #define FRAME (FLOATS+15*8)
 
 // SWITCH_STACK leaves the old SP in R15 and the g to run as in R13.
@@ -54,14 +56,14 @@ onsystem: \
 	LEAQ	(AX)(DX*1), r
 
 // CALL_GO calls fn as the g in R13, with the old g as its first argument. A
-// crash report finds the goroutine's frames through its g.sched.
-#define CALL_GO(fn) \
+// crash report finds the goroutine's frames through its g.sched, which gets pc and sp.
+#define CALL_GO(fn, pc, sp) \
 	MOVQ	R14, AX; \
 	CMPQ	R13, R14; \
 	JEQ	call; \
-	MOVQ	(R15), DX; \
+	MOVQ	pc, DX; \
 	MOVQ	DX, (g_sched+gobuf_pc)(R14); \
-	LEAQ	8(R15), DX; \
+	LEAQ	sp, DX; \
 	MOVQ	DX, (g_sched+gobuf_sp)(R14); \
 	MOVQ	R13, R14; \
 	get_tls(DX); \
@@ -80,40 +82,63 @@ call: \
 	JEQ	2(PC); \
 	LFENCE
 
-#define RETURN \
+#define SWITCH_BACK \
 	EACH_REGISTER(RESTORE); \
 	MOVQ	OLD_SP(SP), SP; \
-	FENCE_UNLESS_FULL; \
-	RET
+	FENCE_UNLESS_FULL
 
-// R12 is the cell's offset. 0(SP) is in the function's stub and 8(SP) in its caller.
-#define ENTER \
+// READ_CELL takes the cell's offset from the DECL before the branch that ends at R12.
+// The branch has two bytes, or six that start with 0F 88. An offset is even.
+#define READ_CELL(r) \
+	MOVL	-6(R12), r; \
+	CMPW	r, $0x880f; \
+	JNE	2(PC); \
+	MOVL	-10(R12), r
+
+// R12 is the function's body, and 0(SP) is in its caller. below is how far down
+// the stack the body starts if it is timed.
+#define ENTER(below) \
 	EACH_REGISTER(SAVE); \
+	MOVQ	R12, BODY(SP); \
 	READ_COUNTER(R9); \
-	MOVQ	R12, BX; \
-	MOVQ	(R15), CX; \
-	LEAQ	8(R15), DI; \
-	MOVQ	8(R15), SI; \
+	READ_CELL(BX); \
+	MOVQ	R12, CX; \
+	MOVQ	R15, DI; \
+	MOVQ	(R15), SI; \
 	MOVQ	BP, R8; \
-	CALL_GO(runtime·lateccEntered)
+	MOVL	$below, R10; \
+	CALL_GO(runtime·lateccEntered, R12, (R15)); \
+	MOVQ	BODY(SP), R12
+
+// RUN_BODY goes on in the function, through a timing frame if the call is timed. The
+// jump is indirect since lateccEntered, not the linker, checks that there is room.
+#define RUN_BODY(frame, below) \
+	LEAQ	-below(SP), R13; \
+	CMPQ	R13, g_lateccTimedSP(R14); \
+	JEQ	2(PC); \
+	JMP	R12; \
+	LEAQ	frame<ABIInternal>(SB), R13; \
+	JMP	R13
 
 #define LEAVE \
 	EACH_REGISTER(SAVE); \
 	READ_COUNTER(BX); \
-	CALL_GO(runtime·lateccLeft)
+	CALL_GO(runtime·lateccLeft, (R15), 8(R15))
 
 // During a system call g.sched is in use, and the P may be another thread's.
 #define UNLESS_IN_SYSCALL \
 	CMPQ	g_syscallsp(R14), $0; \
 	JEQ	2(PC); \
-	RET
+	JMP	R12
 
+// These two serve functions that have exit probes.
 TEXT runtime·lateccEnter<ABIInternal>(SB), NOSPLIT|NOFRAME, $0-0
 	UNLESS_IN_SYSCALL
 	FENCE_UNLESS_FULL
 	SWITCH_STACK
-	ENTER
-	RETURN
+	ENTER(0)
+	SWITCH_BACK
+	JMP	R12
 	ALREADY_ON_SYSTEM_STACK
 
 TEXT runtime·lateccEnterFloat<ABIInternal>(SB), NOSPLIT|NOFRAME, $0-0
@@ -121,17 +146,54 @@ TEXT runtime·lateccEnterFloat<ABIInternal>(SB), NOSPLIT|NOFRAME, $0-0
 	FENCE_UNLESS_FULL
 	SWITCH_STACK
 	EACH_FLOAT(SAVE_FLOAT)
-	ENTER
+	ENTER(0)
 	EACH_FLOAT(RESTORE_FLOAT)
-	RETURN
+	SWITCH_BACK
+	JMP	R12
 	ALREADY_ON_SYSTEM_STACK
+
+// A timing frame has spill space for every argument register, a frame pointer and a return address.
+#define TIMING_FRAME 88
+#define TIMING_FRAME_FLOAT 208
+
+TEXT runtime·lateccWrap<ABIInternal>(SB), NOSPLIT|NOFRAME, $0-0
+	UNLESS_IN_SYSCALL
+	FENCE_UNLESS_FULL
+	SWITCH_STACK
+	ENTER(TIMING_FRAME)
+	SWITCH_BACK
+	RUN_BODY(runtime·lateccTimingFrame, TIMING_FRAME)
+	ALREADY_ON_SYSTEM_STACK
+
+TEXT runtime·lateccWrapFloat<ABIInternal>(SB), NOSPLIT|NOFRAME, $0-0
+	UNLESS_IN_SYSCALL
+	FENCE_UNLESS_FULL
+	SWITCH_STACK
+	EACH_FLOAT(SAVE_FLOAT)
+	ENTER(TIMING_FRAME_FLOAT)
+	EACH_FLOAT(RESTORE_FLOAT)
+	SWITCH_BACK
+	RUN_BODY(runtime·lateccTimingFrameFloat, TIMING_FRAME_FLOAT)
+	ALREADY_ON_SYSTEM_STACK
+
+// These are wrappers, so tracebacks, profiles and recover pass over them.
+TEXT runtime·lateccTimingFrame<ABIInternal>(SB), NOSPLIT|WRAPPER, $72-0
+	NO_LOCAL_POINTERS
+	CALL	R12
+	RET	runtime·lateccLeave<ABIInternal>(SB)
+
+TEXT runtime·lateccTimingFrameFloat<ABIInternal>(SB), NOSPLIT|WRAPPER, $192-0
+	NO_LOCAL_POINTERS
+	CALL	R12
+	RET	runtime·lateccLeaveFloat<ABIInternal>(SB)
 
 // These are jumped to in place of a RET, and return for the function.
 TEXT runtime·lateccLeave<ABIInternal>(SB), NOSPLIT|NOFRAME, $0-0
 	FENCE_UNLESS_FULL
 	SWITCH_STACK
 	LEAVE
-	RETURN
+	SWITCH_BACK
+	RET
 	ALREADY_ON_SYSTEM_STACK
 
 TEXT runtime·lateccLeaveFloat<ABIInternal>(SB), NOSPLIT|NOFRAME, $0-0
@@ -140,7 +202,8 @@ TEXT runtime·lateccLeaveFloat<ABIInternal>(SB), NOSPLIT|NOFRAME, $0-0
 	EACH_FLOAT(SAVE_FLOAT)
 	LEAVE
 	EACH_FLOAT(RESTORE_FLOAT)
-	RETURN
+	SWITCH_BACK
+	RET
 	ALREADY_ON_SYSTEM_STACK
 
 TEXT runtime·lateccCounter<ABIInternal>(SB), NOSPLIT|NOFRAME, $0-8

@@ -11,7 +11,7 @@
 // R19 to R25 and the flags are free. The frame starts with spill space for the
 // Go function's arguments. Its last 16 bytes are left alone: the frame above
 // keeps a frame pointer below its SP.
-#define REGISTERS 64
+#define REGISTERS 80
 #define CONTEXT (REGISTERS+16*8)
 #define LINKS (CONTEXT+16)
 #define OLD_G_AND_SP (LINKS+16)
@@ -96,6 +96,7 @@ taken:
 	MOVD	R24, R4; \
 	MOVD	R29, R5; \
 	MOVD	R25, R6; \
+	MOVD	ZR, R7; \
 	CALL_GO(runtime·lateccEntered)
 
 #define LEAVE \

@@ -68,8 +68,8 @@ func (s *lateccStack) captureStopped(gp *g, wait lateccWait) {
 		// It may have been preempted in a prologue, or in a leaf that has no frame.
 		var u unwinder
 		u.init(gp, unwindSilentErrors)
-		// One that stopped in a function's stack check has not begun that call yet.
-		if u.valid() && funcspdelta(u.frame.fn, u.frame.pc) == 0 && gp.syscallsp == 0 {
+		// One that stopped in a function's stack check has not begun that call, unless it is being timed.
+		if u.valid() && funcspdelta(u.frame.fn, u.frame.pc) == 0 && gp.syscallsp == 0 && !lateccIsTimedFrame(&u.frame, gp) {
 			u.next()
 		}
 		s.unwind(&u, gp, lateccMaxFrames)
@@ -115,14 +115,16 @@ const lateccCarefulFrames = 2
 // be nil. It reports false if they turn out to be latecc's own.
 func (s *lateccStack) unwind(u *unwinder, gp *g, careful int) bool {
 	for steps := 0; u.valid(); u.next() {
+		if s.depth > 0 && lateccIsTimingFrame(u.frame.fn) {
+			continue
+		}
 		if lateccIsOwnCode(u.frame.fn) {
 			return false
 		}
 		if !s.push(u.symPC()) {
 			break
 		}
-		// The frame's top is at or just above the SP at its entry.
-		if gp != nil && gp.lateccTimedSP != 0 && u.frame.fp >= gp.lateccTimedSP && u.frame.fp <= gp.stack.hi {
+		if gp != nil && lateccIsTimedFrame(&u.frame, gp) {
 			break
 		}
 		if steps++; steps >= careful && gp != nil && u.g.ptr() == gp && u.frame.fn.funcID == abi.FuncIDNormal && s.followFramePointers(&u.frame, gp) {
@@ -130,6 +132,12 @@ func (s *lateccStack) unwind(u *unwinder, gp *g, careful int) bool {
 		}
 	}
 	return true
+}
+
+// lateccIsTimedFrame reports whether an unwinder has come to gp's innermost timed
+// call. A frame's top is at or just above the SP at its entry.
+func lateccIsTimedFrame(frame *stkframe, gp *g) bool {
+	return gp.lateccTimedSP != 0 && frame.fp >= gp.lateccTimedSP && frame.fp <= gp.stack.hi
 }
 
 // followFramePointers adds the callers of frame, as unwind would. It changes
@@ -160,11 +168,30 @@ func lateccIsOwnCode(f funcInfo) bool {
 	return false
 }
 
+// lateccIsTimingFrame reports whether f is the runtime's frame above a timed call.
+func lateccIsTimingFrame(f funcInfo) bool {
+	return f.funcID == abi.FuncIDWrapper && f.flag&abi.FuncFlagAsm != 0 && lateccIsOwnCode(f)
+}
+
+// lateccWithoutTimingFrames drops them from a stack of return addresses, and returns its new length.
+func lateccWithoutTimingFrames(stack []uintptr) (length int) {
+	if !lateccFollowing {
+		return len(stack)
+	}
+	for _, pc := range stack {
+		if f := findfunc(pc - 1); !f.valid() || !lateccIsTimingFrame(f) {
+			stack[length] = pc
+			length++
+		}
+	}
+	return length
+}
+
 // lateccKindOfOwnCode tells whether a probe or the runtime called the frame that u is at.
 func lateccKindOfOwnCode(u *unwinder) lateccSampleKind {
 	for ; u.valid() && lateccIsOwnCode(u.frame.fn); u.next() {
 		// Only the probes' entry points change stacks.
-		if u.frame.fn.flag&abi.FuncFlagSPWrite != 0 {
+		if u.frame.fn.flag&abi.FuncFlagSPWrite != 0 || lateccIsTimingFrame(u.frame.fn) {
 			return lateccSampleSlowProbe
 		}
 	}

@@ -33,6 +33,7 @@ func TestGo(t *testing.T) {
 		hazard{name: "registers"},
 		hazard{name: "allocations"},
 		hazard{name: "profilers", check: sampled},
+		hazard{name: "contention"},
 		hazard{name: "signals", env: []string{noPreemption}, check: sampled},
 		hazard{name: "ignore", env: []string{noPreemption}},
 		hazard{name: "sleeps", env: []string{noPreemption}, check: sampled},

@@ -22,6 +22,7 @@ func main() {
 		"registers":     registers,
 		"allocations":   allocations,
 		"profilers":     profilers,
+		"contention":    contention,
 		"signals":       signals,
 		"ignore":        ignoreSignals,
 		"sleeps":        sleeps,

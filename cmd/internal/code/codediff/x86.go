@@ -99,10 +99,10 @@ func map38And3A(first, second byte) byte {
 	return 0
 }
 
-// The probes' encodings. A cell's four bytes follow countDown and nameCell.
+// The probes' encodings. A cell's four bytes follow countDown.
 const (
 	countDown   = "\x65\xff\x0c\x25" // DECL cell(GS)
-	nameCell    = "\x41\xbc"         // MOVL $cell, R12
+	nameBody    = "\x4c\x8d\x25"     // LEAQ body(PC), R12
 	compareSP   = "\x49\x3b\x66\x40" // CMPQ SP, 64(R14)
 	plainReturn = "\xc3"
 )
@@ -125,15 +125,15 @@ func (x86) markProbes(body []instruction) (probed bool) {
 }
 
 func (c *cursor) takeEntry() bool {
-	cell := strings.TrimPrefix(c.take().form, countDown)
+	c.take()
 	branch := c.take()
-	rest := c.peek()
-	if branch.form != "JS" || !c.follow(branch) || c.take().form != nameCell+cell {
+	body := c.next
+	if branch.form != "JS" || !c.follow(branch) {
 		return false
 	}
-	call, back := c.take(), c.take()
-	return call.form == "CALL" && call.reaches("lateccEnter") &&
-		back.form == "JMP" && c.follow(back) && c.peek() == rest
+	name, jump := c.take(), c.take()
+	return name.form == nameBody && c.follow(name) && c.next == body &&
+		jump.form == "JMP" && (jump.reaches("lateccWrap") || jump.reaches("lateccEnter"))
 }
 
 func (c *cursor) takeExit() bool {
