@@ -3,6 +3,7 @@ package codediff
 import (
 	"math/rand/v2"
 	"os"
+	"strings"
 	"testing"
 
 	"latecc/cmd/suites/testbed"
@@ -39,6 +40,9 @@ func TestOneChangedBitIsCaught(t *testing.T) {
 		}
 		code := im.bytes(body[i].pc, body[i+1].pc-body[i].pc)
 		at, bit := random.IntN(len(code)), byte(1)<<random.IntN(8)
+		if strings.HasPrefix(body[i].form, countDown) {
+			at %= len(countDown) // the rest is the cell, a nameless address
+		}
 		code[at] ^= bit
 		after, _ := stripped(f)
 		code[at] ^= bit
