@@ -24,14 +24,16 @@ var runCommand = cli.Command{
 	Summary: "build, run and report in one step",
 	Details: `
 The recording stays in $LATECC_OUT, or ./latecc.out, for latecc report and export.
-Ctrl-C ends the program, and the report follows. With -json the program's
-standard output goes to standard error.`,
-	Examples: []string{"latecc run ./cmd/app -- input.txt", "latecc run -test ./parser", "latecc run -bench=Decode -mode=full ./codec", "latecc run -time='main.handle*' ./cmd/app"},
+Ctrl-C ends the program, and the report follows. With -json or -benchfmt the
+program's standard output goes to standard error.`,
+	Examples: []string{"latecc run ./cmd/app -- input.txt", "latecc run -test ./parser", "latecc run -bench=Decode -timer ./codec", "latecc run -time='main.handle*' ./cmd/app"},
 	Setup: func(flags *flag.FlagSet) cli.Action {
 		var t target.Target
 		var view view
 		registerTarget(flags, &t)
 		view.register(flags)
+		var timer timer
+		timer.register(flags)
 		mode := flags.String("mode", "", "the `mode`: auto, full or count; the default is $LATECC_MODE, or auto")
 		var timed string
 		registerTime(flags, &timed, "in place of $LATECC_TIME")
@@ -52,12 +54,12 @@ standard output goes to standard error.`,
 			if err := errors.Join(completeTarget(&t, call), view.check()); err != nil {
 				return err
 			}
-			return runAndReport(ctx, call, &t, settings, &view)
+			return runAndReport(ctx, call, &t, settings, &timer, &view)
 		}
 	},
 }
 
-func runAndReport(ctx context.Context, call *cli.Call, t *target.Target, settings []string, view *view) error {
+func runAndReport(ctx context.Context, call *cli.Call, t *target.Target, settings []string, timer *timer, view *view) error {
 	// Ctrl-C reaches the go command and the program by itself.
 	interrupts := make(chan os.Signal, 1)
 	signal.Notify(interrupts, os.Interrupt, syscall.SIGTERM)
@@ -83,7 +85,7 @@ func runAndReport(ctx context.Context, call *cli.Call, t *target.Target, setting
 
 	cmd := binary.Command(context.WithoutCancel(ctx), t.Args, append(settings, "LATECC_OUT="+folder)...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = call.Stdin, call.Stdout, call.Stderr
-	if view.json {
+	if view.json || view.benchfmt {
 		cmd.Stdout = call.Stderr
 	}
 	started := time.Now()
@@ -93,6 +95,9 @@ func runAndReport(ctx context.Context, call *cli.Call, t *target.Target, setting
 	failure := waitPassingOn(cmd, interrupts)
 
 	run, err := runOf(cmd.Process.Pid, started, folder)
+	if err == nil {
+		run, err = timer.apply(run)
+	}
 	if err != nil {
 		return err
 	}

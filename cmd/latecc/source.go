@@ -65,10 +65,12 @@ type source struct {
 	subject
 	window time.Duration
 	timed  string
+	timer  timer
 }
 
 func (s *source) register(flags *flag.FlagSet) {
 	s.subject.register(flags)
+	s.timer.register(flags)
 	registerTime(flags, &s.timed, "during the window of -for")
 	flags.Func("for", "watch the running process for this `duration`, such as 30s, and cover only that", func(text string) (err error) {
 		if s.window, err = time.ParseDuration(text); err != nil || s.window <= 0 {
@@ -82,6 +84,9 @@ func (s *source) load(ctx context.Context, call *cli.Call) (*profile.Profile, er
 	if s.timed != "" && s.window == 0 {
 		return nil, cli.UsageError("-time needs -for, as calls that are over cannot be timed; for a whole run, use latecc run -time or set LATECC_TIME")
 	}
+	if s.timer.on && s.window > 0 {
+		return nil, cli.UsageError("-for and a benchmark's timer both choose a stretch of time; use one")
+	}
 	paths, err := s.paths(call)
 	if err != nil {
 		return nil, err
@@ -91,6 +96,9 @@ func (s *source) load(ctx context.Context, call *cli.Call) (*profile.Profile, er
 		return s.watch(ctx, call, finder, paths)
 	}
 	recordings, err := finder.Load(paths)
+	if err == nil {
+		recordings, err = s.timer.apply(recordings)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -22,6 +22,7 @@ type view struct {
 	filter                                            filter.Stacks
 	selection                                         filter.Selection
 	json, tree, wall, waits, allocs, packages, labels bool
+	benchmarks, benchfmt                              bool
 	function, slowest                                 string
 	list                                              *regexp.Regexp
 	flags                                             *flag.FlagSet
@@ -39,6 +40,8 @@ func (v *view) register(flags *flag.FlagSet) {
 	flags.BoolVar(&v.allocs, "alloc", false, "show heap allocations")
 	flags.BoolVar(&v.packages, "packages", false, "show a row for each package")
 	flags.BoolVar(&v.labels, "labels", false, "show a row for each pprof label")
+	flags.BoolVar(&v.benchmarks, "benchmarks", false, "show what one operation of each benchmark costs")
+	flags.BoolVar(&v.benchfmt, "benchfmt", false, "print the benchmarks' instructions/op and calls/op, for benchstat")
 	flags.StringVar(&v.function, "func", "", "show this `function` with its callers and callees")
 	flags.StringVar(&v.slowest, "slowest", "", "show this `function`'s slowest calls, and why they were slow")
 	flags.Func("list", "show the source of the functions that match this `regexp`, with time and calls", namePatternInto(&v.list))
@@ -49,16 +52,18 @@ func (v *view) check() error {
 	limited := false
 	v.flags.Visit(func(f *flag.Flag) {
 		limited = limited || f.Name == "n"
-		if slices.Contains([]string{"tree", "waits", "alloc", "packages", "labels", "func", "slowest", "list"}, f.Name) && f.Value.String() != "false" {
+		if slices.Contains([]string{"tree", "waits", "alloc", "packages", "labels", "func", "slowest", "list", "benchmarks", "benchfmt"}, f.Name) && f.Value.String() != "false" {
 			chosen = append(chosen, "-"+f.Name)
 		}
 	})
-	if v.wall && (v.allocs || v.slowest != "") {
+	if v.wall && (v.allocs || v.benchmarks || v.benchfmt || v.slowest != "") {
 		chosen = append(chosen, "-wall")
 	}
 	switch sort := v.selection.Sort; {
 	case len(chosen) > 1:
 		return cli.UsageError(strings.Join(chosen, " and ") + " are different views; choose one")
+	case v.json && v.benchfmt:
+		return cli.UsageError("-json and -benchfmt are different formats; -json -benchmarks has the same figures")
 	case v.selection.Limit < 0:
 		return errNegativeRows
 	case sort != "" && !slices.Contains(filter.SortKeys(), sort):
@@ -96,7 +101,9 @@ func (v *view) show(call *cli.Call, p *profile.Profile) error {
 		return display.JSON(call.Stdout, doc)
 	}
 	screen := display.NewScreen(call.Stdout)
-	report.Header(screen, p, facts...)
+	if !v.benchfmt {
+		report.Header(screen, p, facts...)
+	}
 	r.text(screen)
 	return screen.Err()
 }
@@ -140,6 +147,15 @@ func (v *view) render(p *profile.Profile) (*rendering, error) {
 		}
 		r.addJSON = func(doc *report.Document) { doc.Listings = listings }
 		r.text = func(s *display.Screen) { report.List(s, p, listings, by, more) }
+	case v.benchmarks || v.benchfmt:
+		benchmarks, err := model.Benchmarks(p, sel)
+		if err != nil {
+			return nil, err
+		}
+		r.addJSON = func(doc *report.Document) { doc.Benchmarks = benchmarks }
+		if r.text = func(s *display.Screen) { report.Benchmarks(s, benchmarks) }; v.benchfmt {
+			r.text = func(s *display.Screen) { report.Benchfmt(s, p, benchmarks) }
+		}
 	case v.packages:
 		groups := slices.DeleteFunc(model.Packages(p, by), func(g model.Group) bool { return sel.Packages != nil && !sel.Packages.MatchString(g.Name) })
 		r.addJSON = func(doc *report.Document) { doc.Packages = first(groups, sel.Limit) }

@@ -44,7 +44,7 @@ func Title(p *profile.Profile) string {
 		command = string(runes[:59]) + "…"
 	}
 	facts := []string{profile.ModeName(first.Mode) + " mode", first.Started.Format("2006-01-02 15:04:05")}
-	if len(p.Processes) > 1 {
+	if len(p.Processes) > 1 && !p.TimedParts {
 		facts = append(facts, fmt.Sprintf("%d processes", len(p.Processes)))
 	}
 	for _, process := range p.Processes {
@@ -61,6 +61,9 @@ func Facts(p *profile.Profile) []string {
 		fmt.Sprintf("%s wall, %s CPU, %s calls counted, %s timed, %s samples", display.Duration(p.Wall), display.Duration(p.CPU),
 			display.Count(sumOver(p, calls)), display.Count(sumOver(p, timedCalls)), display.Count(float64(p.Samples))),
 		OverheadLine(p),
+	}
+	if len(p.Benchmarks) > 0 {
+		facts = append(facts, benchmarkFact(p))
 	}
 	if !p.Timed {
 		facts = append(facts, "Calls were only counted; run with LATECC_MODE=auto for times.")

@@ -24,6 +24,7 @@ func Build(recordings ...*recording.Recording) *Profile {
 		b.Timed, b.WaitsHaveStacks = b.Timed || r.Timed, b.WaitsHaveStacks && r.WaitsHaveStacks
 		b.addCounts(r)
 		b.addAllocations(r)
+		b.Benchmarks, b.TimedParts = append(b.Benchmarks, r.Benchmarks...), r.TimedPart
 		b.addTime(r)
 		for _, symbol := range r.Symbols {
 			if f := b.byName[TracebackName(symbol.Name)]; f != nil && symbol.Inlined && !symbol.Wrapper {

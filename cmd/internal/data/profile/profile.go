@@ -38,6 +38,9 @@ type Profile struct {
 	// Filtered says that Entries are a part of the whole, so that counts and
 	// latencies, which are kept by function, do not describe them.
 	Filtered bool
+	// Benchmarks are the recordings' results. TimedParts says that the profile holds nothing else.
+	Benchmarks []*recording.Benchmark
+	TimedParts bool
 
 	Functions []*Function // indexed by ID
 	Stacks    []*Stack    // indexed by ID; callers come first

@@ -112,6 +112,9 @@ func (b *builder) addLosses(r *recording.Recording) {
 		b.warn(fmt.Sprintf("counts are too low: the recording %s before it could name the functions of %d calls, or hold the counts of %d Ps; %s",
 			cause, r.NamelessCalls, l.Processors, remedy))
 	}
+	if r.LostBenchmarks > 0 {
+		b.warn(fmt.Sprintf("the timed parts of %d benchmarks are missing: the recording %s; %s", r.LostBenchmarks, cause, remedy))
+	}
 	if l.LabelSets > 0 {
 		b.warn(fmt.Sprintf("%d uses of pprof labels count as unlabelled: a recording keeps %d different label sets", l.LabelSets, layout.MaxLabelSets))
 	}

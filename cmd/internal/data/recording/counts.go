@@ -93,45 +93,31 @@ func (d *decoder) processors() func(func(layout.Ref, *layout.Processor) bool) {
 	return list(d, d.header.Processors, func(p *layout.Processor) layout.Ref { return p.Next })
 }
 
-// A cellSum is one function's cells on all Ps.
-type cellSum struct {
-	calls uint32 // exact, modulo 2³²
-	// withinLaps is the calls beyond the cells' whole laps.
-	withinLaps int64
-}
-
-// count returns the number that has the exact low bits, and is nearest to what the laps say.
-func (s cellSum) count(laps uint64) uint64 {
-	about := int64(laps<<layout.LapBits) + s.withinLaps
-	return uint64(max(about+int64(int32(s.calls-uint32(about))), 0))
-}
-
 func (d *decoder) readCounts(r *Recording) {
 	t := tallier{decoder: d, index: map[*Symbol]int{}}
-	var sums []cellSum
+	var sums []layout.CellSum
 	for _, p := range d.processors() {
 		r.OutsideProbes += d.ns(p.ProbeTicks)
 		cells := d.cells(p)
-		sums = append(sums, make([]cellSum, max(len(cells)-len(sums), 0))...)
+		sums = append(sums, make([]layout.CellSum, max(len(cells)-len(sums), 0))...)
 		for i, cell := range cells {
-			sums[i].calls += cell.Issued - uint32(cell.Countdown)
-			sums[i].withinLaps += int64(cell.Issued%(1<<layout.LapBits)) - int64(cell.Countdown)
+			sums[i].Add(cell)
 		}
 	}
 	for _, f := range list(d, d.header.Functions, func(f *layout.Function) layout.Ref { return f.Next }) {
-		var sum cellSum
+		var sum layout.CellSum
 		if int(f.Cell) < len(sums) {
-			sum, sums[f.Cell] = sums[f.Cell], cellSum{}
+			sum, sums[f.Cell] = sums[f.Cell], layout.CellSum{}
 		}
 		if symbol := d.programSymbol(f.Symbol); symbol != nil {
 			tally := t.of(symbol)
-			tally.Count += sum.count(f.Laps)
+			tally.Count += sum.Count(f.Laps)
 			tally.File, tally.Asked = cmp.Or(tally.File, d.text(f.File)), tally.Asked || f.Flags&layout.FunctionAsked != 0
 		}
 	}
 	// Otherwise a count without a name is of a first call that the reading or a kill came into.
 	for i := 0; i < len(sums) && d.ranOutOfRoom(); i++ {
-		r.NamelessCalls += uint64(sums[i].calls)
+		r.NamelessCalls += uint64(sums[i].Calls)
 	}
 	for _, p := range d.processors() {
 		for _, timing := range list(d, p.Timings, func(t *layout.Timing) layout.Ref { return t.Next }) {

@@ -36,6 +36,12 @@ type Recording struct {
 	// Damage is the first fault found in a file that could be read only in part.
 	Damage string
 
+	// Benchmarks are the results that the process had, and LostBenchmarks those it had no room for.
+	Benchmarks     []*Benchmark
+	LostBenchmarks uint64
+	// TimedPart says that this is only the timed part of its one Benchmark.
+	TimedPart bool
+
 	Symbols []*Symbol
 	Tallies []Tally
 	Calls   []Call

@@ -72,7 +72,7 @@ func (d *decoder) bytes(ref layout.Ref, skip uintptr, size uint64) []byte {
 
 // record is the set of types that a Ref can point to.
 type record interface {
-	layout.Text | layout.Symbol | layout.Site | layout.Node | layout.Cell | layout.Processor |
+	layout.Benchmark | layout.Text | layout.Symbol | layout.Site | layout.Node | layout.Cell | layout.Processor |
 		layout.Octave | layout.Function | layout.Timing | layout.Call | layout.Goroutine | layout.Activation |
 		layout.Slowest | layout.Sample | layout.LongestWaits | format2Record
 }

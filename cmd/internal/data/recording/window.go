@@ -24,7 +24,7 @@ func (r *Reading) Since(earlier *Reading) (*Recording, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", r.path, err)
 	}
-	after.Path, after.Alive = r.path, r.alive
+	after.Path, after.Alive, after.Benchmarks = r.path, r.alive, nil
 	after.subtract(before)
 	return after, nil
 }
@@ -112,7 +112,9 @@ func (r *Recording) subtractCalls(before *Recording) {
 		c.Variance, c.Self, c.Probes = growth(c.Variance, old.Variance), growth(c.Self, old.Self), growth(c.Probes, old.Probes)
 		// A call that returned while the earlier copy was made can be missing from
 		// it. Its whole life must not fall to the window.
-		c.Self = min(c.Self, float64(c.Timed+open[c.Symbol.ID])*r.Wall)
+		if !r.TimedPart {
+			c.Self = min(c.Self, float64(c.Timed+open[c.Symbol.ID])*r.Wall)
+		}
 	}
 	r.Calls = slices.DeleteFunc(r.Calls, func(c Call) bool { return c.Timed == 0 && c.Weight == 0 && c.Self == 0 })
 }
@@ -138,7 +140,7 @@ func (r *Recording) subtractSamples(before *Recording) {
 			s.Amount, made[id] = growth(s.Amount, made[id]), growth(made[id], s.Amount)
 		}
 		// As for a call. A woken goroutine's time in the queue counts as no wait until it ends.
-		if s.IsWait() && r.WaitsHaveStacks && s.Ended+s.Open > 0 {
+		if s.IsWait() && r.WaitsHaveStacks && !r.TimedPart && s.Ended+s.Open > 0 {
 			s.Amount = min(s.Amount, (s.Ended+s.Open)*r.Wall)
 		}
 		s.Longest = slices.DeleteFunc(s.Longest, func(w LongWait) bool { return w.Start+w.Wall < before.Wall })

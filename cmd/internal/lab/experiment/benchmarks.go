@@ -10,6 +10,9 @@ import (
 	"strings"
 )
 
+// ErrNoBenchmark says that a target has no benchmark to run.
+var ErrNoBenchmark = errors.New("no benchmark that reports ns/op matches -bench")
+
 // A Benchmark is one result of a Go benchmark.
 type Benchmark struct {
 	// Name is as -bench matches it, without the number of CPUs.
@@ -93,7 +96,7 @@ func (l *Lab) pin(ctx context.Context, v Variant) error {
 	}
 	defer run.Discard()
 	if len(run.Benchmarks) == 0 {
-		return errors.New("no benchmark that reports ns/op matches -bench=" + testFlag(args, "bench"))
+		return fmt.Errorf("%w=%s", ErrNoBenchmark, testFlag(args, "bench"))
 	}
 	if testFlag(args, "run") != "^$" {
 		l.Say("only the benchmarks are timed; leave out -bench to time the tests")

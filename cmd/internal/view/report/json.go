@@ -14,6 +14,7 @@ type Document struct {
 	Oversubscribed bool              `json:"oversubscribed"`
 	Samples        uint64            `json:"samples"`
 	Dropped        uint64            `json:"dropped"`
+	Operations     *uint64           `json:"operations"`
 	Overhead       model.Overhead    `json:"overhead"`
 	Warnings       []string          `json:"warnings"`
 	Processes      []model.Process   `json:"processes"`
@@ -24,6 +25,7 @@ type Document struct {
 	Labels         []model.Group     `json:"labels,omitzero"`
 	Listings       []model.Listing   `json:"listings,omitzero"`
 	Waits          []model.WaitSite  `json:"waits,omitzero"`
+	Benchmarks     []model.Benchmark `json:"benchmarks,omitzero"`
 	Callers        []model.Neighbour `json:"callers,omitzero"`
 	Callees        []model.Neighbour `json:"callees,omitzero"`
 	Slowest        []model.SlowCall  `json:"slowest,omitzero"`
@@ -33,7 +35,7 @@ type Document struct {
 func NewDocument(p *profile.Profile, sel filter.Selection) *Document {
 	doc := &Document{
 		WallNS: model.Round(p.Wall), CPUNS: model.Round(p.CPU), Oversubscribed: p.Oversubscribed(), Samples: p.Samples, Dropped: p.Dropped,
-		Overhead: model.NewOverhead(p),
+		Operations: model.Operations(p), Overhead: model.NewOverhead(p),
 		Warnings: append([]string{}, p.Warnings...), Functions: []model.Function{}, Edges: []model.Edge{},
 	}
 	if p.Timed {
