@@ -31,8 +31,7 @@ var lateccTicks struct {
 	// What takes longer than these has lost the CPU on the way.
 	longestHandler, longestSlowPath uint64
 
-	// For the wall timer: starting and stopping it, and what a thread may save up for that.
-	armingCost, mostCredit int64
+	mostCredit int64 // what a thread may save up for starting and stopping its wall timer
 }
 
 // lateccCounter reads the CPU's counter, without waiting for earlier instructions.
@@ -97,8 +96,8 @@ func lateccBeat() {
 	t.perMillisecond = ms
 	if t.slowCall == 0 {
 		t.slowCall, t.shortSyscall, t.parked, t.longWait = ms/100, ms/25, ms/10, ms
-		t.longestStep, t.longestHandler, t.longestSlowPath = 10*ms, ms/25, ms/5
-		t.armingCost, t.mostCredit = int64(ms/500), int64(ms/25)
+		t.longestStep, t.longestHandler, t.longestSlowPath = 10*ms, ms/10, ms/5
+		t.mostCredit = int64(ms / 10)
 	}
 }
 

@@ -2,8 +2,9 @@
 
 package runtime
 
-// This file is auto mode's policy: which functions have every call timed, and how
-// often a call of the others is drawn. It is pure, and tested by simulation.
+// This file is auto mode's policy: which functions have every call timed, how often a
+// call of the others is drawn, and how often a sample is taken. It is pure, and
+// tested by simulation.
 //
 // Timing is paid for from a budget, which earns a share of the process's CPU.
 // Its health is its balance over its reserve: 1 or more when full, and 0 or less
@@ -112,4 +113,13 @@ func (p lateccPeriod) next(health float64) lateccPeriod {
 // fixed one could fall in step with a loop.
 func (p lateccPeriod) draw(random uint32) uint32 {
 	return 1 + uint32(uint64(random)*uint64(2*max(p/16, 1)-1)>>32)
+}
+
+// lateccIntervalAfter returns the mean CPU from one sample to the next, once so many have
+// been taken at some cost each. The error of a share falls as samples pile up, so
+// the nth may take 8/n of the CPU: a short run keeps the highest rate, and a long one
+// pays little on any machine. All times are in ns.
+func lateccIntervalAfter(samples, cost int64) int64 {
+	const shortest, longest, leastCost = 900_000, 10_000_000, 3000
+	return min(max(samples*max(cost, leastCost)/8, shortest), longest)
 }

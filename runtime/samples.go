@@ -32,6 +32,7 @@ func lateccSignalled(sig uint32, info *siginfo, ctxt unsafe.Pointer, gp *g, dela
 		if lateccSince(t.due, lateccNow()) > lateccTicks.longWait {
 			t.rearm()
 		}
+		t.idleSignals++
 	default:
 		t.takeSample(mark, gp, c)
 	}
@@ -44,11 +45,12 @@ func lateccSignalled(sig uint32, info *siginfo, ctxt unsafe.Pointer, gp *g, dela
 // lateccSamplesTaken counts the samples since the process or a window began.
 var lateccSamplesTaken atomic.Int64
 
-// lateccSampleInterval returns the mean CPU between two samples, in ns. The error
-// of a share falls as samples pile up, so a long run needs no high rate.
+// lateccSampleCost is the mean cost of a signal so far, in ns.
+var lateccSampleCost atomic.Int64
+
+// lateccSampleInterval returns the mean CPU between two samples, in ns.
 func lateccSampleInterval() int64 {
-	const shortest, longest, atFullRate = 900_000, 10_000_000, 2048
-	return min(max(shortest*lateccSamplesTaken.Load()/atFullRate, shortest), longest)
+	return lateccIntervalAfter(lateccSamplesTaken.Load(), lateccSampleCost.Load())
 }
 
 func (t *lateccThread) takeSample(mark uintptr, gp *g, c *sigctxt) {
@@ -77,7 +79,10 @@ func (t *lateccThread) takeSample(mark uintptr, gp *g, c *sigctxt) {
 		lateccEarn(weight)
 	}
 
-	wasArmed := t.armed
+	wasArmed, late := t.armed, uint64(0)
+	if mark == lateccWallSample && offCPU == 0 {
+		late = lateccSince(t.due, start)
+	}
 	t.armed = t.armed && mark != lateccWallSample
 	switch {
 	case !running || !lateccSampling():
@@ -87,9 +92,18 @@ func (t *lateccThread) takeSample(mark uintptr, gp *g, c *sigctxt) {
 		t.arm()
 	}
 	t.setCPUTimer()
+	t.bookSignal(late, lateccSince(start, lateccNow()))
+}
+
+// bookSignal records what a signal cost beyond the calibrated delivery. The thread
+// stands still from the moment its wall timer is due, and in a virtual machine
+// that interrupt takes several times as long as the rest.
+func (t *lateccThread) bookSignal(late, handler uint64) {
 	costs := &lateccFile.header.Costs
-	atomic.Xadd64(&costs.Signals, 1)
-	atomic.Xadd64(&costs.HandlerTicks, int64(min(lateccSince(start, lateccNow()), lateccTicks.longestHandler)))
+	delivery := atomic.Load64(&costs.Signal) / lateccCostScale
+	ticks := min(lateccSince(delivery, late)+handler, lateccTicks.longestHandler) + uint64(t.idleSignals)*delivery
+	t.idleSignals = 0
+	lateccSampleCost.Store(lateccNanoseconds(delivery + atomic.Xadd64(&costs.HandlerTicks, int64(ticks))/atomic.Xadd64(&costs.Signals, 1)))
 }
 
 // recordCPU gives weight ns of CPU to what the thread was doing.

@@ -39,6 +39,8 @@ type lateccThread struct {
 	goesCoarse bool
 	lastCredit uint64
 	waitsKept  uint32
+	// idleSignals counts the CPU timer's since the last sample that had nothing to sample.
+	idleSignals uint32
 
 	taken               atomic.Uint32
 	wallTimer, cpuTimer lateccTimer
@@ -167,7 +169,7 @@ func (t *lateccThread) stopRunning(now uint64) {
 	t.activity = lateccThreadBetween
 	if t.armed {
 		t.armedTicks += ticks
-		ticks *= 4
+		ticks *= 8
 	}
 	t.credit += int64(ticks / 512)
 }
@@ -183,7 +185,7 @@ func (t *lateccThread) enterSyscall() {
 // arm starts the wall timer as if it had been running all along, so that the first
 // moments are as likely to be sampled as any.
 func (t *lateccThread) arm() {
-	t.credit = min(t.credit, lateccTicks.mostCredit) - lateccTicks.armingCost
+	start := lateccNow()
 	t.setWaitThreshold()
 	if t.cpuPeriod == 0 {
 		t.setCPUTimer()
@@ -197,6 +199,15 @@ func (t *lateccThread) arm() {
 		delay = mean/2 + min(t.random.below(mean), t.random.below(mean))
 	}
 	t.startWallTimer(mean, delay)
+	t.payForTimer(start)
+}
+
+// payForTimer takes what a change of the wall timer took from the credit. That is ten
+// times as much in a virtual machine as outside one. It is nosplit for disarm.
+//
+//go:nosplit
+func (t *lateccThread) payForTimer(start uint64) {
+	t.credit = min(t.credit, lateccTicks.mostCredit) - min(int64(lateccSince(start, lateccNow())), lateccTicks.mostCredit/4)
 }
 
 // rearm follows a wall sample with the next, after a half to one and a half intervals.
@@ -220,8 +231,10 @@ func (t *lateccThread) startWallTimer(mean, delay uint64) {
 //
 //go:nosplit
 func (t *lateccThread) disarm() {
+	start := lateccNow()
 	t.wallTimer.stop()
 	t.armed = false
+	t.payForTimer(start)
 }
 
 // setCPUTimer starts or slows the CPU timer, as the sampler's rate has it.
