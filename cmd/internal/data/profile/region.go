@@ -13,6 +13,8 @@ type region struct {
 	// Its Self is what the clock measured. time starts as that, and ends as the program's CPU.
 	*recording.Call
 	offCPU, time float64
+	// context is its Caller, converted.
+	context *Stack
 	// calibratedProbes is the cost of the slow paths that did not measure themselves.
 	calibratedProbes float64
 	// calls are those that no entry has yet.
@@ -81,12 +83,14 @@ func (l *ledger) gatherRegions() {
 	outside := &region{Call: &recording.Call{Self: r.Outside, Probes: r.OutsideProbes}, time: r.Outside, hits: noHits}
 	l.pools = []*pool{{regions: []*region{outside}}}
 	poolOf := map[*recording.Symbol]*pool{nil: l.pools[0]}
-	regions, sampled := make([]region, 0, len(r.Calls)), newSampledRegions(r.Samples, outside)
+	sampled := newSampledRegions(r.Samples, outside)
 
 	callsOfSymbol := map[*recording.Symbol]int{}
 	for i := range r.Calls {
 		callsOfSymbol[r.Calls[i].Symbol]++
 	}
+	// Every stage goes through the regions by pool, so those of a pool lie together.
+	stores := map[*pool][]region{}
 	outermostCalls := 0.0
 	for i := range r.Calls {
 		call := &r.Calls[i]
@@ -96,13 +100,13 @@ func (l *ledger) gatherRegions() {
 		p := poolOf[call.Symbol]
 		if p == nil {
 			p = &pool{function: call.Symbol, regions: make([]*region, 0, callsOfSymbol[call.Symbol])}
-			l.pools, poolOf[call.Symbol] = append(l.pools, p), p
+			l.pools, poolOf[call.Symbol], stores[p] = append(l.pools, p), p, make([]region, cap(p.regions))
 		}
-		regions = append(regions, region{
-			Call: call, time: call.Self, calls: l.callsOf(call), hits: noHits,
+		reg := &stores[p][len(p.regions)]
+		*reg = region{
+			Call: call, context: l.stack(call.Caller), time: call.Self, calls: l.callsOf(call), hits: noHits,
 			calibratedProbes: float64(call.Timed)*r.Costs.TimedInside + float64(call.Children)*r.Costs.TimedAround,
-		})
-		reg := &regions[len(regions)-1]
+		}
 		p.least += float64(call.Timed) * r.Costs.Unprobed
 		outermostCalls += float64(call.Timed) - float64(call.Children)
 		p.regions = append(p.regions, reg)
@@ -159,7 +163,12 @@ func (b *builder) sortByCallers(regions []*region) {
 		sorted[i] = keyedRegion{innermostSites(reg.Caller), i, reg}
 	}
 	slices.SortFunc(sorted, func(a, b keyedRegion) int {
-		return cmp.Or(slices.Compare(a.callers[:], b.callers[:]), a.position-b.position)
+		for i := range a.callers {
+			if a.callers[i] != b.callers[i] {
+				return cmp.Compare(a.callers[i], b.callers[i])
+			}
+		}
+		return a.position - b.position
 	})
 	for i := range sorted {
 		regions[i] = sorted[i].region

@@ -169,9 +169,9 @@ func (b *builder) within(reg *region, function *recording.Symbol, tail *recordin
 			tail = tail.Caller
 		}
 	}
-	stack = b.join(recording.Location{Caller: reg.Caller, Function: function, Stack: tail})
-	if context := b.stack(reg.Caller); context != nil {
-		return stack, stack.Depth - context.Depth
+	stack = b.joinBelow(reg.context, function, tail)
+	if reg.context != nil {
+		return stack, stack.Depth - reg.context.Depth
 	}
 	return stack, stack.Depth
 }

@@ -161,7 +161,14 @@ const maxTail = 193
 
 // join returns a location's whole stack.
 func (b *builder) join(at recording.Location) *Stack {
-	function, tail := at.Function, at.Stack
+	if at.Function == nil {
+		at.Caller = nil
+	}
+	return b.joinBelow(b.stack(at.Caller), at.Function, at.Stack)
+}
+
+// joinBelow is join for a location whose Caller has been converted.
+func (b *builder) joinBelow(caller *Stack, function *recording.Symbol, tail *recording.Stack) *Stack {
 	if function == nil {
 		if s := b.stack(tail); s != nil {
 			return s
@@ -172,7 +179,7 @@ func (b *builder) join(at recording.Location) *Stack {
 	for ; tail != nil && len(sites) < maxTail; tail = tail.Caller {
 		sites = append(sites, tail)
 	}
-	s := b.stack(at.Caller)
+	s := caller
 	// The unwinder stops short where the runtime has left the goroutine's stack.
 	if n := len(sites); n == 0 || sites[n-1].Compiled() != function {
 		s = b.pushBody(s, function)

@@ -62,33 +62,7 @@ func (s *sums) add(other *sums) {
 
 // Summaries returns the functions that the entries touch, by descending self CPU.
 func (p *Profile) Summaries() []Summary {
-	self, total := make([]sums, len(p.Functions)), make([]sums, len(p.Functions))
-	// Each stack's entries form a list of positions, from 1.
-	firstEntry, nextEntry := make([]int32, len(p.Stacks)), make([]int32, len(p.Entries))
-	for i := len(p.Entries) - 1; i >= 0; i-- {
-		first := &firstEntry[p.Entries[i].Stack.ID]
-		nextEntry[i], *first = *first, int32(i+1)
-	}
-	// Only the stacks on the walk's path have sums, as there can be millions in all.
-	path, compiledCPU := make([]sums, 1), make([]float64, len(p.Functions))
-	p.walk(func(s *Stack) {
-		path = append(path, sums{})
-		for at := firstEntry[s.ID]; at != 0; at = nextEntry[at-1] {
-			own := sumsOf(&p.Entries[at-1])
-			self[s.Function.ID].add(&own)
-			path[len(path)-1].add(&own)
-		}
-	}, func(s *Stack, outermost bool) {
-		below := &path[len(path)-1]
-		path = path[:len(path)-1]
-		path[len(path)-1].add(below)
-		if outermost {
-			if total[s.Function.ID].add(below); !s.Inlined {
-				compiledCPU[s.Function.ID] += below.CPU
-			}
-		}
-	})
-
+	self, total, compiledCPU := p.sumByFunction()
 	selfSplit, totalSplit := p.splitVariances()
 	// A share of CPU carries the same share of the probes and of the time off the CPU.
 	stretch := max((p.CPU+p.OffCPU)/max(p.ProgramCPU(), 1), 1)
@@ -130,27 +104,4 @@ func (s *Summary) Mean() (time, margin float64, known bool) {
 		return 0, 0, false
 	}
 	return s.compiledCPU / float64(s.Calls), s.TotalError / float64(s.Calls), true
-}
-
-// OutermostCalls says, for each stack by ID, whether its function is absent
-// from its callers.
-func (p *Profile) OutermostCalls() []bool {
-	all := make([]bool, len(p.Stacks))
-	p.walk(func(*Stack) {}, func(s *Stack, outermost bool) { all[s.ID] = outermost })
-	return all
-}
-
-// walk visits the stacks depth first. It tells leave whether a stack's function is absent from its callers.
-func (p *Profile) walk(enter func(*Stack), leave func(s *Stack, outermost bool)) {
-	active := make([]int32, len(p.Functions))
-	for next := p.firstOutermost; next != 0; {
-		s := p.stackAt(next)
-		enter(s)
-		active[s.Function.ID]++
-		for next = s.firstCallee; next == 0 && s != nil; s = s.Caller {
-			active[s.Function.ID]--
-			leave(s, active[s.Function.ID] == 0)
-			next = s.sibling
-		}
-	}
 }

@@ -8,8 +8,8 @@ import (
 const (
 	// largeRun is the size of recordings from which a reader's memory matters.
 	largeRun = 32 << 20
-	// tightGCPercent keeps the peak within a sixth of what is live. Reading makes little garbage, so that is cheap.
-	tightGCPercent = 15
+	// tightGCPercent keeps the peak within a fifth of what is live.
+	tightGCPercent = 20
 )
 
 // boundGarbage has the collector run more often from now on if the run is large,
