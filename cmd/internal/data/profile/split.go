@@ -164,7 +164,8 @@ func (l *ledger) addCallsBeside(reg *region, f *Function, frames int32) {
 func (b *builder) within(reg *region, function *recording.Symbol, tail *recording.Stack) (stack *Stack, frames int32) {
 	// The clock has all the time of a function that is always timed. A sample of it in
 	// its caller's region came just before the entry probe, or after the exit probe.
-	if tail != nil && tail.Caller != nil && b.WaitsHaveStacks {
+	// At the size limit a sample keeps only its innermost frame, which is then no caller's.
+	if tail != nil && tail.Caller != nil && len(tail.Caller.Frames) > 0 && b.WaitsHaveStacks {
 		if f := b.bySymbol[tail.Compiled()]; f != nil && f.AlwaysTimed() && f.Calls > 0 {
 			tail = tail.Caller
 		}

@@ -52,6 +52,19 @@ func TestCallsStayWithTheirFunctionAndCaller(t *testing.T) {
 	}
 }
 
+func TestASampleAtTheSizeLimitKeepsItsFunction(t *testing.T) {
+	timed := &recording.Symbol{ID: 1, Name: "timed"}
+	folded := &recording.Stack{Caller: &recording.Stack{}, Frames: []recording.Frame{{Symbol: timed, Line: 7}}}
+	p := Build(&recording.Recording{
+		Timed: true, WaitsHaveStacks: true, CPU: 1e8, Tallies: []recording.Tally{{Symbol: timed, Count: 1}},
+		Calls:   []recording.Call{{Symbol: timed, Timed: 1, Weight: 1, Self: 1e8}},
+		Samples: []recording.Sample{cpuSample(recording.Location{Function: timed, Stack: folded}, 1e8)},
+	})
+	if s := p.Summaries()[0]; s.Name != timed.Name || math.Abs(s.Self.CPU-1e8) > 1 {
+		t.Errorf("%s has %v ns of its own", s.Name, s.Self.CPU)
+	}
+}
+
 // These decide the reader's peak memory. Run make report-time before raising one.
 func TestSizesOfWhatThereAreMillionsOf(t *testing.T) {
 	for name, size := range map[string][2]uintptr{
