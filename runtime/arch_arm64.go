@@ -83,8 +83,9 @@ func lateccInitSegment() {}
 //go:nosplit
 func lateccSetSegment(uintptr) {}
 
-//go:nosplit
-func lateccEnteringC(*m) {}
+const lateccSegmentInstructions = false
+
+func lateccReadGS() uintptr { return 0 }
 
 //go:nosplit
 func lateccLeftC(*m) {}

@@ -21,7 +21,7 @@ func lateccEarn(ns int64) {
 		// Income comes with samples, so each busy P spends a little ahead of it.
 		mostSaved := lateccTerms[kind].reserve * int64(gomaxprocs) / 4
 		if spent := &lateccSpent[kind].ns; spent.Load() > -mostSaved {
-			spent.Add(-min(int64(float64(ns)*kind.share(kind.health())), spent.Load()+mostSaved))
+			spent.Add(-min(int64(float64(ns)*kind.share(kind.health(), netpollAnyWaiters())), spent.Load()+mostSaved))
 		}
 	}
 }

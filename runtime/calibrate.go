@@ -4,7 +4,7 @@ package runtime
 
 import "internal/runtime/atomic"
 
-// lateccTimedCallCost is what a budget pays for one timed call, in ns.
+// lateccTimedCallCost is what a timed call costs beyond what its slow paths measure, in ns.
 var lateccTimedCallCost uint64
 
 // The pass gives probes to the functions whose names start like this one's.
@@ -32,8 +32,7 @@ func lateccCalibrate() {
 	lateccActiveMode.Store(uint32(mode))
 
 	costs.Unprobed, costs.Counted = lateccCountingCost()
-	// In a real program the slow paths miss the caches, which the calibration does not.
-	lateccTimedCallCost = uint64(lateccNanoseconds((costs.TimedInside+costs.TimedAround)/lateccCostScale)) * 3 / 2
+	lateccTimedCallCost = uint64(lateccNanoseconds((costs.TimedInside + costs.TimedAround) / lateccCostScale))
 	if gr := lateccGoroutineOf(gp); gr != nil {
 		if !lateccSampling() {
 			lateccPause(gp, lateccStateUntracked)

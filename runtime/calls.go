@@ -4,6 +4,7 @@ package runtime
 
 import (
 	"internal/abi"
+	"internal/runtime/sys"
 	"unsafe"
 )
 
@@ -44,19 +45,23 @@ func lateccEntered(gp *g, cellOffset, pc, sp, returnPC, callerFP uintptr, now ui
 	if lateccClockIsMonotonic {
 		now = lateccNow()
 	}
+	sys.Prefetch(gp.lateccRecord)
 	index := (cellOffset - lateccFirstCell()) / lateccCellSize
-	ref := lateccLoad(&lateccFunctions.refs[index])
-	if ref == 0 {
+	pace := &lp.private.paces[index]
+	if pace.function == 0 {
 		lp.measuring = true
-		if ref = lateccNewFunction(index, pc-1); ref == 0 {
+		if pace.function = lateccLoad(&lateccFunctions.refs[index]); pace.function == 0 {
+			pace.function = lateccNewFunction(index, pc-1)
+		}
+		if pace.function == 0 {
 			cell.refill(lateccLongestPeriod)
 			lp.stopMeasuring(gp, now)
 			return
 		}
 	}
 
-	f, pace := (*lateccFunction)(lateccAt(ref)), &lp.private.paces[index]
-	c := lateccEntry{gp: gp, function: ref, sp: sp, returnPC: returnPC, callerFP: callerFP, pc: pc, frame: frame, weight: cell.calls() - pace.calls}
+	f := (*lateccFunction)(lateccAt(pace.function))
+	c := lateccEntry{gp: gp, function: pace.function, sp: sp, returnPC: returnPC, callerFP: callerFP, pc: pc, frame: frame, weight: cell.calls() - pace.calls}
 	pace.calls = cell.calls()
 	switch {
 	// A call on a system stack has no goroutine to be timed in.
@@ -123,30 +128,23 @@ func (lp *lateccP) draw(c *lateccEntry, cell *lateccCell, pace *lateccPace, now 
 func (lp *lateccP) time(c *lateccEntry, now uint64) {
 	gp, start := c.gp, now
 	if lp.measuring {
-		start = lateccNow()
+		start = lateccNow() // naming a function is no budget's choice
 	}
+	lp.measuring, lp.newRecords = lp.measuring || lateccMeasuresEachCall(), 0
+	f := (*lateccFunction)(lateccAt(c.function))
 	var a *lateccActivation
-	var call lateccRef
 	gr := lateccRunning(gp, now)
 	if gr != nil {
-		call = lp.findCall(c, gr)
-		a = gr.spareActivation()
+		a = lp.prepare(c, f, gr)
+	} else {
+		lateccCountLoss(&lateccFile.header.Losses.Calls)
 	}
-	f := (*lateccFunction)(lateccAt(c.function))
 	if lp.measuring {
 		if now = lp.stopMeasuring(gp, now); !f.is(lateccFunctionNamed) {
 			lp.pay(f.budget(), lateccSlowPathCost(start, now)+lp.newRecords*lateccNewRecordCost)
 		}
 	}
-	if call == 0 || a == nil {
-		lateccCountLoss(&lateccFile.header.Losses.Calls)
-		return
-	}
-	if c.frame != 0 && c.sp-c.frame < gp.stack.lo+lateccLeafStack && !c.fitsStack() {
-		return
-	}
-	if a.Depth >= lateccDeepestTimed && lateccModeNow() == lateccModeAuto && !f.is(lateccFunctionNamed) {
-		f.stopTiming()
+	if a == nil {
 		return
 	}
 
@@ -158,13 +156,47 @@ func (lp *lateccP) time(c *lateccEntry, now uint64) {
 	} else {
 		gr.Self += lateccSince(gr.Mark, now)
 	}
-	a.Call, a.Caller = call, (*lateccCall)(lateccAt(call)).Caller
-	a.Height = uint32(gp.stack.hi - (c.sp - c.frame))
-	a.Self, a.Probes, a.Children = 0, 0, 0
 	a.Start, gr.Mark = now, now
 	gr.Top = lateccRefOf(unsafe.Pointer(a))
 	gp.lateccTimedSP = c.sp - c.frame
 }
+
+// lateccMeasuresEachCall reports whether every slow path times itself. Between the calls
+// of a real program its records leave the caches, which makes it several times as slow
+// as any calibration. In full mode they stay, and the clock would double the cost.
+//
+//go:nosplit
+func lateccMeasuresEachCall() bool { return lateccModeNow() != lateccModeFull }
+
+// prepare returns the call's Activation, not yet open, or nil if it cannot be timed.
+// It is nosplit only for speed.
+//
+//go:nosplit
+func (lp *lateccP) prepare(c *lateccEntry, f *lateccFunction, gr *lateccGoroutine) *lateccActivation {
+	a, ref := gr.spareActivation(), lp.findCall(c, gr)
+	switch {
+	case a == nil || ref == 0:
+		lateccCountLoss(&lateccFile.header.Losses.Calls)
+		return nil
+	case c.frame != 0 && c.sp-c.frame < c.gp.stack.lo+lateccLeafStack && !c.fitsStack():
+		return nil
+	case a.Depth >= lateccDeepestTimed && lateccModeNow() == lateccModeAuto && !f.is(lateccFunctionNamed):
+		f.stopTiming()
+		return nil
+	}
+	call := (*lateccCall)(lateccAt(ref))
+	a.Call, a.Caller = ref, call.Caller
+	a.Height = uint32(c.gp.stack.hi - (c.sp - c.frame))
+	a.Self, a.Probes, a.Children = 0, 0, 0
+	// What the return and the next timed callee need arrives while the function runs.
+	for _, line := range [...]lateccRef{call.Timing, call.Timing + lateccLineRefs, call.Timing + 2*lateccLineRefs, call.LastBucket, ref + lateccLineRefs, a.Child} {
+		sys.Prefetch(uintptr(lateccAt(line)))
+	}
+	sys.Prefetch(uintptr(unsafe.Pointer(a)) + lateccCacheLine)
+	return a
+}
+
+const lateccLineRefs = lateccCacheLine / lateccRefUnit
 
 // lateccLeafStack is the most stack that a function uses without checking for it: a
 // leaf's frame, and the start of a panic. Only a long chain of nosplit calls leaves less.
@@ -182,7 +214,7 @@ func (c *lateccEntry) fitsStack() bool {
 
 // stopMeasuring books the slow path's time since start, and returns the time.
 func (lp *lateccP) stopMeasuring(gp *g, start uint64) uint64 {
-	now := lateccNow()
+	now := lateccNowAfterLoads()
 	lp.measuring = false
 	probes := &lp.record().ProbeTicks
 	if gr := lateccGoroutineOf(gp); gr != nil && gr.Top != 0 {
@@ -203,7 +235,6 @@ func lateccSlowPathCost(start, end uint64) uint64 {
 //
 //go:nosplit
 func (lp *lateccP) findCall(c *lateccEntry, gr *lateccGoroutine) lateccRef {
-	lp.newRecords = 0
 	context := lateccRoots.contexts
 	if gr.Top != 0 {
 		context = (*lateccActivation)(lateccAt(gr.Top)).Caller

@@ -47,6 +47,18 @@ func lateccNow() uint64 {
 	return lateccCounter()
 }
 
+// lateccNowAfterLoads waits for earlier misses of the cache, so that they count as before it.
+//
+//go:nosplit
+func lateccNowAfterLoads() uint64 {
+	if lateccClockIsMonotonic {
+		return lateccNow()
+	}
+	return lateccCounterAfterLoads()
+}
+
+func lateccCounterAfterLoads() uint64
+
 // lateccSince is now-then, or 0 if the clock has stepped back or two cores disagree.
 //
 //go:nosplit

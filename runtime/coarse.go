@@ -54,6 +54,35 @@ func (gr *lateccGoroutine) timeless() bool {
 	return gr.Coarse != 0 && lateccCoarseClock.now.Load() <= gr.Mark
 }
 
+// The next two are the whole of a switch that takes no time, and report whether it was
+// one. They are small enough to be inlined into the hooks. Steps come every few
+// milliseconds, which is soon enough for all that they leave out.
+
+//go:nosplit
+func (gr *lateccGoroutine) pauseTimeless(t *lateccThread, state lateccState, activity uint32) bool {
+	if gr == nil || t.activity != lateccThreadCoarse || gr.Stale != 0 || lateccCoarseClock.now.Load() > gr.Mark {
+		return false
+	}
+	t.activity = activity
+	gr.State, gr.Woken = state, 0
+	if state < lateccState(lateccWaitKinds) {
+		gr.Booked = gr.Mark
+	}
+	return true
+}
+
+//go:nosplit
+func (gr *lateccGoroutine) resumeTimeless(t *lateccThread) bool {
+	if gr == nil || gr.Switches >= gr.Coarse || t.armed || gr.State == lateccStateUntracked || lateccCoarseClock.now.Load() > gr.Mark {
+		return false
+	}
+	gr.Switches++
+	gr.State = lateccStateRunning
+	gr.Booked = 0
+	t.activity = lateccThreadCoarse
+	return true
+}
+
 // lateccFewestSwitches must come in a row before a goroutine goes on the coarse clock.
 const lateccFewestSwitches = 2048
 

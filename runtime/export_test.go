@@ -74,14 +74,14 @@ func LateccFold(pcs []uintptr) (context uint32, kept []uintptr) {
 }
 
 // A LateccPolicy is one budget of auto mode, with one function's evidence at a time.
-type LateccPolicy struct{ Main bool }
+type LateccPolicy struct{ Main, Serving bool }
 
 func (p LateccPolicy) Terms(health float64) (share float64, reserve int64) {
 	kind := lateccForLibraries
 	if p.Main {
 		kind = lateccForMain
 	}
-	return kind.share(health), lateccTerms[kind].reserve
+	return kind.share(health, p.Serving), lateccTerms[kind].reserve
 }
 
 func (p LateccPolicy) Timed(now bool, calls, nanoseconds uint64, health float64) bool {
@@ -104,3 +104,5 @@ func LateccDraws(calls uint64, health float64, random func() uint32) (weights []
 }
 
 var LateccIsWithin = lateccIsWithin
+
+var LateccIntervalAfter = lateccIntervalAfter

@@ -176,12 +176,7 @@ func lateccPause(gp *g, state lateccState) uint64 {
 		return 0
 	}
 	t := getg().m.latecc
-	if gr.timeless() && gr.Stale == 0 {
-		t.activity = lateccThreadBetween
-		gr.State, gr.Woken = state, 0
-		if state < lateccState(lateccWaitKinds) {
-			gr.Booked = gr.Mark
-		}
+	if gr.pauseTimeless(t, state, lateccThreadBetween) {
 		return 0
 	}
 	now := gr.now()
@@ -223,12 +218,6 @@ func lateccPausingSlowly(gp *g) {
 func lateccResume(gp *g, now uint64) {
 	mp, gr := gp.m, lateccGoroutineOf(gp)
 	t := mp.latecc
-	// Steps come every few milliseconds, which is soon enough for all that is left out here.
-	if gr != nil && gr.timeless() && gr.Switches < gr.Coarse && !t.armed && gr.State != lateccStateUntracked {
-		gr.Switches++
-		gr.State, gr.Booked, t.activity = lateccStateRunning, 0, lateccThreadCoarse
-		return
-	}
 	if mp.p != 0 {
 		if lp := &mp.p.ptr().latecc; lp.epoch != lateccEpoch.Load() && lp.ref != 0 {
 			systemstack(func() { lp.restart() })

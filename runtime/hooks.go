@@ -72,7 +72,7 @@ func _(delay int64) {
 
 //latecc:hook casgstatus start
 func _(gp *g, oldval, newval uint32) {
-	if lateccFollowing {
+	if lateccFollowing && oldval != _Grunnable {
 		lateccStatusChanging(gp, oldval, newval)
 	}
 }
@@ -82,7 +82,7 @@ func _(gp *g, oldval, newval uint32) {
 //latecc:hook execute before gogo(
 func _(gp *g, mp *m) {
 	gp.lateccTable = mp.g0.lateccTable
-	if lateccFollowing {
+	if lateccFollowing && !lateccGoroutineOf(gp).resumeTimeless(gp.m.latecc) {
 		lateccResume(gp, 0)
 	}
 }
@@ -95,7 +95,7 @@ func _(gp *g) { lateccPause(gp, lateccState(lateccWaitGC)) }
 //latecc:hook coroswitch_m before if exit {
 func _(gp *g, exit bool) {
 	var lateccSwitchedAt uint64
-	if lateccFollowing && !exit {
+	if lateccFollowing && !exit && !lateccGoroutineOf(gp).pauseTimeless(gp.m.latecc, lateccState(lateccWaitOther), lateccThreadBetween) {
 		lateccSwitchedAt = lateccPause(gp, lateccState(lateccWaitOther))
 	}
 	_ = lateccSwitchedAt
@@ -104,7 +104,7 @@ func _(gp *g, exit bool) {
 //latecc:hook coroswitch_m before gogo(
 func _(gnext *g, mp *m, lateccSwitchedAt uint64) {
 	gnext.lateccTable = mp.g0.lateccTable
-	if lateccFollowing {
+	if lateccFollowing && !lateccGoroutineOf(gnext).resumeTimeless(mp.latecc) {
 		lateccResume(gnext, lateccSwitchedAt)
 	}
 }
@@ -112,25 +112,33 @@ func _(gnext *g, mp *m, lateccSwitchedAt uint64) {
 //latecc:hook reentersyscall before gp.throwsplit = true
 //latecc:hook entersyscallblock before gp.throwsplit = true
 func _(gp *g) {
-	if lateccFollowing {
+	if lateccFollowing && (gp.m.isextra || !lateccGoroutineOf(gp).pauseTimeless(gp.m.latecc, lateccState(lateccWaitSyscall), lateccThreadSyscall)) {
 		lateccEnteringSyscall(gp)
 	}
 }
 
 //latecc:hook exitsyscall before oldp := gp.m.oldp.ptr()
 func _(gp *g) {
-	if lateccFollowing {
+	if lateccFollowing && !lateccGoroutineOf(gp).resumeTimeless(gp.m.latecc) {
 		lateccResume(gp, 0)
 	}
 }
 
 //latecc:hook cgocall before errno := asmcgocall(
 //latecc:hook cgocallbackg end
-func _() { lateccEnteringC(getg().m) }
+func _() {
+	if mp := getg().m; mp.lateccSegment != 0 {
+		lateccSetSegment(mp.lateccSegment)
+	}
+}
 
 //latecc:hook cgocall before mp.incgo = false
 //latecc:hook cgocallbackg before exitsyscall()
-func _() { lateccLeftC(getg().m) }
+func _() {
+	if !lateccSegmentInstructions || lateccReadGS() != getg().lateccTable || getg().m.lateccSegment != 0 {
+		lateccLeftC(getg().m)
+	}
+}
 
 //latecc:hook copystack before gp.stktopsp += adjinfo.delta
 func _(gp *g, adjinfo adjustinfo) { lateccStackMoved(gp, adjinfo.delta) }

@@ -28,17 +28,18 @@ var lateccTerms = [lateccBudgetKinds]struct {
 	share   float64
 	reserve int64
 }{
-	lateccForMain:      {0.02, 6_000_000},
+	lateccForMain:      {0.015, 6_000_000},
 	lateccForLibraries: {0.003, 1_000_000},
 	lateccForDraws:     {0.002, 1_500_000},
 }
 
-// share returns the part of the CPU that the budget earns. The main module's earns
-// half as much again once only long calls are left, since those are the handlers:
-// that times a dozen nested calls in a request of 40 µs.
-func (kind lateccBudgetKind) share(health float64) float64 {
-	if kind == lateccForMain && (lateccEvidence{main: true}).threshold(health) >= lateccLongCall {
-		return 1.5 * lateccTerms[kind].share
+// share returns the part of the CPU that the budget earns. In a service the main module's
+// earns more once only long calls are left, since those are the handlers: that times
+// eight nested calls in a request of 60 µs.
+func (kind lateccBudgetKind) share(health float64, serving bool) float64 {
+	const forHandlers = 0.045
+	if serving && kind == lateccForMain && (lateccEvidence{main: true}).threshold(health) >= lateccLongCall {
+		return forHandlers
 	}
 	return lateccTerms[kind].share
 }

@@ -64,9 +64,9 @@ func TestHandlersAndSometimesSlowFunctionsStayTimedAmongHotOnes(t *testing.T) {
 	}
 }
 
-func TestOnlyLongCallsGetTheLargerShare(t *testing.T) {
+func TestOnlyAServicesLongCallsGetTheLargerShare(t *testing.T) {
 	const requests, cpu = 100_000, 42_000
-	random, policy := rand.New(rand.NewPCG(8, 8)), runtime.LateccPolicy{Main: true}
+	random, policy := rand.New(rand.NewPCG(8, 8)), runtime.LateccPolicy{Main: true, Serving: true}
 	nested := slices.Repeat([]simulated{{perRequest: 1, usual: 12_000}}, 12)
 	simulate(random, policy, requests, cpu, nested)
 	for _, f := range nested {
@@ -78,6 +78,10 @@ func TestOnlyLongCallsGetTheLargerShare(t *testing.T) {
 	short := slices.Repeat([]simulated{{perRequest: 1, usual: 3000}}, 12)
 	if added := simulate(random, policy, requests, cpu, short); added > share+2*float64(reserve)/(requests*cpu) {
 		t.Errorf("timing short calls added %.4f, where the budget is %v", added, share)
+	}
+	nested = slices.Repeat([]simulated{{perRequest: 1, usual: 12_000}}, 12)
+	if added := simulate(random, runtime.LateccPolicy{Main: true}, requests, cpu, nested); added > share+2*float64(reserve)/(requests*cpu) {
+		t.Errorf("timing a batch program's long calls added %.4f, where the budget is %v", added, share)
 	}
 }
 
@@ -117,6 +121,21 @@ func TestDrawsAreFewAndYetEnough(t *testing.T) {
 		}
 		if spent := runtime.LateccDraws(calls, 0, random.Uint32); uint64(len(spent)) > 12+calls/200_000 {
 			t.Errorf("%d calls have %d draws when the budget is spent", calls, len(spent))
+		}
+	}
+}
+
+func TestSamplingIsCheapInALongRunOnAnyMachine(t *testing.T) {
+	for _, cost := range []int64{0, 3000, 10_000, 45_000} {
+		var cpu, samples int64
+		for ; cpu < 5e9; samples++ {
+			interval := runtime.LateccIntervalAfter(samples, cost)
+			if cpu += interval; cpu < 100e6 && interval > 1e6 {
+				t.Fatalf("at %d ns a sample, a run of %d ns already has an interval of %d", cost, cpu, interval)
+			}
+		}
+		if samples < 1000 || samples*cost > cpu/80 {
+			t.Errorf("at %d ns a sample, 5 s have %d samples", cost, samples)
 		}
 	}
 }

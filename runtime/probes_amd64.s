@@ -210,6 +210,11 @@ TEXT runtime·lateccCounter<ABIInternal>(SB), NOSPLIT|NOFRAME, $0-8
 	READ_COUNTER(AX)
 	RET
 
+TEXT runtime·lateccCounterAfterLoads<ABIInternal>(SB), NOSPLIT|NOFRAME, $0-8
+	LFENCE
+	READ_COUNTER(AX)
+	RET
+
 TEXT runtime·lateccCounterIsInvariant(SB), NOSPLIT, $0-1
 	MOVL	$0x80000007, AX
 	CPUID

@@ -144,3 +144,7 @@ TEXT runtime·lateccLeaveFloat<ABIInternal>(SB), NOSPLIT|NOFRAME, $0-0
 TEXT runtime·lateccCounter<ABIInternal>(SB), NOSPLIT|NOFRAME, $0-8
 	READ_COUNTER(R0)
 	RET
+
+TEXT runtime·lateccCounterAfterLoads<ABIInternal>(SB), NOSPLIT|NOFRAME, $0-8
+	READ_COUNTER(R0)
+	RET

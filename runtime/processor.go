@@ -51,7 +51,8 @@ type lateccPrivate struct {
 type lateccPace struct {
 	calls  uint32 // its cell's count at that time
 	period lateccPeriod
-	timing lateccRef
+	// These spare a timed call two misses of the cache.
+	timing, function lateccRef
 }
 
 // lateccProcessors lists every P that a thread has taken. A p is never freed.

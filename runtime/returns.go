@@ -21,6 +21,22 @@ func lateccLeft(gp *g, now uint64) {
 	if lateccClockIsMonotonic {
 		now = lateccNow()
 	}
+	lp := lateccPreparedP()
+	lp.measuring = lateccMeasuresEachCall() && lp.ref != 0
+	call := lp.endCall(gp, now)
+	if !lp.measuring {
+		return
+	}
+	end := lp.stopMeasuring(gp, now)
+	if f := (*lateccFunction)(lateccAt(call.Function)); !f.is(lateccFunctionNamed) {
+		lp.pay(f.budget(), lateccSlowPathCost(now, end)+lateccTimedCallCost)
+	}
+}
+
+// endCall closes the innermost Activation, and returns its Call. It is nosplit only for speed.
+//
+//go:nosplit
+func (lp *lateccP) endCall(gp *g, now uint64) *lateccCall {
 	gr := lateccGoroutineOf(gp)
 	gr.usePreciseClock(now)
 	a := (*lateccActivation)(lateccAt(gr.Top))
@@ -30,13 +46,15 @@ func lateccLeft(gp *g, now uint64) {
 		gp.lateccTimedSP = gp.stack.hi - uintptr((*lateccActivation)(lateccAt(a.Parent)).Height)
 	}
 
-	call, lp := (*lateccCall)(lateccAt(a.Call)), &getg().m.p.ptr().latecc
+	call := (*lateccCall)(lateccAt(a.Call))
 	if call.Processor != lp.ref {
-		if call = lateccOwnCall(call); call == nil {
+		twin := lp.twinOf(call)
+		if twin == nil {
 			lateccCountLoss(&lateccFile.header.Losses.Calls)
 			a.Eventful, a.Breakdown = 0, lateccBreakdown{}
-			return
+			return call
 		}
+		call = twin
 	}
 	call.Timed++
 	call.Self += self
@@ -46,7 +64,7 @@ func lateccLeft(gp *g, now uint64) {
 	var timing *lateccTiming
 	if call.Timing != 0 || lp.findTiming(call, wall) {
 		timing = (*lateccTiming)(lateccAt(call.Timing))
-		timing.add(wall)
+		call.LastBucket = timing.add(wall)
 		if lateccModeNow() == lateccModeAuto {
 			lp.weigh(call, timing, wall+(lateccWaitWeight-1)*a.Breakdown.Waits[lateccWaitOther])
 		}
@@ -54,11 +72,11 @@ func lateccLeft(gp *g, now uint64) {
 	if a.Eventful != 0 || wall > lateccTicks.slowCall {
 		a.finishBreakdown(gr, call, timing, wall)
 	}
+	return call
 }
 
-// lateccOwnCall returns the current P's twin of a Call that began on another, or nil.
-func lateccOwnCall(foreign *lateccCall) *lateccCall {
-	lp := lateccPreparedP()
+// twinOf returns this P's twin of a Call that began on another, or nil.
+func (lp *lateccP) twinOf(foreign *lateccCall) *lateccCall {
 	if lp.ref == 0 {
 		return nil
 	}
@@ -98,10 +116,10 @@ func (lp *lateccP) findTiming(call *lateccCall, wall uint64) bool {
 	return true
 }
 
-// add counts a call in the histogram. It is nosplit only for speed.
+// add counts a call in the histogram, and returns its bucket. It is nosplit only for speed.
 //
 //go:nosplit
-func (t *lateccTiming) add(wall uint64) {
+func (t *lateccTiming) add(wall uint64) lateccRef {
 	if wall > t.MaxTicks {
 		t.MaxTicks = wall
 	}
@@ -109,10 +127,12 @@ func (t *lateccTiming) add(wall uint64) {
 	if t.Octaves[octave] == 0 {
 		if t.Octaves[octave] = lateccAllocate(unsafe.Sizeof(lateccOctave{}), lateccRefUnit, lateccCoarse); t.Octaves[octave] == 0 {
 			lateccCountLoss(&lateccFile.header.Losses.Calls)
-			return
+			return 0
 		}
 	}
-	(*lateccOctave)(lateccAt(t.Octaves[octave]))[wall>>max(octave-1, 0)%lateccOctaveBuckets]++
+	bucket := &(*lateccOctave)(lateccAt(t.Octaves[octave]))[wall>>max(octave-1, 0)%lateccOctaveBuckets]
+	*bucket++
+	return lateccRefOf(unsafe.Pointer(bucket))
 }
 
 // weigh hands the policy a P's calls in batches, since all Ps share the Function.
@@ -132,7 +152,6 @@ func (lp *lateccP) weigh(call *lateccCall, timing *lateccTiming, wall uint64) {
 	calls, ns := uint64(timing.UnreviewedCalls), uint64(lateccNanoseconds(timing.UnreviewedTicks))
 	timing.UnreviewedCalls, timing.UnreviewedTicks = 0, 0
 	if !f.is(lateccFunctionNamed) {
-		lp.pay(f.budget(), calls*lateccTimedCallCost)
 		f.review(calls, ns)
 	}
 }

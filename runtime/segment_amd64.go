@@ -55,14 +55,8 @@ func lateccSegment() (base uintptr) {
 	return base
 }
 
-//go:nosplit
-//go:nowritebarrierrec
-func lateccEnteringC(mp *m) {
-	if mp.lateccSegment != 0 {
-		lateccSetSegment(mp.lateccSegment)
-	}
-}
-
+// lateccLeftC puts the base back, and keeps what C has left there.
+//
 //go:nosplit
 //go:nowritebarrierrec
 func lateccLeftC(mp *m) {

@@ -90,6 +90,8 @@ func (s *lateccStack) capture(mp *m, gp *g, c *sigctxt, owner *g) lateccSampleKi
 		// An interrupt arrives after the instruction that took the time.
 		if f := findfunc(pc); pc > f.entry() && lateccTableValue(f, lateccExtraTable(f, lateccProbeTable), pc-1) >= 0 {
 			kind = lateccSampleFastProbe
+		} else if lateccIsInlinedHook(f, pc) {
+			return lateccSampleHook
 		}
 		u.initAt(pc, c.sigsp(), c.siglr(), gp, unwindSilentErrors|unwindTrap|unwindJumpStack)
 	}
@@ -158,8 +160,27 @@ func (s *lateccStack) followFramePointers(frame *stkframe, gp *g) bool {
 }
 
 // lateccIsOwnCode knows latecc's functions and methods by their names.
-func lateccIsOwnCode(f funcInfo) bool {
-	name := f.datap.funcnametab[f.nameOff:]
+func lateccIsOwnCode(f funcInfo) bool { return lateccIsOwnName(f.datap.funcnametab[f.nameOff:]) }
+
+// lateccIsInlinedHook reports whether pc is in latecc's code, inlined into the runtime's.
+func lateccIsInlinedHook(f funcInfo, pc uintptr) bool {
+	if lateccExtraTable(f, lateccProbeTable) != 0 || lateccIsOwnCode(f) {
+		return false
+	}
+	for table := lateccInliningTable(f); ; {
+		index := lateccTableValue(f, table, pc)
+		if index < 0 {
+			return false
+		}
+		call := lateccInlinedCall(f, index)
+		if lateccIsOwnName(f.datap.funcnametab[call.nameOff:]) {
+			return true
+		}
+		pc = f.entry() + uintptr(call.parentPc)
+	}
+}
+
+func lateccIsOwnName(name []byte) bool {
 	for _, prefix := range [...]string{"runtime.latecc", "runtime.(*latecc"} {
 		if len(name) > len(prefix) && string(name[:len(prefix)]) == prefix {
 			return true

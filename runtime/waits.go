@@ -129,7 +129,7 @@ func (t *lateccThread) raiseWaitThreshold() {
 }
 
 func (t *lateccThread) setWaitThreshold() {
-	// So many waits give their sum to 2%.
-	const perStep = 2048
+	// So many waits give their sum to 3%.
+	const perStep = 1024
 	t.waitThreshold = min(lateccTicks.slowCall*(1+lateccWaitsKept.Load()/perStep), lateccTicks.longWait)
 }

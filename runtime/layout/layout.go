@@ -330,8 +330,8 @@ type Call struct {
 	Probes   uint64 // the part of Self that slow paths measured as theirs
 	Children uint64 // timed calls made directly from Self
 
-	Recursive uint32 // 1 if Caller has the function too
-	_         uint32
+	Recursive  uint32 // 1 if Caller has the function too
+	LastBucket Ref    // the writer's own: where in its Timing the last call went
 }
 
 // Wait is a reason for a goroutine not to be running its own code.
