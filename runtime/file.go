@@ -247,6 +247,12 @@ func lateccAnonymous(size uintptr) unsafe.Pointer {
 	return memory
 }
 
+// lateccPopulate takes the pages of a hash table at once. Even the smallest program touches
+// most of them, each at the cost of two faults. A kernel before 5.14 refuses, which does no harm.
+func lateccPopulate(table unsafe.Pointer, size uintptr) {
+	lateccSyscall(lateccSysMadvise, alignDown(uintptr(table), physPageSize), size, lateccMadvPopulateWrite, 0)
+}
+
 // lateccPointer turns an address outside the heap into a pointer. Arithmetic on
 // nil would let the compiler assume that the result is never nil.
 //

@@ -118,9 +118,9 @@ func (p lateccPeriod) draw(random uint32) uint32 {
 
 // lateccIntervalAfter returns the mean CPU from one sample to the next, once so many have
 // been taken at some cost each. The error of a share falls as samples pile up, so
-// the nth may take 8/n of the CPU: a short run keeps the highest rate, and a long one
+// the nth may take 6/n of the CPU: a short run keeps the highest rate, and a long one
 // pays little on any machine. All times are in ns.
 func lateccIntervalAfter(samples, cost int64) int64 {
 	const shortest, longest, leastCost = 900_000, 10_000_000, 3000
-	return min(max(samples*max(cost, leastCost)/8, shortest), longest)
+	return min(max(samples*max(cost, leastCost)/6, shortest), longest)
 }

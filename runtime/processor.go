@@ -134,6 +134,7 @@ func (lp *lateccP) makeTable() {
 	record.Cells, record.CellCount = ref+lateccCacheLine/lateccRefUnit, uint32(cells)
 	lateccPush(&lateccFile.header.Processors, &record.Next, ref)
 	lp.private = (*lateccPrivate)(lateccAnonymous(unsafe.Offsetof(lateccPrivate{}.paces) + cells*unsafe.Sizeof(lateccPace{})))
+	lateccPopulate(unsafe.Pointer(&lp.private.recent), unsafe.Sizeof(lp.private.recent))
 	lp.table = uintptr(lateccAt(record.Cells)) - lateccFirstCell()
 	lp.ref, lp.epoch, lp.random = ref, lateccEpoch.Load(), lateccRandom(lateccNow())
 }

@@ -13,6 +13,9 @@ import (
 
 func lateccMixText(hash uint64, text string) uint64 {
 	hash = lateccMix(hash, uint64(len(text))+256)
+	for ; len(text) >= 8; text = text[8:] {
+		hash = lateccMix(hash, readUnaligned64(unsafe.Pointer(unsafe.StringData(text))))
+	}
 	for i := range len(text) {
 		hash = lateccMix(hash, uint64(text[i]))
 	}

@@ -72,7 +72,8 @@ func (s *lateccStack) captureStopped(gp *g, wait lateccWait) {
 		if u.valid() && funcspdelta(u.frame.fn, u.frame.pc) == 0 && gp.syscallsp == 0 && !lateccIsTimedFrame(&u.frame, gp) {
 			u.next()
 		}
-		s.unwind(&u, gp, lateccMaxFrames)
+		const framesOfPreemption = 2
+		s.unwind(&u, gp, framesOfPreemption+lateccCarefulFrames)
 	default:
 		s.walk(gp.sched.pc, gp.sched.bp, gp.stack, lateccTimedFP(gp))
 	}
