@@ -16,10 +16,15 @@ func (fn *function) hasCopies() bool {
 	return fn.sym.DuplicateOK() && strings.Contains(fn.sym.Name, "[")
 }
 
-// plainSize assembles a copy of the instructions as they are so far.
 func (fn *function) plainSize() int64 {
+	_, size := fn.assemblePlain()
+	return size
+}
+
+// assemblePlain assembles a copy of the instructions as they are so far.
+func (fn *function) assemblePlain() (copies map[*obj.Prog]*obj.Prog, size int64) {
 	text := fn.sym.Func().Text
-	copies := map[*obj.Prog]*obj.Prog{}
+	copies = map[*obj.Prog]*obj.Prog{}
 	for p := text; p != nil; p = p.Link {
 		duplicate := *p
 		copies[p] = &duplicate
@@ -33,7 +38,7 @@ func (fn *function) plainSize() int64 {
 	scratch := &obj.LSym{Name: fn.sym.Name}
 	scratch.NewFuncInfo().Text = copies[text]
 	fn.ctxt.Arch.Assemble(fn.ctxt, scratch, fn.newProg)
-	return scratch.Size
+	return copies, scratch.Size
 }
 
 // fillTo lengthens the assembled function, if it is shorter than size.

@@ -22,6 +22,7 @@ const probeTable = abi.PCDATA_PanicBounds + 1
 // and the leaf decisions are final. They may use only what the ABI leaves free
 // at that point, so the function's own instructions stay as they were.
 type backEnd interface {
+	counterBackEnd
 	insertProbes(fn *function)
 	// emitDelay spins for as many rounds as the word at length says.
 	emitDelay(e *emitter, length obj.Addr)
@@ -40,6 +41,8 @@ type function struct {
 	declaredNosplit bool
 	// assembled runs once the instructions have addresses.
 	assembled func()
+	// counted is nil without -blocks.
+	counted *countedFunction
 }
 
 // inFlight maps an *obj.LSym to its *function. The compiler's back end is
@@ -58,6 +61,7 @@ func init() {
 }
 
 func wrapArch(info *ssagen.ArchInfo, target backEnd, cfg *config) {
+	watchBlocks(info, cfg)
 	markMoves := info.SSAMarkMoves
 	info.SSAMarkMoves = func(s *ssagen.State, b *ssa.Block) {
 		if b == b.Func.Blocks[0] {
@@ -77,11 +81,15 @@ func wrapArch(info *ssagen.ArchInfo, target backEnd, cfg *config) {
 		fn.ctxt, fn.sym, fn.newProg = ctxt, sym, newProg
 		fn.declaredNosplit = sym.NoSplit()
 		preprocess(ctxt, sym, newProg)
+		fn.takeCounted()
 		skipped := cfg.reasonToSkip(fn)
 		explain(fn, skipped)
-		cfg.insertDelays(fn, target)
 		if skipped == "" {
 			fn.cell = newCell(fn)
+		}
+		fn.insertCounters(target)
+		cfg.insertDelays(fn, target)
+		if skipped == "" {
 			target.insertProbes(fn)
 		}
 	}
@@ -90,9 +98,11 @@ func wrapArch(info *ssagen.ArchInfo, target backEnd, cfg *config) {
 	info.LinkArch.Assemble = func(ctxt *obj.Link, sym *obj.LSym, newProg obj.ProgAlloc) {
 		assemble(ctxt, sym, newProg)
 		if found, ok := inFlight.LoadAndDelete(sym); ok && ctxt.Errors == 0 {
-			if fn := found.(*function); fn.assembled != nil {
+			fn := found.(*function)
+			if fn.assembled != nil {
 				fn.assembled()
 			}
+			fn.finishCounters()
 		}
 	}
 }

@@ -39,6 +39,7 @@ func lateccNewFunction(cell, pc uintptr) lateccRef {
 	f := lateccFunctionAt(ref)
 	file, _ := lateccFileAndLine(code, start)
 	f.Symbol, f.File, f.Cell = symbol, lateccFileName(file, lateccEssential), uint32(cell)
+	f.BlockMap = lateccBlockMapOf(code)
 	name := lateccNameOf(symbol)
 	if lateccInMainModule(name) {
 		f.Flags = lateccFunctionMain

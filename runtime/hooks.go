@@ -146,6 +146,24 @@ func _(gp *g, adjinfo adjustinfo) { lateccStackMoved(gp, adjinfo.delta) }
 //latecc:hook recovery before gogo(
 func _(gp *g) { lateccUnwound(gp, gp.sched.sp) }
 
+//latecc:hook recovery before gp.sched.sp = sp
+func _(gp *g, sp, gotoPc uintptr) { lateccRecovering(gp, sp, gotoPc) }
+
+//latecc:hook Goexit before goexit1()
+func _() { lateccGoexiting() }
+
+//latecc:hook main before if raceenabled {
+//latecc:hook syscall_Exit start
+//latecc:hook dopanic_m before printDebugLog()
+func _() { lateccStopAll(false) }
+
+//latecc:hook os_beforeExit before if exitCode == 0 && raceenabled {
+func _(exitCode int) {
+	if exitCode == 0 && raceenabled {
+		lateccStopAll(false)
+	}
+}
+
 //latecc:hook sigtrampgo start
 func _(sig uint32, info *siginfo, ctx unsafe.Pointer) {
 	if lateccSurviveFault(sig, info, ctx) {
@@ -191,6 +209,7 @@ func _() { lateccEnds(lateccEndingCrash) }
 //latecc:hook sighandler before if flags&_SigKill != 0 {
 func _(flags int32) {
 	if flags&_SigKill != 0 {
+		lateccStopAll(true)
 		lateccEnds(lateccEndingSignal)
 	}
 }

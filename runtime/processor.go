@@ -97,6 +97,10 @@ func lateccWired(pp *p) {
 			lp.table = lateccSpareTable
 		}
 	}
+	// A goroutine can come to a P between two block counters, with no entry probe to notice.
+	if lp.table == lateccSpareTable && lateccLinkedBlocks != "" {
+		systemstack(func() { lp.makeTable() })
+	}
 	lateccAdvanceCoarse()
 	lp.tid, mp.g0.lateccTable = int32(mp.procid), lp.table
 	lateccSetSegment(lp.table)

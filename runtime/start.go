@@ -49,6 +49,7 @@ func lateccInit() {
 	}
 	lateccDescribeProcess(header)
 	lateccFindMainModule()
+	lateccDescribeBlocks(header)
 	if names := gogetenv("LATECC_TIME"); names != "" {
 		header.Names = lateccStoreText(names, lateccEssential)
 	}

@@ -64,6 +64,7 @@ const (
 	lateccKeySite = (iota + 1) << 56
 	lateccKeySymbol
 	lateccKeyFile
+	lateccKeyStop
 	lateccKeyHashed = 1 << 63
 )
 

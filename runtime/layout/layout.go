@@ -98,7 +98,13 @@ type Header struct {
 	_              uint32
 	LostBenchmarks uint64 // results that there was no room for
 
-	_ [22]uint64
+	// Of a -blocks build, in which Uncounted is never 0.
+	Uncounted Ref // a Text: a line for each function that also runs without block counters
+	GoRoot    Ref // a Text: what $GOROOT stands for in a BlockMap
+	Stops     Ref // the head of a list
+	_         uint32
+
+	_ [20]uint64
 }
 
 // Faults is a set of what the system did to the recording.
@@ -106,10 +112,11 @@ type Faults uint32
 
 // The members of Faults.
 const (
-	FaultDetached  Faults = 1 << iota // the file system refused a write, which ended the recording
-	FaultClockJump                    // the clock jumped, as in a suspend
-	FaultCoarseCPU                    // the CPU clocks advance in steps of a millisecond or more
-	FaultNoTimer                      // a thread could get no timer, and has no samples
+	FaultDetached   Faults = 1 << iota // the file system refused a write, which ended the recording
+	FaultClockJump                     // the clock jumped, as in a suspend
+	FaultCoarseCPU                     // the CPU clocks advance in steps of a millisecond or more
+	FaultNoTimer                       // a thread could get no timer, and has no samples
+	FaultBlocksLost                    // there was no room for a BlockMap or a Stop
 )
 
 // DetachedExcess is how a writer that cannot reach its header sets FaultDetached: it
@@ -270,7 +277,8 @@ type Function struct {
 	Cell   uint32 // an index into each Processor's Cells
 	Laps   uint64 // whole laps of its cells' Issued, which may lag by one for each
 	Flags  uint32
-	_      Ref
+	// BlockMap is a Text, as package blockmap encodes it. The counters are the 64-bit words after the Cell.
+	BlockMap Ref
 
 	// The writer's own: how long its calls seem to take.
 	Calls, Nanoseconds uint64
@@ -283,6 +291,17 @@ const (
 	FunctionNamed             // in it now because a user named it
 	FunctionAsked             // named by a user at any time
 )
+
+// Stop counts the calls of a function that got only so far: the instructions that start
+// below Offset ran. A recovered call that goes on from there counts as -1.
+type Stop struct {
+	Link     Link
+	Next     Ref
+	BlockMap Ref // the same as its Function's
+	Offset   uint32
+	_        uint32
+	Calls    int64
+}
 
 // A latency histogram has one Octave for each power of two of ticks, split evenly.
 const (

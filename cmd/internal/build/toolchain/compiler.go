@@ -116,7 +116,11 @@ func (t *Toolchain) build(compiler string) error {
 // PassFiles maps the places in GOROOT where the files of pass/ go to their names in latecc.Sources.
 func (t *Toolchain) PassFiles() map[string]string {
 	files := map[string]string{}
-	for pattern, into := range map[string]string{"pass/*.go": "cmd/compile", "pass/obj/*.go": "cmd/internal/obj"} {
+	folders := map[string]string{
+		"pass/*.go": "cmd/compile", "pass/obj/*.go": "cmd/internal/obj",
+		"pass/ssa/*.go": "cmd/compile/internal/ssa", "pass/blockmap/*.go": "cmd/compile/internal/blockmap",
+	}
+	for pattern, into := range folders {
 		names, _ := fs.Glob(latecc.Sources, pattern) // the patterns are well formed
 		for _, name := range names {
 			files[filepath.Join(t.Root, "src", into, "latecc_"+path.Base(name))] = name

@@ -24,6 +24,7 @@ func (o *Options) Register(flags *flag.FlagSet) {
 	flags.Func("include", "probe only packages that match these comma-separated `patterns`", patternsInto(&o.Include))
 	flags.Func("exclude", "probe no package that matches these comma-separated `patterns`", patternsInto(&o.Exclude))
 	flags.Func("skip", "leave this `function` without probes; may be repeated", functionInto(&o.Skip))
+	flags.BoolVar(&o.Blocks, "blocks", false, "count every basic block, for exact counts of lines and instructions")
 }
 
 func patternsInto(list *[]string) func(string) error {
@@ -79,7 +80,12 @@ func (o *Options) environment() []string {
 	setting := func(name string, values []string) string {
 		return "LATECC_PASS_" + name + "=" + strings.Join(values, "\n")
 	}
+	var blocks []string
+	if o.Blocks {
+		blocks = []string{"1"}
+	}
 	return []string{
+		setting("BLOCKS", blocks),
 		setting("INCLUDE", expressions(o.Include)), setting("EXCLUDE", expressions(o.Exclude)), setting("SKIP", o.Skip), setting("DELAY", o.Delay),
 	}
 }

@@ -56,7 +56,7 @@ func Run(args []string) error {
 	case "asm":
 		return assemble(tool, args)
 	case "link":
-		return link(tool, args, *out)
+		return link(tool, args, *out, &options)
 	}
 	return replaceProcess(tool, args, nil)
 }
@@ -164,13 +164,16 @@ func assemble(tool string, args []string) error {
 
 // link tells the runtime where to record. Only the linker's identity has the
 // folder, so another one compiles nothing again.
-func link(tool string, args []string, out string) error {
+func link(tool string, args []string, out string, options *Options) error {
 	if slices.Equal(args, []string{"-V=full"}) {
 		return printVersion(tool, "-out="+out)
 	}
 	var settings []string
 	if out != "" {
 		settings = append(settings, "-X=runtime.lateccLinkedOut="+out)
+	}
+	if options.Blocks {
+		settings = append(settings, "-X=runtime.lateccLinkedBlocks=1")
 	}
 	if slices.Contains(args, "testing.testBinary=1") {
 		settings = append(settings, "-X=runtime.lateccLinkedTest=1")

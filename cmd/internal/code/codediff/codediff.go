@@ -23,6 +23,7 @@ type Code struct {
 	// Identical functions have the same instructions but for probes and padding.
 	Identical     int          `json:"identical"`
 	Probed        int          `json:"probed"`
+	BlockCounters int          `json:"block_counters"`
 	FramesChanged int          `json:"frames_changed"`
 	Different     []Difference `json:"different"`
 	Runtime       Runtime      `json:"runtime"`
@@ -102,7 +103,9 @@ func (r *Result) add(plain, twin *function) {
 	var twinSites []string
 	if twin != nil {
 		body := twin.disassemble()
-		probed = twin.image.arch.markProbes(body)
+		if probed = twin.image.arch.markProbes(body); probed {
+			r.Code.BlockCounters += markCounters(twin.image.arch, body)
+		}
 		reason = firstDifference(essence(plain, plain.disassemble()), essence(twin, body))
 		if before, after := plain.frameSize(), twin.frameSize(); before != after {
 			reason, frameChanged = fmt.Sprintf("its frame went from %d to %d bytes", before, after), true

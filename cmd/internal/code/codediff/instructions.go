@@ -14,6 +14,8 @@ type architecture interface {
 	// markProbes marks whole, well-formed probes and their stubs as ignored, and
 	// reports whether the function has an entry probe.
 	markProbes(body []instruction) bool
+	// counters returns the kinds of block counter.
+	counters() [][]string
 }
 
 // architectures is filled by each one's file.

@@ -1,6 +1,7 @@
 package graftcheck
 
 import (
+	"errors"
 	"go/build"
 	"os"
 	"path/filepath"
@@ -87,8 +88,12 @@ func (g *grafting) mirror(stock, into string) error {
 		return err
 	}
 	for place, source := range g.files {
-		if filepath.Dir(place) == stock {
-			if err := os.WriteFile(filepath.Join(into, filepath.Base(place)), source, 0o666); err != nil {
+		dir, home := filepath.Dir(place), into
+		if _, err := os.Stat(dir); err != nil && filepath.Dir(dir) == stock {
+			dir, home = stock, filepath.Join(into, filepath.Base(dir)) // a package of latecc's own
+		}
+		if dir == stock {
+			if err := errors.Join(os.MkdirAll(home, 0o777), os.WriteFile(filepath.Join(home, filepath.Base(place)), source, 0o666)); err != nil {
 				return err
 			}
 		}

@@ -1,0 +1,134 @@
+//go:build latecc
+
+package runtime
+
+import (
+	"internal/abi"
+	"internal/runtime/atomic"
+	"unsafe"
+)
+
+// The reader finds most blocks' counts by what flows in and out of them, which a call that
+// never returns would upset. So wherever frames are given up, each is noted as a Stop.
+
+// lateccNoteStop adds calls to the Stop at pc in f.
+func lateccNoteStop(f funcInfo, pc uintptr, calls int64) {
+	if funcdata(f, lateccBlockMapData) == nil {
+		return
+	}
+	key := lateccKeyStop | uint64(pc)
+	ref := lateccFind(lateccTreeFor(key), key)
+	if ref == 0 {
+		blocks, made := lateccBlockMapOf(f), lateccAllocate(unsafe.Sizeof(lateccStop{}), lateccRefUnit, lateccEssential)
+		if blocks == 0 || made == 0 {
+			lateccNoteFault(lateccFaultBlocksLost)
+			return
+		}
+		stop := (*lateccStop)(lateccAt(made))
+		stop.BlockMap, stop.Offset = blocks, uint32(pc-f.entry())
+		if ref = lateccInsert(lateccTreeFor(key), key, made); ref == made {
+			lateccPush(&lateccFile.header.Stops, &stop.Next, made)
+		}
+	}
+	atomic.Xaddint64(&(*lateccStop)(lateccAt(ref)).Calls, calls)
+}
+
+// lateccStopFrames adds calls to the Stop of each frame, as far up as sp, of a goroutine that is not running.
+func lateccStopFrames(gp *g, sp uintptr, calls int64) {
+	var u unwinder
+	for u.init(gp, unwindSilentErrors); u.valid() && u.frame.sp <= sp; u.next() {
+		switch f, pc := u.frame.fn, u.frame.pc; {
+		case u.calleeFuncID == abi.FuncID_sigpanic:
+			lateccNoteStop(f, pc+1, calls) // within the instruction that faulted
+		case u.calleeFuncID == abi.FuncID_asyncPreempt || u.calleeFuncID == abi.FuncID_debugCallV2:
+			// It is between two lines' instructions, so it stays an open call.
+		case pc != f.entry():
+			lateccNoteStop(f, pc-1, calls) // within the call
+		}
+	}
+}
+
+// lateccRecovering runs as a panic is recovered. The frame at sp will go on at pc.
+//
+//go:nowritebarrierrec
+func lateccRecovering(gp *g, sp, pc uintptr) {
+	if lateccCountingBlocks() {
+		lateccStopFrames(gp, sp, 1)
+		lateccNoteStop(findfunc(pc), pc, -1)
+	}
+}
+
+// lateccGoexiting runs once Goexit has run the deferred calls.
+//
+//go:nowritebarrierrec
+func lateccGoexiting() {
+	if gp := getg(); lateccCountingBlocks() {
+		systemstack(func() { lateccStopFrames(gp, ^uintptr(0), 1) })
+	}
+}
+
+// lateccStoppedAll is 1 once a thread has begun lateccStopAll.
+var lateccStoppedAll atomic.Uint32
+
+// lateccStopAll notes the frames of all goroutines. The process must be about to end
+// without running any more Go code, since none of them can run again.
+//
+// A goroutine is held by its scan bit, as the collector does it. One that is running is
+// asked to stop at its next call. If it does not, or inSignal, its calls stay open.
+//
+// It is nosplit because syscall_Exit is.
+//
+//go:nosplit
+//go:nowritebarrierrec
+func lateccStopAll(inSignal bool) {
+	if !lateccCountingBlocks() || !lateccStoppedAll.CompareAndSwap(0, 1) {
+		return
+	}
+	own := acquirem().curg // never released: this thread must not wait for one that it holds
+	systemstack(func() {
+		lateccAllowBusErrors()
+		// A signal can come to an idle thread. Stopping all others would then look like a deadlock.
+		if !inSignal {
+			lateccPreemptOthers(own)
+		}
+		for i := range atomic.Loaduintptr(&allglen) {
+			switch gp := lateccGAt(i); {
+			case gp == own && !inSignal && readgstatus(gp)&^_Gscan == _Grunning, lateccHold(gp):
+				lateccStopFrames(gp, ^uintptr(0), 1)
+			}
+		}
+	})
+}
+
+// lateccPreemptOthers waits a moment for the running goroutines to stop.
+func lateccPreemptOthers(own *g) {
+	const patience = 10e6 // ns, as long as the scheduler gives a goroutine
+	for start, running := nanotime(), true; running && nanotime()-start < patience; {
+		running = false
+		for i := range atomic.Loaduintptr(&allglen) {
+			if gp := lateccGAt(i); gp != own && readgstatus(gp) == _Grunning {
+				gp.preemptStop, gp.preempt, gp.stackguard0, running = true, true, stackPreempt, true
+			}
+		}
+		if running {
+			usleep(20)
+		}
+	}
+}
+
+// lateccHold keeps a goroutine that has frames from running again, and reports whether it could.
+func lateccHold(gp *g) bool {
+	const tries = 100 // the collector may have it
+	for range tries {
+		switch status := readgstatus(gp); status &^ _Gscan {
+		case _Gwaiting, _Grunnable, _Gsyscall, _Gpreempted, _Gleaked:
+			if status&_Gscan == 0 && gp.atomicstatus.CompareAndSwap(status, status|_Gscan) {
+				return true
+			}
+			usleep(10)
+		default:
+			return false
+		}
+	}
+	return false
+}
