@@ -22,6 +22,7 @@ var conformanceCommand = cli.Command{
 		flags.StringVar(&o.Doc, "doc", "", "write the counts into this `page`")
 		flags.DurationVar(&o.Limit, "for", 0, "stop after this `time`; 1ns only reports")
 		flags.IntVar(&o.Jobs, "p", 2, "the `number` of packages or programs to run at once")
+		flags.BoolVar(&o.Blocks, "blocks", false, "build with -blocks")
 		only := flags.String("only", "", "run only the packages and programs that match this `regexp`")
 		return func(ctx context.Context, call *cli.Call) (err error) {
 			if len(call.Args) > 0 {

@@ -16,6 +16,8 @@ type Options struct {
 	Doc string
 	// Only matches the packages and programs to run.
 	Only *regexp.Regexp
+	// Blocks builds with -blocks.
+	Blocks bool
 	// Limit, unless 0, stops the run early.
 	Limit time.Duration
 	// Jobs is how many packages or programs run at once.

@@ -32,9 +32,11 @@ type lab struct {
 	// latecc is a copy too, so that a rebuild does not change it during the run.
 	latecc, identity string
 	results          string
+	// flag is latecc's one flag in -toolexec.
+	flag string
 }
 
-func openLab(work string) (*lab, error) {
+func openLab(work string, blocks bool) (*lab, error) {
 	chain, err := toolchain.OnPath()
 	if err != nil {
 		return nil, err
@@ -44,6 +46,9 @@ func openLab(work string) (*lab, error) {
 		return nil, err
 	}
 	l := &lab{goroot: filepath.Join(work, "go"), goVersion: release, latecc: filepath.Join(work, "latecc"), results: filepath.Join(work, "results")}
+	if l.flag = fmt.Sprint("-blocks=", blocks); blocks {
+		l.results += "-blocks"
+	}
 	if err := os.MkdirAll(l.results, 0o777); err != nil {
 		return nil, err
 	}
@@ -78,7 +83,7 @@ func (l *lab) pinLatecc() error {
 	if len(compilers) == 0 {
 		return fmt.Errorf("%s has no compiler", l.goroot)
 	}
-	line, err := exec.Command(l.latecc, compilers[0], "-V=full").CombinedOutput()
+	line, err := exec.Command(l.latecc, l.flag, compilers[0], "-V=full").CombinedOutput()
 	_, identity, found := strings.Cut(strings.TrimSpace(string(line)), " latecc=")
 	if err != nil || !found {
 		return fmt.Errorf("latecc does not wrap the compiler: %v: %s", err, line)
@@ -96,7 +101,7 @@ func (l *lab) environment(v variant, scratch string) []string {
 	if v == plain {
 		return settings
 	}
-	return append(settings, fmt.Sprintf("GOFLAGS=-buildvcs=false '-toolexec=%q'", l.latecc),
+	return append(settings, fmt.Sprintf("GOFLAGS=-buildvcs=false '-toolexec=%q %s'", l.latecc, l.flag),
 		"LATECC_MODE="+string(v), "LATECC_OUT="+filepath.Join(scratch, "latecc.out"))
 }
 

@@ -32,7 +32,7 @@ func Run(ctx context.Context, o Options) (err error) {
 			}
 		}()
 	}
-	lab, err := openLab(work)
+	lab, err := openLab(work, o.Blocks)
 	if err != nil {
 		return err
 	}
