@@ -12,6 +12,7 @@ Add -toolexec=latecc to go build, test, run or install. Inside its quotes:
   -include=PATTERNS  probe only these packages (comma-separated import paths, ..., std)
   -exclude=PATTERNS  probe none of these packages
   -skip=FUNCTION     leave one function without probes; may be repeated
+  -blocks            count every basic block: lines, branches, instructions, inlined calls
   -out=DIR           the binary's default for LATECC_OUT
 
 The program reads these variables:

@@ -115,6 +115,8 @@ func (v *view) render(p *profile.Profile) (*rendering, error) {
 	}
 	r := &rendering{selection: sel, addJSON: func(*report.Document) {}, text: func(s *display.Screen) { report.Functions(s, p, sel) }}
 	switch {
+	case sel.Sort == "instructions" && !model.HasWork(p):
+		return nil, errors.New("instructions are counted only in a build with -blocks, and no filter can cut them")
 	case v.function != "":
 		f, err := filter.FindFunction(p, v.function)
 		if err != nil {
@@ -137,8 +139,8 @@ func (v *view) render(p *profile.Profile) (*rendering, error) {
 		r.addJSON = func(doc *report.Document) { doc.Slowest = calls }
 		r.text = func(s *display.Screen) { report.Slowest(s, p, f, calls) }
 	case v.list != nil:
-		if !p.Timed {
-			return nil, errors.New("calls were only counted, so nothing is known of lines; run with LATECC_MODE=auto")
+		if !p.Timed && !model.HasWork(p) {
+			return nil, errors.New("calls were only counted, so nothing is known of lines; run with LATECC_MODE=auto, or build with -blocks")
 		}
 		r.selection.Match = v.list
 		listings, more, err := model.Listings(p, r.selection, by)

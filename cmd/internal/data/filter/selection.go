@@ -46,11 +46,12 @@ func (sel Selection) Check(p *profile.Profile) error {
 }
 
 var sortKeys = map[string]func(*profile.Summary) float64{
-	"self":    func(s *profile.Summary) float64 { return s.Self.CPU },
-	"total":   func(s *profile.Summary) float64 { return s.Total.CPU },
-	"calls":   func(s *profile.Summary) float64 { return s.Self.Calls },
-	"wall":    wallKey(func(s *profile.Summary) float64 { return s.Total.Wall }),
-	"blocked": wallKey(func(s *profile.Summary) float64 { return s.Waits[layout.WaitOther] }),
+	"self":         func(s *profile.Summary) float64 { return s.Self.CPU },
+	"total":        func(s *profile.Summary) float64 { return s.Total.CPU },
+	"calls":        func(s *profile.Summary) float64 { return s.Self.Calls },
+	"instructions": func(s *profile.Summary) float64 { return float64(s.Work.Self.All) },
+	"wall":         wallKey(func(s *profile.Summary) float64 { return s.Total.Wall }),
+	"blocked":      wallKey(func(s *profile.Summary) float64 { return s.Waits[layout.WaitOther] }),
 	"mean": func(s *profile.Summary) float64 {
 		time, _, _ := s.Mean()
 		return time

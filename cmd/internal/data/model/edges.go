@@ -15,13 +15,16 @@ type Edge struct {
 	Exact   bool   `json:"exact"`
 	TotalNS int64  `json:"total_ns"`
 	WallNS  *int64 `json:"wall_ns"`
+	// InlinedCalls needs -blocks.
+	InlinedCalls *uint64 `json:"inlined_calls"`
 }
 
 // NewEdge returns the row of one of p's edges.
 func NewEdge(p *profile.Profile, e *profile.Edge) Edge {
+	inlined, _ := countAndError(e.InlinedCalls)
 	return Edge{
 		Caller: e.Caller.Name, Callee: e.Callee.Name, Calls: Round(e.Calls), Exact: e.Exact(),
-		TotalNS: Round(e.CPU), WallNS: wallOfCalls(p, e.Callee, e.Inlined, e.Wall),
+		TotalNS: Round(e.CPU), WallNS: wallOfCalls(p, e.Callee, e.Inlined, e.Wall), InlinedCalls: inlined,
 	}
 }
 
@@ -44,6 +47,8 @@ type Neighbour struct {
 	Exact   bool   `json:"exact"`
 	TotalNS int64  `json:"total_ns"`
 	WallNS  *int64 `json:"wall_ns"`
+	// InlinedCalls needs -blocks.
+	InlinedCalls *uint64 `json:"inlined_calls"`
 }
 
 // Neighbours returns f's callers and callees, heaviest first.
@@ -66,7 +71,7 @@ func Neighbours(p *profile.Profile, f *profile.Function, by Clock) (callers, cal
 
 func newNeighbour(p *profile.Profile, e *profile.Edge, other *profile.Function) Neighbour {
 	row := NewEdge(p, e)
-	n := Neighbour{Name: other.Name, Inlined: e.Inlined, Exact: row.Exact, TotalNS: row.TotalNS, WallNS: row.WallNS}
+	n := Neighbour{Name: other.Name, Inlined: e.Inlined, Exact: row.Exact, TotalNS: row.TotalNS, WallNS: row.WallNS, InlinedCalls: row.InlinedCalls}
 	if e.Counted {
 		n.Calls = &row.Calls
 	}

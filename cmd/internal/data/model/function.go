@@ -39,6 +39,8 @@ type Function struct {
 	AllocObjects      *int64 `json:"alloc_objects"`
 	TotalAllocBytes   *int64 `json:"total_alloc_bytes"`
 	TotalAllocObjects *int64 `json:"total_alloc_objects"`
+
+	FunctionWork
 }
 
 // NewFunction returns the row of one of p's summaries.
@@ -48,6 +50,7 @@ func NewFunction(p *profile.Profile, s *profile.Summary) Function {
 		AllocBytes: allocated(p, s.Self.AllocatedBytes), AllocObjects: allocated(p, s.Self.AllocatedObjects),
 		TotalAllocBytes: allocated(p, s.Total.AllocatedBytes), TotalAllocObjects: allocated(p, s.Total.AllocatedObjects),
 	}
+	f.FunctionWork = NewFunctionWork(p, s.Function)
 	ns := func(time float64) *int64 { return new(Round(time)) }
 	switch {
 	case s.Probed && p.Filtered:

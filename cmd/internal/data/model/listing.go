@@ -27,13 +27,14 @@ type Line struct {
 	File string  `json:"file"`
 	Line int     `json:"line"`
 	Text *string `json:"text"`
-	// Calls were made from this line to probed functions; null if none was seen.
+	// Calls were made from this line to probed functions, or with -blocks to any; null if none was seen.
 	Calls      *int64 `json:"calls"`
 	Exact      bool   `json:"exact"`
 	SelfNS     int64  `json:"self_ns"`
 	TotalNS    int64  `json:"total_ns"`
 	WallNS     *int64 `json:"wall_ns"`
 	AllocBytes *int64 `json:"total_alloc_bytes"`
+	LineWork
 }
 
 type lineCost struct {
@@ -52,6 +53,7 @@ type position struct {
 type Lister struct {
 	profile *profile.Profile
 	costs   []map[position]*lineCost // by function ID
+	work    map[*profile.Function]map[position]*profile.Line
 	sources *sourcefile.Finder
 }
 
@@ -83,6 +85,7 @@ func NewLister(p *profile.Profile) *Lister {
 			l.cost(s).total.Add(below[id])
 		}
 	}
+	l.addWork()
 	return l
 }
 
@@ -141,7 +144,7 @@ func (l *Lister) listing(f *profile.Function, read func(name string) *sourcefile
 		cost := cmp.Or(l.costs[f.ID][at], &lineCost{})
 		line := Line{
 			File: cmp.Or(at.file, f.File), Line: at.line, SelfNS: Round(cost.self), TotalNS: Round(cost.total.CPU),
-			WallNS: wall(l.profile, cost.total.Wall), AllocBytes: allocated(l.profile, cost.total.AllocatedBytes),
+			WallNS: wall(l.profile, cost.total.Wall), AllocBytes: allocated(l.profile, cost.total.AllocatedBytes), LineWork: l.workOf(f, at),
 		}
 		if file := read(line.File); file != nil && at.line > 0 && at.line <= len(file.Lines) {
 			line.Text = &file.Lines[at.line-1]
@@ -196,7 +199,11 @@ func lastLine(lines []string, first, least int) int {
 
 // Listings returns the selected functions' source, heaviest first, and how many more the limit cut.
 func Listings(p *profile.Profile, sel filter.Selection, by Clock) (listings []Listing, more int, err error) {
-	summaries, more := sel.Apply(p.Summaries(), map[Clock]string{CPU: "total", Wall: "wall"}[by])
+	order := map[Clock]string{CPU: "total", Wall: "wall"}[by]
+	if !p.Timed {
+		order = "instructions"
+	}
+	summaries, more := sel.Apply(p.Summaries(), order)
 	if len(summaries) == 0 {
 		return nil, 0, filter.NoMatch(p, sel.Match)
 	}

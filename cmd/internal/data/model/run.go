@@ -65,6 +65,7 @@ func Facts(p *profile.Profile) []string {
 	if len(p.Benchmarks) > 0 {
 		facts = append(facts, benchmarkFact(p))
 	}
+	facts = append(facts, workFacts(p)...)
 	if !p.Timed {
 		facts = append(facts, "Calls were only counted; run with LATECC_MODE=auto for times.")
 	}

@@ -32,6 +32,7 @@ func Build(recordings ...*recording.Recording) *Profile {
 			}
 		}
 	}
+	b.addWork(recordings)
 	b.addUntimedSlowCalls()
 	for _, f := range b.Functions {
 		f.Latency.sort()

@@ -20,18 +20,23 @@ type Edge struct {
 	Inlined bool
 	// CPU and Wall are spent in the callee and below; recursion counts once.
 	CPU, Wall float64
+	// InlinedCalls is nil unless block counters saw the edge.
+	InlinedCalls *Count
+
+	// solved says that Calls is from block counters, and exact.
+	solved bool
 }
 
 // Exact reports whether Calls is a count and not an estimate.
-func (e *Edge) Exact() bool { return e.Counted && e.Callee.CallersExact() }
+func (e *Edge) Exact() bool { return e.solved || e.Counted && e.Callee.CallersExact() }
 
 // Edges returns the call graph, most called first.
-func (p *Profile) Edges() []Edge { return p.edges(func(*Stack) int { return 0 }) }
+func (p *Profile) Edges() []Edge { return p.edges(func(*Frame) int { return 0 }) }
 
 // CallSites returns the call graph with an edge for each line that calls.
-func (p *Profile) CallSites() []Edge { return p.edges(func(s *Stack) int { return s.Caller.Line }) }
+func (p *Profile) CallSites() []Edge { return p.edges(func(caller *Frame) int { return caller.Line }) }
 
-func (p *Profile) edges(line func(*Stack) int) []Edge {
+func (p *Profile) edges(line func(caller *Frame) int) []Edge {
 	below, used := make([]Values, len(p.Stacks)), make([]bool, len(p.Stacks))
 	calls := make([]float64, len(p.Stacks))
 	for i := range p.Entries {
@@ -49,11 +54,11 @@ func (p *Profile) edges(line func(*Stack) int) []Edge {
 		}
 		below[s.Caller.ID].Add(below[id])
 		used[s.Caller.ID] = true
-		key := [3]int{s.Caller.Function.ID, s.Function.ID, line(s)}
+		key := [3]int{s.Caller.Function.ID, s.Function.ID, line(s.Caller.Frame)}
 		i, ok := index[key]
 		if !ok {
 			i, index[key] = len(edges), len(edges)
-			edges = append(edges, Edge{Caller: s.Caller.Function, Callee: s.Function, Line: line(s), Inlined: true})
+			edges = append(edges, Edge{Caller: s.Caller.Function, Callee: s.Function, Line: line(s.Caller.Frame), Inlined: true})
 		}
 		edge := &edges[i]
 		edge.Calls += calls[id]
@@ -63,6 +68,7 @@ func (p *Profile) edges(line func(*Stack) int) []Edge {
 			edge.CPU, edge.Wall = edge.CPU+below[id].CPU, edge.Wall+below[id].Wall
 		}
 	}
+	edges = p.countEdges(edges, line)
 	slices.SortFunc(edges, func(a, b Edge) int {
 		return cmp.Or(cmp.Compare(b.Calls, a.Calls), cmp.Compare(b.CPU, a.CPU),
 			cmp.Compare(a.Caller.Name, b.Caller.Name), cmp.Compare(a.Callee.Name, b.Callee.Name), cmp.Compare(a.Line, b.Line))
@@ -71,9 +77,9 @@ func (p *Profile) edges(line func(*Stack) int) []Edge {
 }
 
 // repeatsEdge reports whether the call that made s is also further out in it.
-func repeatsEdge(s *Stack, line func(*Stack) int) bool {
+func repeatsEdge(s *Stack, line func(caller *Frame) int) bool {
 	for outer := s.Caller; outer.Caller != nil; outer = outer.Caller {
-		if outer.Function == s.Function && outer.Caller.Function == s.Caller.Function && line(outer) == line(s) {
+		if outer.Function == s.Function && outer.Caller.Function == s.Caller.Function && line(outer.Caller.Frame) == line(s.Caller.Frame) {
 			return true
 		}
 	}

@@ -69,7 +69,7 @@ func (p *Profile) Summaries() []Summary {
 	var summaries []Summary
 	for id, f := range p.Functions {
 		own, all := &self[id], &total[id]
-		if !all.used {
+		if !all.used && (p.Filtered || !f.Work.Counted && !f.Work.called) {
 			continue
 		}
 		// Short waits that were never drawn may still add up to a few weights.

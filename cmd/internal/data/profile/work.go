@@ -9,6 +9,8 @@ type Work struct {
 	Exact bool
 	// Sites lists every place that ran, a place of inlining before those inlined there.
 	Sites []*Site
+
+	lines map[*Function]*lineTable
 }
 
 // Instructions counts the machine instructions that the plain build runs for the same work.
@@ -48,6 +50,8 @@ func (c Count) Exact() bool { return !c.Unknown && c.Error == 0 }
 
 // FunctionWork is one function's part of the Work.
 type FunctionWork struct {
+	// Counted says that some of its code has counters. Otherwise the rest is unknown.
+	Counted bool
 	// Self ran for its own lines, wherever those were inlined. Compiled ran in its compiled
 	// body, whatever was inlined there. Either sums to Work.Instructions over all functions.
 	Self, Compiled Instructions
@@ -55,6 +59,9 @@ type FunctionWork struct {
 	InlinedCalls Count
 	// Open is the calls of the compiled function that were under way at an unknown place.
 	Open uint64
+
+	// called says that a site calls it, and partial that it also runs where nothing counts it.
+	called, partial bool
 }
 
 // A Site is a line of a function in one chain of inlined calls. Equal sites are the same

@@ -104,10 +104,13 @@ func (d *decoder) readCounts(r *Recording) {
 			sums[i].Add(cell)
 		}
 	}
+	blocks := d.newBlockReader(r)
 	for _, f := range list(d, d.header.Functions, func(f *layout.Function) layout.Ref { return f.Next }) {
 		var sum layout.CellSum
 		if int(f.Cell) < len(sums) {
 			sum, sums[f.Cell] = sums[f.Cell], layout.CellSum{}
+			counters := sums[f.Cell+1:]
+			clear(counters[:min(blocks.read(f, sum.Count(f.Laps)), len(counters))])
 		}
 		if symbol := d.programSymbol(f.Symbol); symbol != nil {
 			tally := t.of(symbol)

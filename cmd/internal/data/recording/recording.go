@@ -46,6 +46,11 @@ type Recording struct {
 	Tallies []Tally
 	Calls   []Call
 	Samples []Sample
+	// CountsBlocks says that the program was built with -blocks. Uncounted names the
+	// functions that then also run without counters, inlined or not.
+	CountsBlocks bool
+	Blocks       []Blocks
+	Uncounted    []string
 	// Outside is the time that goroutines ran outside any timed call, and
 	// OutsideProbes the part of it that slow paths measured as theirs.
 	Outside, OutsideProbes float64

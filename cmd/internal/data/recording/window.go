@@ -53,6 +53,7 @@ func (r *Recording) subtract(before *Recording) {
 	r.subtractCalls(before)
 	r.subtractTallies(before)
 	r.subtractSamples(before)
+	r.subtractBlocks(before)
 }
 
 func (r *Recording) subtractTallies(before *Recording) {

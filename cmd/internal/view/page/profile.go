@@ -40,6 +40,7 @@ const mostWaits = 200
 type profileData struct {
 	header
 	Timed      bool             `json:"timed"`
+	Blocks     bool             `json:"blocks"`
 	ProgramCPU float64          `json:"program_cpu_ns"`
 	Overhead   model.Overhead   `json:"overhead"`
 	Functions  []function       `json:"functions"`
@@ -72,39 +73,43 @@ type slowCall struct {
 // A line is a model.Line without its zeros, which are most of it.
 type line struct {
 	// File is empty for the function's own.
-	File       string  `json:"file,omitempty"`
-	Line       int     `json:"line"`
-	Text       *string `json:"text,omitempty"`
-	Calls      *int64  `json:"calls,omitempty"`
-	Exact      bool    `json:"exact,omitempty"`
-	SelfNS     int64   `json:"self,omitempty"`
-	TotalNS    int64   `json:"total,omitempty"`
-	WallNS     *int64  `json:"wall,omitempty"`
-	AllocBytes *int64  `json:"bytes,omitempty"`
+	File           string  `json:"file,omitempty"`
+	Line           int     `json:"line"`
+	Text           *string `json:"text,omitempty"`
+	Calls          *int64  `json:"calls,omitempty"`
+	Exact          bool    `json:"exact,omitempty"`
+	SelfNS         int64   `json:"self,omitempty"`
+	TotalNS        int64   `json:"total,omitempty"`
+	WallNS         *int64  `json:"wall,omitempty"`
+	AllocBytes     *int64  `json:"bytes,omitempty"`
+	model.LineWork `json:"work,omitzero"`
 }
 
 // An edge refers to functions by their place in the page's list.
 type edge struct {
-	Caller  int    `json:"caller"`
-	Callee  int    `json:"callee"`
-	Calls   int64  `json:"calls,omitempty"`
-	Exact   bool   `json:"exact,omitempty"`
-	Inlined bool   `json:"inlined,omitempty"`
-	CPU     int64  `json:"cpu,omitempty"`
-	Wall    *int64 `json:"wall,omitempty"`
+	Caller       int     `json:"caller"`
+	Callee       int     `json:"callee"`
+	Calls        int64   `json:"calls,omitempty"`
+	Exact        bool    `json:"exact,omitempty"`
+	Inlined      bool    `json:"inlined,omitempty"`
+	CPU          int64   `json:"cpu,omitempty"`
+	Wall         *int64  `json:"wall,omitempty"`
+	InlinedCalls *uint64 `json:"inlined_calls,omitempty"`
 }
 
 // Profile writes the page of a profile: flame graph, function table, and each function's details.
 func Profile(w io.Writer, p *profile.Profile, opts Options) error {
 	summaries := p.Summaries()
-	slices.SortStableFunc(summaries, func(a, b profile.Summary) int { return cmp.Compare(b.Total.CPU, a.Total.CPU) })
+	slices.SortStableFunc(summaries, func(a, b profile.Summary) int {
+		return cmp.Or(cmp.Compare(b.Total.CPU, a.Total.CPU), cmp.Compare(b.Work.Self.All, a.Work.Self.All))
+	})
 	indexOf := make([]int, len(p.Functions))
 	for i, s := range summaries {
 		indexOf[s.ID] = i
 	}
 	data := profileData{
 		header: header{Title: model.Title(p), Facts: append(model.Facts(p), opts.MoreFacts...), Warnings: p.Warnings},
-		Timed:  p.Timed, ProgramCPU: p.ProgramCPU(), Overhead: model.NewOverhead(p),
+		Timed:  p.Timed, Blocks: model.HasWork(p), ProgramCPU: p.ProgramCPU(), Overhead: model.NewOverhead(p),
 		Functions: functions(p, summaries, opts), Edges: []edge{}, Tree: newTree(p, indexOf), Labels: model.Labels(p, model.CPU),
 	}
 	if waits, err := model.NewWaits(p, filter.Selection{}); err == nil { // the page does without unknown waits
@@ -114,7 +119,8 @@ func Profile(w io.Writer, p *profile.Profile, opts Options) error {
 		data.TimeHint = model.TimeHint
 	}
 	for _, e := range p.Edges() {
-		data.Edges = append(data.Edges, edge{indexOf[e.Caller.ID], indexOf[e.Callee.ID], round(e.Calls), e.Exact(), e.Inlined, round(e.CPU), model.NewEdge(p, &e).WallNS})
+		row := model.NewEdge(p, &e)
+		data.Edges = append(data.Edges, edge{indexOf[e.Caller.ID], indexOf[e.Callee.ID], round(e.Calls), e.Exact(), e.Inlined, round(e.CPU), row.WallNS, row.InlinedCalls})
 	}
 	return write(w, data.Title, profileBody, &data, flameScript, functionScript, profileScript)
 }
@@ -154,6 +160,7 @@ func functions(p *profile.Profile, summaries []profile.Summary, opts Options) []
 			if l.WallNS != nil && *l.WallNS == 0 {
 				l.WallNS = nil
 			}
+			l.Branches, l.Callees = nil, nil // the note has them
 			f.Lines = append(f.Lines, line(l))
 		}
 	}

@@ -66,10 +66,15 @@ func latencyColumn(title string, optional int, q float64) column {
 // Functions writes the main table.
 func Functions(s *display.Screen, p *profile.Profile, sel filter.Selection) {
 	if !p.Timed {
-		functionTable(s, p, sel, "calls", callsColumn, nameColumn)
+		order := "calls"
+		if model.HasWork(p) {
+			order = "instructions"
+		}
+		functionTable(s, p, sel, order, withWork(p, callsColumn, nameColumn)...)
+		workLegend(s, p)
 		return
 	}
-	shown := functionTable(s, p, sel, "self", callsColumn,
+	shown := functionTable(s, p, sel, "self", withWork(p, callsColumn,
 		number("self", 0, func(_ *profile.Profile, s *profile.Summary) string { return timeCell(s.Self.CPU, s.SelfError) }),
 		number("self%", 1, func(p *profile.Profile, s *profile.Summary) string {
 			return display.Percent(s.Self.CPU, p.ProgramCPU())
@@ -81,7 +86,8 @@ func Functions(s *display.Screen, p *profile.Profile, sel filter.Selection) {
 		number("total%", 3, func(p *profile.Profile, s *profile.Summary) string {
 			return display.Percent(s.Total.CPU, p.ProgramCPU())
 		}),
-		number("mean", 0, meanCell), latencyColumn("p50", 0, 0.5), latencyColumn("p99", 0, 0.99), nameColumn)
+		number("mean", 0, meanCell), latencyColumn("p50", 0, 0.5), latencyColumn("p99", 0, 0.99), nameColumn)...)
+	workLegend(s, p)
 	s.Line(display.Faint, "self: CPU in the function's own code; ±: its 95% error. total: CPU with callees. mean: total for each call. p50, p99: wall time of one call.")
 	if p.Filtered {
 		s.Line(display.Faint, "~ marks an estimate. Such a count is from calls drawn at random; -time=FUNCS makes it exact.")

@@ -13,6 +13,7 @@ type Document struct {
 	OffCPUNS       *int64            `json:"off_cpu_ns"`
 	Oversubscribed bool              `json:"oversubscribed"`
 	Samples        uint64            `json:"samples"`
+	Instructions   *uint64           `json:"instructions"`
 	Dropped        uint64            `json:"dropped"`
 	Operations     *uint64           `json:"operations"`
 	Overhead       model.Overhead    `json:"overhead"`
@@ -35,7 +36,7 @@ type Document struct {
 func NewDocument(p *profile.Profile, sel filter.Selection) *Document {
 	doc := &Document{
 		WallNS: model.Round(p.Wall), CPUNS: model.Round(p.CPU), Oversubscribed: p.Oversubscribed(), Samples: p.Samples, Dropped: p.Dropped,
-		Operations: model.Operations(p), Overhead: model.NewOverhead(p),
+		Operations: model.Operations(p), Overhead: model.NewOverhead(p), Instructions: model.Instructions(p),
 		Warnings: append([]string{}, p.Warnings...), Functions: []model.Function{}, Edges: []model.Edge{},
 	}
 	if p.Timed {
@@ -56,7 +57,7 @@ func NewDocument(p *profile.Profile, sel filter.Selection) *Document {
 		edgeOrder = model.Wall
 	}
 	for _, e := range model.Edges(p, edgeOrder) {
-		if e.Counted && (shown[e.Caller] || shown[e.Callee]) {
+		if (e.Counted || e.InlinedCalls != nil) && (shown[e.Caller] || shown[e.Callee]) {
 			doc.Edges = append(doc.Edges, model.NewEdge(p, &e))
 		}
 	}

@@ -26,28 +26,31 @@ func List(s *display.Screen, p *profile.Profile, listings []model.Listing, by mo
 	for _, listing := range listings {
 		f := summaries[listing.Function]
 		s.Line(display.Bold, fmt.Sprintf("%s in %s", markedName(f.Function), f.File))
-		s.Line(display.Plain, figures(p, &f, by))
+		s.Line(display.Plain, figures(p, &f, by)+workFigures(p, &f))
 		if listing.Note != "" {
 			s.Line(display.Yellow, "Note: "+listing.Note+".")
 		}
-		var rows []display.Row
+		table := newLineTable(p, columns)
 		for i, line := range listing.Lines {
 			if i > 0 && listing.Lines[i-1].Line > 0 && line.Line > listing.Lines[i-1].Line+1 && line.Text != nil {
-				rows = append(rows, display.Row{Cells: []string{"", "", "", "", "…", ""}, Style: display.Faint})
+				table.add(display.Row{Cells: []string{"", "", "", "", "…", ""}, Style: display.Faint}, model.LineWork{})
 			}
-			rows = append(rows, lineRow(&line, &f, by))
+			table.add(lineRow(&line, &f, by), line.LineWork)
 		}
-		s.Table(columns, rows)
+		s.Table(table.columns, table.rows)
 		s.Line(display.Plain, "")
 	}
 	s.More(more)
-	s.Line(display.Faint, "calls: made from the line to probed functions. Times of lines, and allocations, are estimates from samples.")
+	s.Line(display.Faint, listLegend(p))
 	if by == model.Wall {
 		wallLegend(s, p)
 	}
 }
 
 func figures(p *profile.Profile, f *profile.Summary, by model.Clock) string {
+	if !p.Timed {
+		return "calls " + callsCell(p, f)
+	}
 	total := timeCell(f.Total.CPU, f.TotalError)
 	if by == model.Wall {
 		return fmt.Sprintf("calls %s, wall %s, blocked %s, CPU %s", callsCell(p, f),

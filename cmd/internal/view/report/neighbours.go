@@ -25,7 +25,9 @@ func Neighbours(s *display.Screen, p *profile.Profile, f *profile.Function, by m
 		}
 		var rows []display.Row
 		for _, n := range neighbours {
-			if n.Inlined {
+			if n.InlinedCalls != nil && *n.InlinedCalls > 0 {
+				n.Name += " (" + model.CountText(n.InlinedCalls, nil) + " inlined calls)"
+			} else if n.Inlined {
 				n.Name += " (inlined call)"
 			}
 			rows = append(rows, display.Row{Cells: append(append([]string{countCell(n.Calls, n.Exact)}, totalCells(p, by, n.TotalNS, n.WallNS)...), n.Name)})

@@ -6,6 +6,8 @@ const inlining = (f) => f.inlined !== "never" && remark(f.inlined === "always" ?
 const measured = (time, error) => estimate(duration(time), error > time / 100);
 const mean = (f) => estimate(duration(f.mean_ns), f.total_error_ns > f.total_ns / 100);
 const callCount = (f) => estimate(count(f.calls), f.calls_estimated);
+const inlinedCount = (f) => estimate(count(f.inlined_calls), f.inlined_calls_error > 0);
+const instructionCount = (f, n = f.instructions) => estimate(count(n), f.unplaced_calls > 0);
 const place = ({ file, line }) => `${file.split("/").at(-1)}:${line}`;
 const part = (title, ...content) => [element("h3", {}, title), content];
 
@@ -16,6 +18,8 @@ function figures(f) {
   const withError = (time, error) => `${duration(time)} ± ${duration(error)} (${percent(time, data.program_cpu_ns)})`;
   return definitions([
     f.calls != null && ["calls", callCount(f) + (f.timed_calls == null ? "" : `, ${count(f.timed_calls)} timed, ${count(f.open_calls)} open`)],
+    f.inlined_calls > 0 && ["inlined calls", inlinedCount(f)],
+    f.instructions != null && ["instructions", `${instructionCount(f)} for its own lines, ${instructionCount(f, f.compiled_instructions)} in its compiled body`],
     f.self_ns != null && ["CPU", `self ${withError(f.self_ns, f.self_error_ns)}, total ${withError(f.total_ns, f.total_error_ns)}`],
     f.mean_ns != null && ["mean", `${mean(f)} of CPU for each call`],
     f.wall_ns > 0 && ["wall", listed(wall, ["in all", f.wall_ns], ["running", f.running_ns], ["runnable", f.runnable_ns], ["blocked", f.blocked_ns, f.blocked_error_ns], ["syscall", f.syscall_ns], ["GC", f.gc_ns])],
@@ -48,7 +52,7 @@ function neighbours(title, edges, end) {
     { title: "calls", cell: (e) => estimate(count(e.calls), !e.exact) },
     { title: "total", cell: (e) => duration(e.cpu ?? 0) },
     { title: "wall", cell: (e) => duration(e.wall) },
-    { title: "function", class: "name", cell: (e) => [link(data.functions[e[end]]), e.inlined && remark("inlined call")] },
+    { title: "function", class: "name", cell: (e) => [link(data.functions[e[end]]), e.inlined_calls > 0 ? remark(`${count(e.inlined_calls)} inlined calls`) : e.inlined && remark("inlined call")] },
   ], edges.toSorted((a, b) => (b.cpu ?? 0) - (a.cpu ?? 0)), { page: 8 })));
 }
 
@@ -56,12 +60,16 @@ function source(f) {
   const ifAny = (value, format) => (value ? format(value) : "");
   const rows = f.lines.flatMap((line, i) => (line.text != null && f.lines[i - 1]?.line > 0 && f.lines[i - 1].line < line.line - 1 ? [{}, line] : [line]));
   return element("div", { id: "source", class: "scrolls" }, table([
-    { title: "calls", hint: "made from this line to probed functions", cell: (l) => ifAny(l.calls, (n) => estimate(count(n), !l.exact)) },
+    ...(data.blocks ? [
+      { title: "count", hint: "how often the line ran", cell: (l) => (l.work?.count == null ? "" : estimate(count(l.work.count), l.work.count_error > 0)) },
+      { title: "instructions", cell: (l) => ifAny(l.work?.instructions, (n) => estimate(count(n), l.work.count_error > 0)) },
+    ] : []),
+    { title: "calls", hint: data.blocks ? "made from this line, and not inlined" : "made from this line to probed functions", cell: (l) => ifAny(l.calls, (n) => estimate(count(n), !l.exact)) },
     { title: "self", cell: (l) => ifAny(l.self, duration) },
     { title: "total", cell: (l) => ifAny(l.total, duration) },
     { title: "wall", cell: (l) => ifAny(l.wall, duration) },
     { title: "line", class: "faint", cell: (l) => (l.line === 0 ? unknown : l.file ? place(l) : String(l.line ?? "…")) },
-    { title: "source", class: "code", cell: (l) => (l.line === 0 ? "(no sample says which line)" : l.text) },
+    { title: "source", class: "code", cell: (l) => (l.line === 0 ? "(no sample says which line)" : [l.text, l.work?.note && remark(l.work.note)]) },
   ], rows, { page: 400, rowClass: (l) => (l.total > f.total_ns / 5 ? "hot" : null) }));
 }
 

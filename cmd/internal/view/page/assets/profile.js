@@ -4,6 +4,10 @@ const latencyColumn = (title) =>
   ({ title, hint: "wall time of one call", key: (f) => f[title + "_ns"], cell: (f) => estimate(duration(f[title + "_ns"]), f.partly_timed) });
 const functionColumns = [
   { title: "calls", hint: "exact; inlined copies are left out", key: (f) => f.calls, cell: callCount },
+  ...(data.blocks ? [
+    { title: "inlined", hint: "calls that ran as inlined copies", key: (f) => f.inlined_calls, cell: inlinedCount },
+    { title: "instructions", hint: "that a plain build runs for its own lines", key: (f) => f.instructions, cell: (f) => instructionCount(f) },
+  ] : []),
   ...(data.timed ? [
     { title: "self", hint: "CPU in its own code", key: (f) => f.self_ns, cell: (f) => measured(f.self_ns, f.self_error_ns) },
     { title: "self%", cell: (f) => percent(f.self_ns, data.program_cpu_ns) },
@@ -15,7 +19,7 @@ const functionColumns = [
   ] : []),
   { title: "function", class: "name", key: (f) => f.name, cell: (f) => [link(f), inlining(f)] },
 ];
-const functionOrder = { column: functionColumns[data.timed ? 1 : 0], sign: -1 };
+const functionOrder = { column: functionColumns.find((c) => c.title === (data.timed ? "self" : data.blocks ? "instructions" : "calls")), sign: -1 };
 
 const flame = new FlameGraph((f) => (location.hash = encodeURIComponent(f.name)));
 
