@@ -178,6 +178,7 @@ func lateccNoteSums() {
 	if lateccSampling() {
 		lateccLookAtParked(0, ^uintptr(0), 0)
 	}
+	lateccNoteBlocks()
 	lateccNoteIntegers(&header.Costs.Signals, &header.Costs.HandlerTicks, &header.Losses.Folded, &header.Losses.Calls, &header.Losses.Samples, &header.Losses.LabelSets)
 	for f := lateccFunctionAt(lateccLoad(&header.Functions)); f != nil; f = lateccFunctionAt(f.Next) {
 		var sum lateccCellSum

@@ -4,6 +4,7 @@ package runtime
 
 import (
 	"internal/abi"
+	"internal/runtime/atomic"
 	"unsafe"
 )
 
@@ -63,5 +64,39 @@ func lateccDescribeBlocks(header *lateccHeader) {
 	eachList(func(names string) { length += copy(text[length:], names) })
 	if header.Uncounted, header.GoRoot = ref, lateccStoreText(defaultGOROOT, lateccEssential); ref == 0 || header.GoRoot == 0 {
 		header.Faults |= lateccFaultBlocksLost
+	}
+}
+
+// lateccNoteBlocks passes the counters on to a benchmark's twins. Each call that is under way
+// counts as stopped, so in the timed part it begins and ends where the timer found it.
+func lateccNoteBlocks() {
+	if !lateccCountingBlocks() {
+		return
+	}
+	header := lateccFile.header
+	for f := lateccFunctionAt(lateccLoad(&header.Functions)); f != nil; f = lateccFunctionAt(f.Next) {
+		if f.BlockMap == 0 {
+			continue
+		}
+		// A map starts with its revision and its number of counters.
+		counters, _ := lateccVarint(uintptr(unsafe.Pointer(unsafe.StringData(lateccTextAt(f.BlockMap)))) + 1)
+		for p := lateccFollow[lateccProcessor](&header.Processors); p != nil; p = lateccFollow[lateccProcessor](&p.Next) {
+			for i := range counters {
+				lateccNoteIntegers((*uint64)(lateccAt(p.Cells + lateccRef(f.Cell+1+i))))
+			}
+		}
+	}
+	for ref := lateccLoad(&header.Stops); ref != 0; ref = (*lateccStop)(lateccAt(ref)).Next {
+		calls := &(*lateccStop)(lateccAt(ref)).Calls
+		lateccNote(unsafe.Pointer(calls), lateccGrowthSigned, uint64(atomic.Loadint64(calls)))
+	}
+	underWay := func(s *lateccStop) { lateccNote(unsafe.Pointer(&s.Calls), lateccGrowthSigned, 1) }
+	for i := range atomic.Loaduintptr(&allglen) {
+		if gp := lateccGAt(i); gp == getg().m.curg {
+			lateccVisitFrames(gp, ^uintptr(0), underWay)
+		} else if lateccHold(gp) {
+			lateccVisitFrames(gp, ^uintptr(0), underWay)
+			gp.atomicstatus.Store(readgstatus(gp) &^ _Gscan)
+		}
 	}
 }

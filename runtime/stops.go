@@ -11,8 +11,8 @@ import (
 // The reader finds most blocks' counts by what flows in and out of them, which a call that
 // never returns would upset. So wherever frames are given up, each is noted as a Stop.
 
-// lateccNoteStop adds calls to the Stop at pc in f.
-func lateccNoteStop(f funcInfo, pc uintptr, calls int64) {
+// lateccVisitStop visits the Stop at pc, if f counts its blocks.
+func lateccVisitStop(f funcInfo, pc uintptr, visit func(*lateccStop)) {
 	if funcdata(f, lateccBlockMapData) == nil {
 		return
 	}
@@ -30,20 +30,22 @@ func lateccNoteStop(f funcInfo, pc uintptr, calls int64) {
 			lateccPush(&lateccFile.header.Stops, &stop.Next, made)
 		}
 	}
-	atomic.Xaddint64(&(*lateccStop)(lateccAt(ref)).Calls, calls)
+	visit((*lateccStop)(lateccAt(ref)))
 }
 
-// lateccStopFrames adds calls to the Stop of each frame, as far up as sp, of a goroutine that is not running.
-func lateccStopFrames(gp *g, sp uintptr, calls int64) {
+func lateccCountStop(s *lateccStop) { atomic.Xaddint64(&s.Calls, 1) }
+
+// lateccVisitFrames visits the Stop of each frame, as far up as sp, of a goroutine that is not running.
+func lateccVisitFrames(gp *g, sp uintptr, visit func(*lateccStop)) {
 	var u unwinder
 	for u.init(gp, unwindSilentErrors); u.valid() && u.frame.sp <= sp; u.next() {
 		switch f, pc := u.frame.fn, u.frame.pc; {
 		case u.calleeFuncID == abi.FuncID_sigpanic:
-			lateccNoteStop(f, pc+1, calls) // within the instruction that faulted
+			lateccVisitStop(f, pc+1, visit) // within the instruction that faulted
 		case u.calleeFuncID == abi.FuncID_asyncPreempt || u.calleeFuncID == abi.FuncID_debugCallV2:
 			// It is between two lines' instructions, so it stays an open call.
 		case pc != f.entry():
-			lateccNoteStop(f, pc-1, calls) // within the call
+			lateccVisitStop(f, pc-1, visit) // within the call
 		}
 	}
 }
@@ -53,8 +55,8 @@ func lateccStopFrames(gp *g, sp uintptr, calls int64) {
 //go:nowritebarrierrec
 func lateccRecovering(gp *g, sp, pc uintptr) {
 	if lateccCountingBlocks() {
-		lateccStopFrames(gp, sp, 1)
-		lateccNoteStop(findfunc(pc), pc, -1)
+		lateccVisitFrames(gp, sp, lateccCountStop)
+		lateccVisitStop(findfunc(pc), pc, func(s *lateccStop) { atomic.Xaddint64(&s.Calls, -1) })
 	}
 }
 
@@ -63,7 +65,7 @@ func lateccRecovering(gp *g, sp, pc uintptr) {
 //go:nowritebarrierrec
 func lateccGoexiting() {
 	if gp := getg(); lateccCountingBlocks() {
-		systemstack(func() { lateccStopFrames(gp, ^uintptr(0), 1) })
+		systemstack(func() { lateccVisitFrames(gp, ^uintptr(0), lateccCountStop) })
 	}
 }
 
@@ -73,8 +75,8 @@ var lateccStoppedAll atomic.Uint32
 // lateccStopAll notes the frames of all goroutines. The process must be about to end
 // without running any more Go code, since none of them can run again.
 //
-// A goroutine is held by its scan bit, as the collector does it. One that is running is
-// asked to stop at its next call. If it does not, or inSignal, its calls stay open.
+// One that is running is asked to stop at its next call. If it does not, or inSignal,
+// its calls stay open.
 //
 // It is nosplit because syscall_Exit is.
 //
@@ -94,7 +96,7 @@ func lateccStopAll(inSignal bool) {
 		for i := range atomic.Loaduintptr(&allglen) {
 			switch gp := lateccGAt(i); {
 			case gp == own && !inSignal && readgstatus(gp)&^_Gscan == _Grunning, lateccHold(gp):
-				lateccStopFrames(gp, ^uintptr(0), 1)
+				lateccVisitFrames(gp, ^uintptr(0), lateccCountStop)
 			}
 		}
 	})
@@ -116,7 +118,7 @@ func lateccPreemptOthers(own *g) {
 	}
 }
 
-// lateccHold keeps a goroutine that has frames from running again, and reports whether it could.
+// lateccHold keeps a goroutine that has frames from running, by its scan bit, and reports whether it could.
 func lateccHold(gp *g) bool {
 	const tries = 100 // the collector may have it
 	for range tries {

@@ -32,6 +32,7 @@ const (
 	GrowthInteger GrowthKind = iota // a uint64
 	GrowthFloat                     // a float64
 	GrowthCalls                     // a Function, whose count is spread over Cells
+	GrowthSigned                    // an int64, which can fall
 )
 
 // CellSum adds up one Function's Cells.

@@ -36,7 +36,7 @@ func generatedFile(name string) string { return filepath.Join(testbed.Root, rand
 // A score says how many of the figures that were due are known, and how many of those exact.
 type score struct{ due, known, exact int }
 
-// check holds a run's report against the program's own counts.
+// check runs the program to an ending, and compares.
 func (p *program) check(t *testing.T, binary, mode, ending string) (r *testbed.Report, scores map[string]*score) {
 	cmd, folder := recorder(t, binary, mode, ending)
 	cmd.Env = append(cmd.Env, "GOMAXPROCS=8", "GOGC=5")
@@ -44,7 +44,13 @@ func (p *program) check(t *testing.T, binary, mode, ending string) (r *testbed.R
 	if want := map[string]int{"exit": 3, "crash": 2, "term": -1, "kill": -1}[ending]; result.Status != want {
 		t.Fatalf("status %d, want %d\n%s", result.Status, want, result.Stderr)
 	}
-	told := testbed.Told(t, result.Stdout)
+	t.Logf("%s mode, ending by %s", mode, ending)
+	return p.compare(t, result.Stdout, folder)
+}
+
+// compare holds a run's report against the counts that the program printed.
+func (p *program) compare(t *testing.T, output, folder string) (r *testbed.Report, scores map[string]*score) {
+	told := testbed.Told(t, output)
 	r = testbed.ReportOf(t, "-list=^main[.](bare|tallied)[0-9]+$", folder)
 	lines, scores := linesOf(r), map[string]*score{}
 	for _, name := range []string{"bare", "tallied"} {
@@ -84,7 +90,7 @@ func (p *program) check(t *testing.T, binary, mode, ending string) (r *testbed.R
 				compare("the sum of calls and inlined calls", at, first, new(*cmp.Or(f.Calls, new(uint64))+*f.InlinedCalls), *f.InlinedCallsError)
 			}
 		}
-		t.Logf("%s, %s mode, ending by %s: %d of %d figures are known, and %d exact", name, mode, ending, s.known, s.due, s.exact)
+		t.Logf("%s: %d of %d figures are known, and %d exact", name, s.known, s.due, s.exact)
 	}
 	return r, scores
 }
@@ -122,11 +128,16 @@ func TestCountsHoldHoweverTheProcessEnds(t *testing.T) {
 		t.Errorf("SIGTERM left blocked goroutines uncertain: %+v", *scores["tallied"])
 	}
 	r, scores := p.check(t, binary, "count", "kill")
+	requireUncertain(t, r, scores)
+}
+
+func requireUncertain(t *testing.T, r *testbed.Report, scores map[string]*score) {
+	t.Helper()
 	if s := scores["bare"]; s.exact == 0 || s.exact == s.known {
-		t.Errorf("after SIGKILL, the functions with open calls and only those must be uncertain: %+v", *s)
+		t.Errorf("the functions with open calls and only those must be uncertain: %+v", *s)
 	}
 	if !slices.ContainsFunc(r.Warnings, func(w string) bool { return strings.Contains(w, "under way at an unknown line") }) {
-		t.Errorf("after SIGKILL the warnings are %q", r.Warnings)
+		t.Errorf("the warnings are %q", r.Warnings)
 	}
 }
 

@@ -87,6 +87,7 @@ func main() {
 	}
 	go untilLeft(bare, map[string]func(){
 		"return": func() { left <- true; select {} },
+		"wait":   func() { fmt.Println("waiting"); time.Sleep(time.Hour) },
 		"exit":   func() { os.Exit(3) },
 		"crash":  func() { go panic("crash"); select {} },
 		"term":   signal(syscall.SIGTERM),

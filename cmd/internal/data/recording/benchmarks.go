@@ -75,7 +75,7 @@ func (b *Benchmark) TimedPart() (*Recording, error) {
 // grow adds a growth to the sum that it was taken from.
 func (d *decoder) grow(g layout.Growth) {
 	// A sum seems to shrink if another thread was moving a part of it as the timer started.
-	if int64(g.Amount) < 0 {
+	if int64(g.Amount) < 0 && g.Kind != layout.GrowthSigned {
 		return
 	}
 	if g.Kind == layout.GrowthCalls {

@@ -25,6 +25,7 @@ const (
 var (
 	plainBuild          = &build{name: "plain"}
 	lateccBuild         = &build{name: "latecc", flags: []string{withProbes}}
+	blocksBuild         = &build{name: "blocks", flags: []string{withProbes + " -blocks"}}
 	observedBuild       = &build{name: "observed", overlay: (*bench).observerOverlay}
 	coverCountBuild     = &build{name: "cover-count", flags: []string{"-cover", "-covermode=count", "-coverpkg=all"}}
 	coverAtomicBuild    = &build{name: "cover-atomic", flags: []string{"-cover", "-covermode=atomic", "-coverpkg=all"}}

@@ -27,6 +27,7 @@ var (
 	control     = variant{name: "control", about: "The plain binary again, to show the noise", build: plainBuild}
 	off         = variant{name: "off", about: "latecc, recording nothing", build: lateccBuild, mode: "off"}
 	count       = variant{name: "count", about: "latecc, timing no call", build: lateccBuild, mode: "count", writes: "LATECC_OUT"}
+	blocks      = variant{name: "blocks", about: "latecc with `-blocks`, timing no call", build: blocksBuild, mode: "count", writes: "LATECC_OUT"}
 	auto        = variant{name: "auto", about: "latecc's default", build: lateccBuild, mode: "auto", writes: "LATECC_OUT"}
 	full        = variant{name: "full", about: "latecc, timing every call", build: lateccBuild, mode: "full", writes: "LATECC_OUT", heavy: true, share: fullShare}
 	pprof       = variant{name: "pprof", about: "`runtime/pprof`'s CPU profile", build: observedBuild, writes: "OBSERVER_PPROF", file: "cpu.pprof"}
@@ -35,7 +36,7 @@ var (
 	coverAtomic = variant{name: "cover-atomic", about: "`-covermode=atomic` on all packages", build: coverAtomicBuild, writes: "GOCOVERDIR", heavy: true, share: baselineShare}
 	early       = variant{name: "early", about: "A deferred timer in each function's source", build: earlyBuild, heavy: true, share: baselineShare}
 
-	timedVariants = []variant{plain, control, off, count, auto, full, pprof, trace, coverCount, coverAtomic, early}
+	timedVariants = []variant{plain, control, off, count, blocks, auto, full, pprof, trace, coverCount, coverAtomic, early}
 
 	shortPlain    = plain.builtAs(plainBuild, "plain-short")
 	doubled       = plain.builtAs(plainBuild, "doubled")
