@@ -20,3 +20,8 @@ plan-compiler: build
 # Holds gofmt's counts against those of its build without inlining, and of -covermode=atomic.
 gofmt-counts:
 	LATECC_TEST_GOFMT=1 go test -count=1 -timeout 30m -v -run CountsAgree ./cmd/suites/compare
+
+# Gates Starlark's tests: twenty reruns and some refactorings must pass, and ten regressions must fail.
+.PHONY: gate
+gate:
+	LATECC_TEST_GATE=1 go test -count=1 -timeout 60m -v -run GateOnStarlark ./cmd/suites/compare

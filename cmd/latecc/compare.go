@@ -11,6 +11,7 @@ import (
 	"latecc/cmd/internal/base/cli"
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/build/target"
+	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/lab/compare"
 	"latecc/cmd/internal/lab/experiment"
 	"latecc/cmd/internal/view/page"
@@ -26,7 +27,8 @@ probes, and the four run in shuffled rounds. The result ends with the hot calls
 that a did not inline, and the compiler's reasons.
 
 -rev-a and -rev-b build git revisions instead, from copies; the one that is not
-given is the working tree.
+given is the working tree. With -threshold nothing is timed: the two builds run with
+block counters, and b must pass the gate of latecc diff. Its tests can be ./... .
 ` + experimentHelp,
 	Examples: []string{
 		"latecc compare ./cmd/app -- input.txt",
@@ -34,6 +36,7 @@ given is the working tree.
 		"latecc compare -without=pgo -pgo=default.pgo ./cmd/app",
 		"latecc compare -flags-a='-gcflags=all=-B' -flags-b='-tags=purego' ./cmd/app",
 		"latecc compare -rev-a=v1.4.0 -rev-b=main -bench=Decode ./codec",
+		"latecc compare -rev-a=origin/main -threshold=10% -test ./...",
 	},
 	Setup: func(flags *flag.FlagSet) cli.Action {
 		var c compareCall
@@ -49,6 +52,7 @@ type compareCall struct {
 	revA, revB, html  string
 	json              bool
 	limit             int
+	gateFlags         gateFlags
 }
 
 func (c *compareCall) register(flags *flag.FlagSet) {
@@ -59,6 +63,7 @@ func (c *compareCall) register(flags *flag.FlagSet) {
 	flags.Func("flags-b", "give build b these build `flags`, and leave inlining on in both", buildFlagsInto(&c.b))
 	flags.Func("rev-a", "build a from this git `revision`, and leave inlining on in both", revisionInto(&c.revA))
 	flags.Func("rev-b", "build b from this git `revision`, and leave inlining on in both", revisionInto(&c.revB))
+	c.gateFlags.register(flags)
 	flags.StringVar(&c.mode, "mode", "auto", "the `mode`: auto, or full for exact counts at call sites and rougher times")
 	flags.BoolVar(&c.json, "json", false, "print JSON, with every row")
 	flags.StringVar(&c.html, "html", "", "also write the result to this `file`, as a page with plots")
@@ -113,12 +118,16 @@ func (c *compareCall) check() error {
 		return cli.UsageError("-in is about inlining; a profile guides the whole build")
 	case c.mode != "auto" && c.mode != "full":
 		return cli.UsageError(fmt.Sprintf("mode %q gives no times to compare; choose auto or full", c.mode))
+	case c.gateFlags.gated && c.html != "":
+		return cli.UsageError("-html shows times, and -threshold takes none; -markdown summarises the gate")
+	case c.gateFlags.markdown && !c.gateFlags.gated:
+		return cli.UsageError("-markdown summarises the gate, and needs a -threshold")
 	case c.html == "-":
 		return cli.UsageError("-html needs a file; standard output has the text or the JSON")
 	case c.limit < 0:
 		return cli.UsageError("-n cannot be negative; -n=0 shows all rows")
 	}
-	return nil
+	return c.gateFlags.check(c.json)
 }
 
 func (c *compareCall) pair(ctx context.Context) (compare.Pair, error) {
@@ -143,6 +152,9 @@ func (c *compareCall) run(ctx context.Context, call *cli.Call) error {
 	if err != nil {
 		return err
 	}
+	if c.gateFlags.gated {
+		return c.gate(ctx, call, pair)
+	}
 	result, err := compare.Run(ctx, &c.experiment, pair, c.mode, call.Stderr)
 	if err != nil {
 		return err
@@ -161,4 +173,20 @@ func (c *compareCall) run(ctx context.Context, call *cli.Call) error {
 		return err
 	}
 	return writeResult(call, c.html, func(w io.Writer) error { return page.Compare(w, result, c.limit) })
+}
+
+// gate holds build b against a by their counts. Of benchmarks it takes the timed parts.
+func (c *compareCall) gate(ctx context.Context, call *cli.Call, pair compare.Pair) error {
+	counts, err := compare.Count(ctx, &c.experiment, pair, call.Stderr)
+	if err != nil {
+		return err
+	}
+	d := differ{gateFlags: c.gateFlags, selection: filter.Selection{Limit: c.limit}, timer: timer{on: c.experiment.IsBenchmark()}, json: c.json}
+	before, after := d.newSide(counts.A.Name), d.newSide(counts.B.Name)
+	for round := range counts.A.Rounds {
+		if err := errors.Join(before.Add(counts.A.Rounds[round]), after.Add(counts.B.Rounds[round])); err != nil {
+			return err
+		}
+	}
+	return d.show(call, before, after, counts.Warnings)
 }

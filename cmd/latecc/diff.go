@@ -1,13 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
-	"fmt"
-	"math"
+	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"latecc/cmd/internal/base/cli"
@@ -20,90 +19,137 @@ import (
 var diffCommand = cli.Command{
 	Name:    "diff",
 	Usage:   "[flags] [BEFORE AFTER]",
-	Summary: "show what changed between two runs, and fail if calls grew",
+	Summary: "show what changed between two runs, and fail if the work grew",
 	Details: `
 BEFORE and AFTER are recordings, or folders whose runs count as repeats. Given
 one folder, or none for $LATECC_OUT or ./latecc.out, it compares the last two runs.
 
-With -threshold the exit status is 1 if the calls of a function in the main
-module, or of all of them together, grew by more. That reads no clock, so it
-suits CI, where LATECC_MODE=count is enough.`,
-	Examples: []string{"latecc diff", "latecc diff old.out new.out", "latecc diff -threshold=10% base.out head.out"},
+With -threshold the exit status is 1 if the work grew by more. That reads no clock,
+so it suits CI, where LATECC_MODE=count is enough. Recordings of builds with
+-toolexec='latecc -blocks' fail on more instructions, more calls into the runtime,
+more allocations or lost inlining, in any function that matters. Others fail only
+on more calls in the main module.`,
+	Examples: []string{
+		"latecc diff", "latecc diff old.out new.out", "latecc diff -threshold=10% base.out head.out",
+		"latecc diff -threshold=5% -timer -markdown base.out head.out",
+	},
 	Setup: func(flags *flag.FlagSet) cli.Action {
 		var d differ
+		registerSelection(flags, &d.selection, 8)
 		d.register(flags)
+		d.timer.register(flags)
+		flags.BoolVar(&d.json, "json", false, "print JSON, with every function")
+		flags.BoolVar(&d.noise, "noise", false, "also show the differences that are within noise")
 		return func(_ context.Context, call *cli.Call) error { return d.run(call) }
 	},
 }
 
+// A differ compares two sides, gates them and shows the result.
 type differ struct {
-	selection          filter.Selection
-	gate               diff.Gate
-	gated, json, noise bool
-}
-
-func (d *differ) register(flags *flag.FlagSet) {
-	registerSelection(flags, &d.selection, 8)
-	flags.BoolVar(&d.json, "json", false, "print JSON, with every function")
-	flags.BoolVar(&d.noise, "noise", false, "also show the differences that are within noise")
-	flags.Func("threshold", "fail if calls grew by more than this `percentage`", func(text string) (err error) {
-		d.gate.Threshold, err = strconv.ParseFloat(strings.TrimSuffix(text, "%"), 64)
-		if d.gated = true; err != nil || !(d.gate.Threshold >= 0) || math.IsInf(d.gate.Threshold, 1) {
-			return errors.New("give a percentage, such as 10%")
-		}
-		return nil
-	})
-	flags.UintVar(&d.gate.MinCalls, "min-calls", 100, "let the gate pass a growth of up to this many `calls`")
-	flags.Func("gate", "gate the packages that match these comma-separated `patterns`, not the main module; ... is all", func(patterns string) (err error) {
-		d.gate.Packages, err = filter.PackagePattern(patterns)
-		return err
-	})
+	gateFlags
+	selection   filter.Selection
+	timer       timer
+	json, noise bool
 }
 
 func (d *differ) run(call *cli.Call) error {
-	switch {
-	case d.selection.Limit < 0:
+	if d.selection.Limit < 0 {
 		return errNegativeRows
-	case d.gate.Packages != nil && !d.gated:
-		return cli.UsageError("-gate needs a -threshold")
 	}
-	before, after, err := loadSides(call)
+	if err := d.check(d.json); err != nil {
+		return err
+	}
+	a, b, err := findSides(recording.Finder{All: true, Warn: call.Warn}, slices.Concat(call.Args, call.Passed))
 	if err != nil {
 		return err
 	}
-	result := diff.Compare(before, after)
-	for _, warning := range result.Warnings {
-		call.Warn(warning)
+	before, after := d.newSide(""), d.newSide("")
+	if err := before.Load(a); err != nil {
+		return err
 	}
-	if d.gated {
-		if err := d.gate.Check(result); err != nil {
-			return err
-		}
+	if err := after.Load(b); err != nil {
+		return err
 	}
-	result.Functions = slices.DeleteFunc(result.Functions, func(f diff.Function) bool { return !d.selection.Matches(f.Name, f.Package) })
-	if d.json {
-		err = display.JSON(call.Stdout, result)
-	} else {
-		screen := display.NewScreen(call.Stdout)
-		result.Write(screen, diff.Layout{Limit: d.selection.Limit, Noise: d.noise})
-		err = screen.Err()
-	}
-	if err == nil && d.gated && !result.Gate.Passed {
-		return fmt.Errorf("the gate failed: calls grew by more than %g%%", d.gate.Threshold)
-	}
-	return err
+	return d.show(call, before, after, nil)
 }
 
-func loadSides(call *cli.Call) (before, after *diff.Side, err error) {
-	a, b, err := findSides(recording.Finder{All: true, Warn: call.Warn}, slices.Concat(call.Args, call.Passed))
+func (d *differ) newSide(title string) *diff.Side {
+	side := diff.NewSide(title)
+	if d.timer.on {
+		side.ByBenchmark(d.timer.pattern)
+	}
+	return side
+}
+
+// benchmarkResults is the JSON with -timer.
+type benchmarkResults struct {
+	Benchmarks []*diff.Result `json:"benchmarks"`
+	Warnings   []string       `json:"warnings"`
+}
+
+// warn says each warning once.
+func (all *benchmarkResults) warn(call *cli.Call) {
+	said := slices.Clone(all.Warnings)
+	for _, result := range all.Benchmarks {
+		said = append(said, result.Warnings...)
+	}
+	for i, warning := range said {
+		if !slices.Contains(said[:i], warning) {
+			call.Warn(warning)
+		}
+	}
+}
+
+func (d *differ) show(call *cli.Call, before, after *diff.Side, warnings []string) (err error) {
+	all := benchmarkResults{Warnings: append([]string{}, warnings...)}
+	if d.timer.on {
+		if all.Benchmarks, warnings, err = diff.CompareBenchmarks(before, after); err != nil {
+			return err
+		}
+		all.Warnings = append(all.Warnings, warnings...)
+	} else {
+		whole := diff.Compare(before, after)
+		whole.Warnings = append(all.Warnings, whole.Warnings...)
+		all = benchmarkResults{Benchmarks: []*diff.Result{whole}}
+	}
+	var failure error
+	for _, result := range all.Benchmarks {
+		if d.gated && err == nil {
+			if err = d.gate.Check(result); err == nil {
+				failure = cmp.Or(failure, result.Gate.Failure())
+			}
+		}
+		result.Functions = slices.DeleteFunc(result.Functions, func(f diff.Function) bool { return !d.selection.Matches(f.Name, f.Package) })
+	}
+	all.warn(call)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	if before, err = diff.Load(a); err != nil {
-		return nil, nil, err
+	return cmp.Or(d.write(call.Stdout, all), failure)
+}
+
+func (d *differ) write(w io.Writer, all benchmarkResults) error {
+	switch {
+	case d.json && d.timer.on:
+		return display.JSON(w, all)
+	case d.json:
+		return display.JSON(w, all.Benchmarks[0])
+	case d.markdown:
+		var text strings.Builder
+		for _, result := range all.Benchmarks {
+			text.WriteString(result.Markdown(d.selection.Limit))
+		}
+		_, err := io.WriteString(w, text.String()+diff.MarkdownWarnings(all.Warnings))
+		return err
 	}
-	after, err = diff.Load(b)
-	return before, after, err
+	screen := display.NewScreen(w)
+	for i, result := range all.Benchmarks {
+		if i > 0 {
+			screen.Line(display.Plain, "")
+		}
+		result.Write(screen, diff.Layout{Limit: d.selection.Limit, Noise: d.noise})
+	}
+	return screen.Err()
 }
 
 func findSides(finder recording.Finder, args []string) (before, after []recording.Run, err error) {

@@ -1,17 +1,24 @@
 package compare
 
 import (
+	"fmt"
 	"math"
+	"math/rand/v2"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"unsafe"
 
 	"golang.org/x/perf/benchfmt"
 
 	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/recording"
 	"latecc/cmd/suites/testbed"
+	"latecc/runtime/layout"
 )
 
 const benchmarks = "latecc/testdata/programs/benchmarks"
@@ -103,6 +110,31 @@ func TestTheTimerIsFollowed(t *testing.T) {
 		}
 	})
 
+	t.Run("a damaged result harms no reader", func(t *testing.T) {
+		folder, _ := recordBenchmarks(t, binary, "auto", "-test.bench=Reset", "-test.benchtime=2000x")
+		whole, err := os.ReadFile(testbed.ReportOf(t, folder).Processes[0].Recording)
+		if err != nil {
+			t.Fatal(err)
+		}
+		start := int((*layout.Header)(unsafe.Pointer(&whole[0])).Benchmarks) * layout.RefUnit
+		random, read := rand.New(rand.NewPCG(1, 2)), 0
+		for range 100 {
+			data := slices.Clone(whole)
+			for range 8 {
+				data[start+random.IntN(1000)] = byte(random.Uint32())
+			}
+			r, err := recording.Decode(data)
+			for i := 0; err == nil && i < len(r.Benchmarks); i++ {
+				if part, err := r.Benchmarks[i].TimedPart(); err == nil {
+					read += min(len(profile.Build(part).Summaries()), 1)
+				}
+			}
+		}
+		if read < 50 {
+			t.Errorf("only %d of 100 damaged results could be read", read)
+		}
+	})
+
 	t.Run("repeats, a choice and refusals", func(t *testing.T) {
 		folder, _ := recordBenchmarks(t, binary, "count", "-test.bench=Sizes", "-test.benchtime=10x", "-test.count=2", "-test.cpu=1,2")
 		if r := testbed.ReportOf(t, "-bench=^BenchmarkSizes$/^small$", folder); *r.Operations != 40 || r.Calls(benchmarks+".measured") != 80 {
@@ -124,4 +156,41 @@ func TestTheTimerIsFollowed(t *testing.T) {
 			}
 		}
 	})
+}
+
+// What a benchmark runs outside its timer, and how often it stops that, must not show in its counts.
+func TestInstructionsOfOneOperation(t *testing.T) {
+	const operations = 500
+	binary := buildBenchmarks(t, "-toolexec=latecc -blocks")
+	folder, _ := recordBenchmarks(t, binary, "count", "-test.bench=Loop|Paused|Panicking", fmt.Sprintf("-test.benchtime=%dx", operations))
+	results := testbed.ReportOf(t, "-benchmarks", folder).Benchmarks
+	loop, paused := *functionOf(&results[0], "spin").Instructions, *functionOf(&results[1], "spin").Instructions
+	if loop != paused || loop != math.Trunc(loop) || loop < 3*20_000 || *results[0].Instructions > loop+50 {
+		t.Errorf("spin(20_000) runs %g instructions of %g, and %g between pauses", loop, *results[0].Instructions, paused)
+	}
+	printed := parseBenchfmt(t, testbed.Succeed(t, exec.Command(testbed.Latecc, "report", "-benchfmt", folder)).Stdout)
+	if got, _ := printed[0].Value("instructions/op"); math.Abs(got-*results[0].Instructions) > 0.01 {
+		t.Errorf("benchstat gets %g instructions, want %g", got, *results[0].Instructions)
+	}
+
+	for _, c := range []struct {
+		benchmark, function string
+		counts              map[string]uint64
+	}{
+		{"Paused", "BenchmarkPaused", map[string]uint64{"prepare(40_000)": 0, "b.StartTimer()": 0, "b.StopTimer()": operations, "measured(20_000)": operations}},
+		{"Panicking", "survive", map[string]uint64{"fail()": operations, "prepare(1)": 0}},
+	} {
+		r := testbed.ReportOf(t, "-bench="+c.benchmark, `-list=\.`+c.function+"$", folder)
+		got := map[string]uint64{}
+		for _, line := range r.Listings[0].Lines {
+			if line.Count != nil {
+				got[strings.TrimSpace(*line.Text)] = *line.Count
+			}
+		}
+		for text, want := range c.counts {
+			if got[text] != want || len(r.Warnings) > 0 {
+				t.Errorf("%s ran %d times in %s, want %d; warnings: %q", text, got[text], c.benchmark, want, r.Warnings)
+			}
+		}
+	}
 }

@@ -35,7 +35,7 @@ func TestDiffAndItsGate(t *testing.T) {
 	t.Run("twenty unchanged reruns pass", func(t *testing.T) {
 		for i := range 20 {
 			rerun := record([]string{"count", "auto"}[i%2], linear)
-			wantText(t, latecc(t, "diff", "-threshold=0", "-min-calls=0", base, rerun), "The gate passed")
+			wantText(t, latecc(t, "diff", "-threshold=0", "-min-calls=0", base, rerun), "The gate passed", "sees only calls")
 		}
 	})
 
@@ -67,6 +67,8 @@ func TestDiffAndItsGate(t *testing.T) {
 			t.Errorf("the changed inlining is %q", row)
 		}
 		wantText(t, latecc(t, "diff", "-threshold=10", slow, base), "The gate passed")
+		wantText(t, latecc(t, "diff", "-threshold=10", "-ignore=main.same", "-markdown", base, slow), "### The gate passed")
+		wantText(t, latecc(t, "diff", "-markdown", base, slow), "| `main.same` | 2,800 |")
 		refused(t, 1, "the gate failed", "diff", "-threshold=10", record("count", linear, quadratic))
 	})
 
@@ -83,6 +85,12 @@ func TestDiffAndItsGate(t *testing.T) {
 		refused(t, 1, "nothing to compare", "diff", "-threshold=5", "-gate=net/http", base, base)
 		refused(t, 1, "only once", "diff", base)
 		refused(t, 2, "give a percentage", "diff", "-threshold=NaN", base, base)
+		refused(t, 1, "needs block counters", "diff", "-threshold=5", "-metric=calls,instructions", base, base)
+		refused(t, 1, "nothing to compare", "diff", "-threshold=5", "-focus=misspelt", base, base)
+		refused(t, 1, "no benchmark ran", "diff", "-timer", base, base)
+		refused(t, 2, "choose from instructions", "diff", "-threshold=5", "-metric=time", base, base)
+		refused(t, 2, "-ignore needs a -threshold", "diff", "-ignore=main", base, base)
+		refused(t, 2, "different formats", "diff", "-json", "-markdown", base, base)
 		refused(t, 2, "name two", "diff", base, base, base)
 	})
 }

@@ -87,8 +87,8 @@ func newChange(metric Metric, before, after []reading) *Change {
 
 func distinct(metric Metric, a, b series) bool {
 	apart := a.most() < b.least() || b.most() < a.least()
-	if metric == Calls {
-		return apart
+	if metric == Calls || metric == Instructions {
+		return apart && math.Abs(a.median()-b.median()) > a.margin+b.margin
 	}
 	drift, ranked := unmeasuredDrift, min(len(a.values), len(b.values)) >= EnoughRepeats
 	if ranked || metric == Allocated {

@@ -13,6 +13,10 @@ import (
 
 // A Result is also the JSON of latecc diff.
 type Result struct {
+	// Benchmark is empty for whole runs. Otherwise the figures are for so many Operations of it.
+	Benchmark  string `json:"benchmark,omitzero"`
+	Operations uint64 `json:"operations,omitzero"`
+
 	Before    *Side      `json:"before"`
 	After     *Side      `json:"after"`
 	Warnings  []string   `json:"warnings"`
@@ -90,7 +94,7 @@ func (s *Side) readings(name string, metric Metric) (readings []reading) {
 	for i := range s.repeats {
 		o := s.repeats[i].functions[name]
 		if o == nil {
-			o = absent(s.repeats[i].timed())
+			o = s.repeats[i].absent()
 		}
 		r := o.measures[metric]
 		r.known = r.known || metric == Calls // a probed function that was not called
@@ -109,6 +113,9 @@ func warnings(before, after *Side) []string {
 	}
 	if !slices.Equal(before.programs, after.programs) {
 		all = append(all, fmt.Sprintf("the two sides ran different programs: %s, and %s", strings.Join(before.programs, " "), strings.Join(after.programs, " ")))
+	}
+	if len(before.repeats) > 0 && len(after.repeats) > 0 && before.repeats[0].operations != after.repeats[0].operations {
+		all = append(all, "the two sides' benchmarks ran different numbers of operations; -timer compares equal numbers")
 	}
 	if before.mode != after.mode {
 		all = append(all, fmt.Sprintf("the two sides ran in different modes, %s and %s, so only their counts are alike", before.mode, after.mode))

@@ -1,80 +1,179 @@
 package diff
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"regexp"
+	"slices"
 )
 
-// A Gate fails a change that makes more calls. It reads no clock.
+// A Gate fails a change that does more work. It reads no clock.
 type Gate struct {
 	// Threshold is the growth that is allowed, in percent.
 	Threshold float64
+	// Checks is empty for the usual ones: all but MoreCalls with block counters, and only that without.
+	Checks []Check
 	// MinCalls is the growth, in calls, that is always allowed.
 	MinCalls uint
-	// Packages are those whose functions count; nil means the main module's.
+	// MinShare is the percentage of a run's work from which a function matters. MoreCalls takes no notice of it.
+	MinShare float64
+	// Packages are those whose functions count. Nil means all, or for MoreCalls the main module's.
 	Packages *regexp.Regexp
+	// Focus and Ignore match function names, unless they are nil.
+	Focus, Ignore *regexp.Regexp
 }
 
 // A GateResult says whether the gate was passed, and why not.
 type GateResult struct {
 	Passed    bool    `json:"passed"`
 	Threshold float64 `json:"threshold_percent"`
-	// Calls is the sum over the functions that count.
+	Checks    []Check `json:"metrics"`
+	// Calls is the sum over the functions that count for MoreCalls.
 	Calls *Change `json:"calls"`
-	// Exceeded names what grew too much.
+	// Totals has the sum of each check that has one, and heapBytes.
+	Totals map[string]*Change `json:"totals"`
+	// Exceeded names what grew too much, the worst first and the sums last.
 	Exceeded []Excess `json:"exceeded"`
+	// Unseen says what the gate could not check for want of block counters, or is null.
+	Unseen *string `json:"unseen"`
 }
 
-// An Excess is a function, or AllCalls, that grew by more than the threshold.
+// An Excess is a function, AllCalls or WholeHeap that grew by more than the threshold.
 type Excess struct {
-	Name  string  `json:"name"`
+	Name   string  `json:"name"`
+	Check  Check   `json:"metric"`
+	Change *Change `json:"change"`
+	// Calls is the Change of MoreCalls, and null for the others.
 	Calls *Change `json:"calls"`
+	// File and Line are where to look, if that is known.
+	File  *string `json:"file"`
+	Line  *int    `json:"line"`
+	Cause Phrase  `json:"cause"`
+
+	weight float64
+	// inLibrary says that the function is a library's, and the line that of its caller in the main module.
+	inLibrary bool
 }
 
-// AllCalls names the sum of the gated functions.
-const AllCalls = "[all gated functions]"
+const (
+	// AllCalls names the sum of the gated functions.
+	AllCalls = "[all gated functions]"
+	// WholeHeap names the bytes that the run allocated.
+	WholeHeap = "[heap bytes]"
+	heapBytes = "heap_bytes"
+)
 
-// exceeded compares the best repeat after with the worst before, so that
-// counts that vary from run to run fail only when they have surely grown.
-func (g *Gate) exceeded(c *Change) bool {
-	growth := c.after.least() - c.before.most()
-	return growth > float64(g.MinCalls) && growth > c.before.most()*g.Threshold/100
+func (r *GateResult) add(e Excess, weight float64) {
+	e.weight = weight
+	r.Exceeded = append(r.Exceeded, e)
 }
 
-// Check sets r.Gate. A new function counts towards the sum only, so that
-// renaming one fails nothing. It is an error if the gate could not have failed.
+// Failure returns nil if the gate was passed.
+func (r *GateResult) Failure() error {
+	switch {
+	case r.Passed:
+		return nil
+	case r.Checks[0] == MoreCalls:
+		return fmt.Errorf("the gate failed: calls grew by more than %g%%", r.Threshold)
+	}
+	return fmt.Errorf("the gate failed: work grew by more than %g%%, first in %s", r.Threshold, r.Exceeded[0].Name)
+}
+
+// Check sets r.Gate. It is an error if the gate could not have failed.
 func (g *Gate) Check(r *Result) error {
 	if r.Before.lostCounts || r.After.lostCounts {
 		return errors.New("the gate needs whole counts, and a recording is damaged or was cut short; record again")
 	}
-	gate := &GateResult{Threshold: g.Threshold, Exceeded: []Excess{}}
-	before, after := make([]reading, r.Before.Repeats), make([]reading, r.After.Repeats)
-	for _, f := range r.Functions {
-		c := f.Changes[Calls]
-		if c == nil || !g.covers(r, f.Package) {
-			continue
+	gate := &GateResult{Threshold: g.Threshold, Totals: map[string]*Change{}, Exceeded: []Excess{}}
+	gate.Checks = slices.Compact(slices.Sorted(slices.Values(g.Checks)))
+	lacking := r.withoutBlocks()
+	switch {
+	case len(gate.Checks) == 0 && lacking == "":
+		gate.Checks = []Check{MoreInstructions, MoreRuntimeCalls, MoreAllocations, Inlining}
+	case len(gate.Checks) == 0:
+		gate.Checks = []Check{MoreCalls}
+		gate.Unseen = new(lacking + ", so the gate sees only calls: not longer loops, allocations, calls into the runtime or lost inlining. Build with -toolexec='latecc -blocks'.")
+	case gate.Checks[0] != MoreCalls && lacking != "":
+		return fmt.Errorf("-metric=%v needs block counters. %s; build with -toolexec='latecc -blocks'", gate.Checks[0], lacking)
+	}
+	if gate.Checks[0] != MoreCalls {
+		a, err := newAudit(g, r)
+		if err != nil {
+			return err
 		}
-		addTo(before, r.Before.readings(f.Name, Calls))
-		addTo(after, r.After.readings(f.Name, Calls))
-		if c.before.most() > 0 && g.exceeded(c) {
-			gate.Exceeded = append(gate.Exceeded, Excess{f.Name, c})
-		}
+		a.run(gate)
 	}
-	if gate.Calls = newChange(Calls, before, after); gate.Calls == nil || gate.Calls.Before == 0 || gate.Calls.After == 0 {
-		return errors.New("the gate has nothing to compare: on one side no gated function was counted; check -gate, and the build's -include and -exclude")
+	if err := g.checkCalls(r, gate); err != nil {
+		return err
 	}
-	if g.exceeded(gate.Calls) {
-		gate.Exceeded = append(gate.Exceeded, Excess{AllCalls, gate.Calls})
-	}
+	slices.SortStableFunc(gate.Exceeded, func(a, b Excess) int { return cmp.Compare(b.weight, a.weight) })
+	gate.Exceeded = mergeLibraries(gate.Exceeded)
 	gate.Passed, r.Gate = len(gate.Exceeded) == 0, gate
 	return nil
 }
 
-func (g *Gate) covers(r *Result, pkg string) bool {
-	if g.Packages != nil {
-		return g.Packages.MatchString(pkg)
+// withoutBlocks says which side has no block counters, or is empty.
+func (r *Result) withoutBlocks() string {
+	switch before, after := r.Before.hasBlocks(), r.After.hasBlocks(); {
+	case before && after:
+		return ""
+	case before:
+		return "The later recordings have no blocks"
+	case after:
+		return "The earlier recordings have no blocks"
 	}
-	return r.Before.inMainModule(pkg) || r.After.inMainModule(pkg)
+	return "The recordings have no blocks"
+}
+
+func (g *Gate) moreCalls(c *Change) bool {
+	return c.growth() > float64(g.MinCalls) && c.growth() > c.before.most()*g.Threshold/100
+}
+
+// checkCalls counts a new function towards the sum only, so that renaming one fails nothing.
+func (g *Gate) checkCalls(r *Result, gate *GateResult) error {
+	checked := slices.Contains(gate.Checks, MoreCalls)
+	fail := func(name string, c *Change) {
+		if checked && g.moreCalls(c) {
+			gate.add(Excess{Name: name, Check: MoreCalls, Change: c, Calls: c, Cause: say("is called more often")}, 0)
+		}
+	}
+	before, after := make([]reading, r.Before.Repeats), make([]reading, r.After.Repeats)
+	for _, f := range r.Functions {
+		c := f.Changes[Calls]
+		if c == nil || !g.covers(r, &f) {
+			continue
+		}
+		addTo(before, r.Before.readings(f.Name, Calls))
+		addTo(after, r.After.readings(f.Name, Calls))
+		if c.before.most() > 0 {
+			fail(f.Name, c)
+		}
+	}
+	if gate.Calls = newChange(Calls, before, after); !checked {
+		return nil
+	} else if gate.Calls == nil || gate.Calls.Before == 0 || gate.Calls.After == 0 {
+		return errors.New("the gate has nothing to compare: on one side no gated function was counted; check -gate, -focus and -ignore, and the build's -include and -exclude")
+	}
+	gate.Totals[MoreCalls.String()] = gate.Calls
+	fail(AllCalls, gate.Calls)
+	return nil
+}
+
+func (g *Gate) covers(r *Result, f *Function) bool {
+	switch {
+	case matches(g.Ignore, f.Name), g.Focus != nil && !matches(g.Focus, f.Name):
+		return false
+	case g.Packages != nil:
+		return g.Packages.MatchString(f.Package)
+	}
+	return r.inMainModule(f.Package)
+}
+
+func (r *Result) inMainModule(pkg string) bool {
+	_, before := r.Before.moduleOf(pkg)
+	_, after := r.After.moduleOf(pkg)
+	return before || after
 }
 
 func addTo(sums, readings []reading) {

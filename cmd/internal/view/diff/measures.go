@@ -12,7 +12,8 @@ type Metric int
 
 // The metrics. Wall is of whole runs only.
 const (
-	Calls Metric = iota
+	Instructions Metric = iota
+	Calls
 	Self
 	Total
 	P50
@@ -26,13 +27,14 @@ var metrics = [metricCount]struct {
 	key, title string
 	format     func(float64) string
 }{
-	Calls:     {"calls", "calls", display.Count},
-	Self:      {"self_ns", "self CPU", display.Duration},
-	Total:     {"total_ns", "total CPU", display.Duration},
-	P50:       {"p50_ns", "p50 of one call", display.Duration},
-	P99:       {"p99_ns", "p99 of one call", display.Duration},
-	Allocated: {"alloc_bytes", "allocated", display.Bytes},
-	Wall:      {"wall_ns", "wall", display.Duration},
+	Instructions: {"instructions", "instructions", display.Count},
+	Calls:        {"calls", "calls", display.Count},
+	Self:         {"self_ns", "self CPU", display.Duration},
+	Total:        {"total_ns", "total CPU", display.Duration},
+	P50:          {"p50_ns", "p50 of one call", display.Duration},
+	P99:          {"p99_ns", "p99 of one call", display.Duration},
+	Allocated:    {"alloc_bytes", "allocated", display.Bytes},
+	Wall:         {"wall_ns", "wall", display.Duration},
 }
 
 // A reading is one run's value, with its margin of error within that run. A
@@ -76,9 +78,10 @@ func latencyReading(f *profile.Function, q float64) reading {
 }
 
 // absent is a function that a run did not see.
-func absent(timed bool) *observed {
+func (r *repeat) absent() *observed {
 	var o observed
-	if timed {
+	o.measures[Instructions].known = r.counted != nil
+	if r.timed() {
 		o.measures[Allocated] = allocationReading(0)
 		o.measures[Self], o.measures[Total] = timeReading(0, 0), timeReading(0, 0)
 	}
@@ -86,7 +89,7 @@ func absent(timed bool) *observed {
 }
 
 func measure(p *profile.Profile) repeat {
-	r := repeat{functions: map[string]*observed{}}
+	r := repeat{functions: map[string]*observed{}, scale: 1}
 	var calls, allocated float64
 	for _, s := range p.Summaries() {
 		o := &observed{pkg: s.Package()}
@@ -103,7 +106,36 @@ func measure(p *profile.Profile) repeat {
 	if p.Timed {
 		r.totals[Total], r.totals[Allocated] = timeReading(p.ProgramCPU(), 0), allocationReading(allocated)
 	}
+	for _, b := range p.Benchmarks {
+		r.operations += float64(b.Operations)
+	}
+	if p.Work != nil {
+		r.measureWork(p)
+	}
 	return r
+}
+
+func (r *repeat) measureWork(p *profile.Profile) {
+	r.counted, r.sampledBytes = newCounted(p), map[string]map[place]float64{}
+	r.totals[Instructions] = reading{value: float64(p.Work.Instructions.Steady()), known: true}
+	for _, f := range p.Functions {
+		if r.functions[f.Name] == nil && f.Work.Self.All > 0 {
+			r.functions[f.Name] = r.absent()
+			r.functions[f.Name].pkg = f.Package()
+		}
+		if o := r.functions[f.Name]; o != nil {
+			o.measures[Instructions] = reading{value: float64(f.Work.Self.Steady()), known: true}
+		}
+	}
+	for i := range p.Entries {
+		if e := &p.Entries[i]; e.AllocatedBytes > 0 {
+			name := r.counted.names[e.Stack.Function]
+			if r.sampledBytes[name] == nil {
+				r.sampledBytes[name] = map[place]float64{}
+			}
+			r.sampledBytes[name][place{name, e.Stack.File, e.Stack.Line}] += e.AllocatedBytes
+		}
+	}
 }
 
 func (r *repeat) timed() bool { return r.totals[Total].known }

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -8,9 +9,11 @@ import (
 	"slices"
 	"strings"
 
+	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/recording"
+	"latecc/runtime/layout"
 )
 
 // A Side is one of the two things compared: repeats of the same work.
@@ -29,12 +32,24 @@ type Side struct {
 	warnings []string
 	// lostCounts says that the counts may be too low.
 	lostCounts bool
+	// mainPackage is the import path of package main.
+	mainPackage string
+
+	// benchmarks is nil unless the side is kept by benchmark.
+	benchmarks map[string]*Side
+	pattern    filter.BenchmarkPattern
 }
 
 // A repeat keeps only what is compared, since whole profiles are large.
 type repeat struct {
 	totals    measures
 	functions map[string]*observed
+	// operations are those of its benchmarks. scale is what the figures that follow need multiplying by.
+	operations, scale float64
+	heapBytes         reading
+	// These are nil without block counters. sampledBytes is by function.
+	counted      *counted
+	sampledBytes map[string]map[place]float64
 }
 
 type observed struct {
@@ -61,10 +76,14 @@ func LastTwo(runs []recording.Run) (before, after []recording.Run, ok bool) {
 	return nil, nil, false
 }
 
+// NewSide returns a side with no repeats. Without a title it takes that of its first.
+func NewSide(title string) *Side {
+	return &Side{Title: title, builds: map[string]bool{}, inlined: map[string]bool{}, modules: map[string]bool{}}
+}
+
 // Load reads runs, oldest first, as repeats. Runs of different programs, such
 // as those of go test ./..., are parts of one repeat.
-func Load(runs []recording.Run) (*Side, error) {
-	s := &Side{builds: map[string]bool{}, inlined: map[string]bool{}, modules: map[string]bool{}}
+func (s *Side) Load(runs []recording.Run) error {
 	byProgram := map[string][]recording.Run{} // latest first
 	for _, run := range slices.Backward(runs) {
 		program := programOf(run)
@@ -77,25 +96,28 @@ func Load(runs []recording.Run) (*Side, error) {
 		}
 		byProgram[program] = append(same, run)
 	}
-	s.programs, s.Repeats = slices.Sorted(maps.Keys(byProgram)), len(runs)
+	s.programs = slices.Sorted(maps.Keys(byProgram))
+	repeats := len(runs)
 	for _, same := range byProgram {
-		s.Repeats = min(s.Repeats, len(same))
+		repeats = min(repeats, len(same))
 	}
-	if skipped := len(runs) - s.Repeats*len(s.programs); skipped > 0 {
+	if skipped := len(runs) - repeats*len(s.programs); skipped > 0 {
 		s.warn(fmt.Sprintf("older runs that do not repeat the latest build and mode are left out: %d", skipped))
 	}
-	for i := range s.Repeats {
+	for i := range repeats {
 		var whole recording.Run
 		for _, program := range s.programs {
 			whole = append(whole, byProgram[program][i]...)
 		}
 		recordings, err := whole.Read()
-		if err != nil {
-			return nil, err
+		if err == nil {
+			err = s.Add(recordings)
 		}
-		s.add(recordings)
+		if err != nil {
+			return err
+		}
 	}
-	return s, nil
+	return nil
 }
 
 // ownArguments leaves out the one that go test makes up for each run.
@@ -110,10 +132,22 @@ func (s *Side) warn(message string) {
 	}
 }
 
-func (s *Side) add(recordings []*recording.Recording) {
+// Add adds the recordings of one repeat.
+func (s *Side) Add(recordings []*recording.Recording) error {
+	if s.benchmarks != nil {
+		return s.addBenchmarks(recordings)
+	}
+	s.addRepeat(recordings)
+	return nil
+}
+
+func (s *Side) addRepeat(recordings []*recording.Recording) {
+	heapBytes := reading{known: true}
 	for _, r := range recordings {
+		// A process that is killed leaves no total.
+		heapBytes.value, heapBytes.known = heapBytes.value+float64(r.Heap.Bytes), heapBytes.known && (r.Heap.Bytes > 0 || r.TimedPart)
 		s.builds[r.BuildID] = true
-		s.lostCounts = s.lostCounts || r.Damage != "" || r.NamelessCalls > 0 || r.Losses.Processors > 0
+		s.lostCounts = s.lostCounts || r.Damage != "" || r.NamelessCalls > 0 || r.Losses.Processors > 0 || r.Faults&layout.FaultBlocksLost != 0
 		for _, symbol := range r.Symbols {
 			if symbol.Inlined && !symbol.Wrapper {
 				s.inlined[profile.TracebackName(symbol.Name)] = true
@@ -125,12 +159,12 @@ func (s *Side) add(recordings []*recording.Recording) {
 					s.modules[dependency.Path] = false
 				}
 			}
-			s.modules[info.Main.Path] = true
+			s.modules[info.Main.Path], s.mainPackage = true, info.Path
 		}
 	}
 	p := profile.Build(recordings...)
 	if len(s.repeats) == 0 {
-		s.Title, s.mode = model.Title(p), profile.ModeName(p.Processes[0].Mode)
+		s.Title, s.mode = cmp.Or(s.Title, model.Title(p)), profile.ModeName(p.Processes[0].Mode)
 	}
 	for _, warning := range p.Warnings {
 		// Each repeat would give this one with its own figure.
@@ -138,17 +172,29 @@ func (s *Side) add(recordings []*recording.Recording) {
 			s.warn(warning)
 		}
 	}
-	s.repeats = append(s.repeats, measure(p))
+	s.repeats, s.Repeats = append(s.repeats, measure(p)), s.Repeats+1
+	s.repeats[s.Repeats-1].heapBytes = heapBytes
 }
 
-// inMainModule goes by the longest module path that holds the package.
-func (s *Side) inMainModule(pkg string) bool {
+// moduleOf returns the longest module path that holds the package, and whether that is the main one.
+func (s *Side) moduleOf(pkg string) (module string, main bool) {
 	for dir := strings.TrimSuffix(pkg, "_test"); dir != "." && dir != "/"; dir = path.Dir(dir) {
 		if main, known := s.modules[dir]; known && dir != "" {
-			return main
+			return dir, main
 		}
 	}
-	return pkg == "main"
+	return "", pkg == "main"
+}
+
+func (s *Side) hasBlocks() bool {
+	return !slices.ContainsFunc(s.repeats, func(r repeat) bool { return r.counted == nil })
+}
+
+func (s *Side) heapBytes() (readings []reading) {
+	for _, r := range s.repeats {
+		readings = append(readings, reading{value: r.heapBytes.value * r.scale, known: r.heapBytes.known})
+	}
+	return readings
 }
 
 // probed reports whether a compiled copy of the function was counted.

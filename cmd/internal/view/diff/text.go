@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"latecc/cmd/internal/base/display"
 )
@@ -17,15 +18,12 @@ type Layout struct {
 
 // Write writes the totals, a table for each metric in which functions changed, and the gate's verdict.
 func (r *Result) Write(s *display.Screen, layout Layout) {
+	if r.Benchmark != "" {
+		s.Line(display.Bold, fmt.Sprintf("%s, for %s operations", r.Benchmark, display.Count(float64(r.Operations))))
+	}
 	s.Line(display.Bold, "before: "+r.Before.describe())
 	s.Line(display.Bold, "after:  "+r.After.describe())
-	var totals []display.Row
-	for _, metric := range []Metric{Wall, Total, Calls, Allocated} {
-		if c := r.Totals[metric]; c != nil {
-			totals = append(totals, c.row(metric, metrics[metric].title))
-		}
-	}
-	writeTable(s, "whole run", totals, 0)
+	writeTable(s, "whole run", r.totalRows(), 0)
 
 	hidden := 0
 	for metric := range Wall {
@@ -45,6 +43,15 @@ func (r *Result) Write(s *display.Screen, layout Layout) {
 	if r.Gate != nil {
 		r.Gate.write(s, layout.Limit)
 	}
+}
+
+func (r *Result) totalRows() (rows []display.Row) {
+	for _, metric := range []Metric{Wall, Total, Instructions, Calls, Allocated} {
+		if c := r.Totals[metric]; c != nil {
+			rows = append(rows, c.row(metric, metrics[metric].title))
+		}
+	}
+	return rows
 }
 
 func (s *Side) describe() string {
@@ -120,6 +127,30 @@ func (r *Result) writeInlining(s *display.Screen, limit int) {
 }
 
 func (g *GateResult) write(s *display.Screen, limit int) {
+	if g.Unseen != nil {
+		s.Line(display.Yellow, *g.Unseen)
+	}
+	if g.Checks[0] == MoreCalls {
+		g.writeCalls(s, limit)
+		return
+	}
+	s.FirstRows([]display.Column{{Title: "before"}, {Title: "after"}, {Title: "change"}, {Title: "gated functions", Text: true}}, g.totalRows(), 0)
+	s.Line(display.Plain, "")
+	if g.Passed {
+		s.Line(display.Green, fmt.Sprintf("The gate passed: no growth beyond %g%% in a function that matters.", g.Threshold))
+		return
+	}
+	s.Line(display.Bold, fmt.Sprintf("Regressions beyond %g%%:", g.Threshold))
+	shown := min(cmp.Or(limit, len(g.Exceeded)), len(g.Exceeded))
+	for _, e := range g.Exceeded[:shown] {
+		cells := e.row().Cells
+		s.Line(display.Red, strings.TrimPrefix(fmt.Sprintf("%s: %s %v", e.place(), e.Name, e.Cause), ": "))
+		s.Line(display.Plain, fmt.Sprintf("    %s: %s before, %s after (%s)", e.title(), cells[0], cells[1], cells[2]))
+	}
+	s.More(len(g.Exceeded) - shown)
+}
+
+func (g *GateResult) writeCalls(s *display.Screen, limit int) {
 	if g.Passed {
 		s.Line(display.Green, fmt.Sprintf("The gate passed: %s gated calls before and %s after, and no growth beyond %g%%.",
 			display.Count(g.Calls.Before), display.Count(g.Calls.After), g.Threshold))
@@ -127,7 +158,42 @@ func (g *GateResult) write(s *display.Screen, limit int) {
 	}
 	var rows []display.Row
 	for _, e := range slices.SortedStableFunc(slices.Values(g.Exceeded), func(a, b Excess) int { return cmp.Compare(b.Calls.size(), a.Calls.size()) }) {
-		rows = append(rows, e.Calls.row(Calls, e.Name))
+		rows = append(rows, e.row())
 	}
 	writeTable(s, fmt.Sprintf("calls that grew by more than %g%%", g.Threshold), rows, limit)
+}
+
+var checkTitles = [...]string{"instructions", "calls into the runtime", "allocations", "calls not inlined", "calls"}
+
+func (g *GateResult) totalRows() (rows []display.Row) {
+	for _, check := range g.Checks {
+		if c := g.Totals[check.String()]; c != nil {
+			rows = append(rows, c.row(Calls, checkTitles[check]))
+		}
+	}
+	if c := g.Totals[heapBytes]; c != nil {
+		rows = append(rows, c.row(Allocated, "heap bytes"))
+	}
+	return rows
+}
+
+func (e *Excess) title() string {
+	if e.Name == WholeHeap {
+		return "heap bytes"
+	}
+	return checkTitles[e.Check]
+}
+
+func (e *Excess) row() display.Row {
+	if e.Name == WholeHeap {
+		return e.Change.row(Allocated, e.Name)
+	}
+	return e.Change.row(Calls, e.Name)
+}
+
+func (e *Excess) place() string {
+	if e.File == nil {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d", *e.File, *e.Line)
 }

@@ -1,0 +1,292 @@
+package diff
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"latecc/cmd/internal/data/profile"
+)
+
+// A cost is the work that a gate counts, indexed by Check.
+type cost [Inlining]float64
+
+// What a gate takes each thing to cost, in instructions. Block counters do not see into the
+// runtime, so these weigh its calls against other work. They need only be of the right order.
+var nominal = cost{MoreInstructions: 1, MoreRuntimeCalls: 25, MoreAllocations: 100}
+
+// nominalCall is the same for a call that is not inlined.
+const nominalCall = 10
+
+func (c *cost) add(other cost, factor float64) {
+	for check := range c {
+		c[check] += other[check] * factor
+	}
+}
+
+func (c cost) weight() (instructions float64) {
+	for check := range c {
+		instructions += c[check] * nominal[check]
+	}
+	return instructions
+}
+
+// allocators are the runtime's functions that take memory from the heap, or usually do.
+var allocators = regexp.MustCompile(`^(runtime\.(newobject|newarray|mallocgc|make(slice|map|chan)|growslice|moveSlice|convT|concat|slice(byte|rune)tostring$|stringtoslice|intstring)|` +
+	`internal/bytealg\.MakeNoZero|reflect\.(unsafe_New|growslice|makemap|makechan))`)
+
+// checkOf says which check counts the calls of f, if any does.
+func checkOf(f *profile.Function) (check Check, counted bool) {
+	if allocators.MatchString(f.Name) {
+		return MoreAllocations, true
+	}
+	pkg := f.Package()
+	return MoreRuntimeCalls, pkg == "runtime" || pkg == "internal/bytealg" || strings.HasPrefix(pkg, "internal/runtime/")
+}
+
+// counted is what one repeat's block counters say.
+type counted struct {
+	sites []*profile.Site
+	// names has the name that each function is compared by.
+	names map[*profile.Function]string
+	// packages and entries are by those names. Entries are calls, inlined or not.
+	packages map[string]string
+	entries  map[string]float64
+}
+
+// closureSuffix matches what the compiler adds to the name of the function around a closure.
+var closureSuffix = regexp.MustCompile(`(\.(func|gowrap|deferwrap)\d+|-range\d+)(\.\d+|\.(func|gowrap|deferwrap)\d+|-range\d+)*$`)
+
+func newCounted(p *profile.Profile) *counted {
+	c := &counted{sites: p.Work.Sites, names: map[*profile.Function]string{}, packages: map[string]string{}, entries: map[string]float64{}}
+	first, inFile := map[*profile.Function]*profile.Site{}, map[string][]*profile.Site{}
+	for _, site := range c.sites {
+		if known := first[site.Function]; known == nil || site.Line < known.Line {
+			first[site.Function] = site
+		}
+	}
+	for f, site := range first {
+		if !closureSuffix.MatchString(f.Name) {
+			inFile[site.File] = append(inFile[site.File], site)
+		}
+	}
+	for _, f := range p.Functions {
+		site, ran := first[f]
+		name, pkg := f.Name, f.Package()
+		if ran && closureSuffix.MatchString(name) {
+			name, pkg = enclosing(site, inFile[site.File])
+		} else {
+			c.entries[name] = float64(f.Calls + f.Work.InlinedCalls.N)
+		}
+		if c.names[f] = name; ran {
+			c.packages[name] = pkg
+		}
+	}
+	return c
+}
+
+// enclosing returns the function that a closure is written in. A closure counts for that,
+// since its own name changes with its number and with what is inlined around it.
+// It takes the first sites of the closure and of its file's other functions.
+func enclosing(closure *profile.Site, others []*profile.Site) (name, pkg string) {
+	name = closureSuffix.ReplaceAllString(closure.Function.Name, "")
+	var nearest *profile.Site
+	for _, site := range others {
+		if site.Line <= closure.Line && (nearest == nil || site.Line > nearest.Line) && strings.HasSuffix(name, afterPackage(site.Function.Name)) {
+			nearest = site
+		}
+	}
+	if nearest != nil {
+		return nearest.Function.Name, nearest.Function.Package()
+	}
+	return name, closure.Function.Package()
+}
+
+// afterPackage returns a name from the dot that ends its import path.
+func afterPackage(name string) string {
+	name = name[strings.LastIndexByte(name, '/')+1:]
+	return name[max(strings.IndexByte(name, '.'), 0):]
+}
+
+// A place is a line of a function, under the name that the function is compared by.
+type place struct {
+	function, file string
+	line           int
+}
+
+// An edge is from one function to another.
+type edge struct{ caller, callee string }
+
+// edgeCalls are the calls along an edge.
+type edgeCalls struct {
+	made, inlined float64
+	byLine        map[place]float64 // both kinds
+}
+
+// A share is the work that a gate holds one function responsible for.
+type share struct {
+	cost
+	byLine map[place]cost
+	// byCallee has its calls into the runtime.
+	byCallee map[Check]map[string]map[place]float64
+}
+
+// unshared stands for the functions that ran on one side only and have no known caller.
+const unshared = "[new and removed functions]"
+
+// A tally is one repeat's work, by the functions that ran on both sides.
+//
+// The work of any other function counts for its callers. So a function that was renamed,
+// split or merged changes nothing, and a new one is held against the code that calls it.
+type tally struct {
+	*counted
+	shares  map[string]*share
+	edges   map[edge]*edgeCalls
+	callers map[string][]string
+	// madeBy has each callee's calls that are not inlined, by the function that holds the
+	// call: the caller, unless that is one-sided and was inlined.
+	madeBy map[string]map[string]float64
+
+	scale  float64
+	shared func(name string) bool
+	owners map[string]map[string]float64
+}
+
+func newTally(c *counted, scale float64, shared func(name string) bool, own func(pkg string) bool) *tally {
+	t := &tally{
+		counted: c, scale: scale, shared: shared,
+		shares: map[string]*share{}, edges: map[edge]*edgeCalls{}, callers: map[string][]string{},
+		madeBy: map[string]map[string]float64{}, owners: map[string]map[string]float64{},
+	}
+	for _, site := range c.sites {
+		for _, call := range site.Calls {
+			if call.Callee != nil {
+				t.addEdge(site, call)
+			}
+		}
+	}
+	checks := map[*profile.Function]Check{}
+	for f := range c.names {
+		if check, counted := checkOf(f); counted {
+			checks[f] = check
+		}
+	}
+	for _, site := range c.sites {
+		// The line to show is the innermost that the user can change.
+		holder, shown := t.holder(site), site
+		for shown != holder && !own(shown.Function.Package()) {
+			shown = shown.InlinedAt
+		}
+		for name, part := range t.ownersOf(c.names[holder.Function]) {
+			t.addSite(name, t.placeOf(shown), site, part*scale, checks)
+		}
+	}
+	return t
+}
+
+// holder returns the site, or the one that it is inlined at if its function is one-sided.
+func (t *tally) holder(site *profile.Site) *profile.Site {
+	for site.InlinedAt != nil && !t.shared(t.names[site.Function]) {
+		site = site.InlinedAt
+	}
+	return site
+}
+
+// indirectCalls are those of a function's calls that no edge has.
+func (t *tally) indirectCalls(name string) float64 {
+	calls := t.entries[name] * t.scale
+	for _, caller := range t.callers[name] {
+		calls -= t.edges[edge{caller, name}].made + t.edges[edge{caller, name}].inlined
+	}
+	return calls
+}
+
+func (t *tally) placeOf(site *profile.Site) place {
+	return place{t.names[site.Function], site.File, site.Line}
+}
+
+func (t *tally) addEdge(site *profile.Site, call profile.SiteCall) {
+	key := edge{t.names[site.Function], t.names[call.Callee]}
+	calls := t.edges[key]
+	if calls == nil {
+		calls = &edgeCalls{byLine: map[place]float64{}}
+		t.edges[key], t.callers[key.callee] = calls, append(t.callers[key.callee], key.caller)
+	}
+	n := float64(call.Count.N) * t.scale
+	calls.byLine[t.placeOf(site)] += n
+	made := n
+	if call.Inlined {
+		made, calls.inlined = 0, calls.inlined+max(n, 1) // it ran, even if its count is unknown
+	}
+	calls.made += made
+	if t.madeBy[key.callee] == nil {
+		t.madeBy[key.callee] = map[string]float64{}
+	}
+	t.madeBy[key.callee][t.names[t.holder(site).Function]] += made
+}
+
+func (t *tally) addSite(owner string, at place, site *profile.Site, factor float64, checks map[*profile.Function]Check) {
+	s := t.shares[owner]
+	if s == nil {
+		s = &share{byLine: map[place]cost{}, byCallee: map[Check]map[string]map[place]float64{MoreRuntimeCalls: {}, MoreAllocations: {}}}
+		t.shares[owner] = s
+	}
+	c := cost{MoreInstructions: float64(site.Instructions.Steady())}
+	for _, call := range site.Calls {
+		if check, counted := checks[call.Callee]; counted && !call.Inlined {
+			c[check] += float64(call.Count.N)
+			if s.byCallee[check][call.Callee.Name] == nil {
+				s.byCallee[check][call.Callee.Name] = map[place]float64{}
+			}
+			s.byCallee[check][call.Callee.Name][at] += float64(call.Count.N) * factor
+		}
+	}
+	line := s.byLine[at]
+	line.add(c, factor)
+	s.byLine[at] = line
+	s.add(c, factor)
+}
+
+// ownersOf returns the parts of a function's work that each shared function answers for.
+func (t *tally) ownersOf(name string) map[string]float64 {
+	if owners, known := t.owners[name]; known {
+		return owners
+	}
+	owners := map[string]float64{}
+	if t.shared(name) {
+		owners[name], t.owners[name] = 1, owners
+		return owners
+	}
+	t.owners[name] = nil // so that recursion adds nothing
+	indirect, sum := t.indirectCalls(name), 0.0
+	for _, caller := range slices.Sorted(maps.Keys(t.madeBy[name])) {
+		for owner, part := range t.ownersOf(caller) {
+			owners[owner] += part * t.madeBy[name][caller]
+			sum += part * t.madeBy[name][caller]
+		}
+	}
+	if indirect >= 1 || sum == 0 {
+		owners[unshared] += max(indirect, 1)
+		sum += max(indirect, 1)
+	}
+	for owner := range owners {
+		owners[owner] /= sum
+	}
+	t.owners[name] = owners
+	return owners
+}
+
+func (t *tally) costOf(name string) cost {
+	if s := t.shares[name]; s != nil {
+		return s.cost
+	}
+	return cost{}
+}
+
+func (t *tally) callsOf(e edge) edgeCalls {
+	if calls := t.edges[e]; calls != nil {
+		return *calls
+	}
+	return edgeCalls{}
+}
