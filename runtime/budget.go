@@ -15,13 +15,19 @@ func (kind lateccBudgetKind) health() float64 {
 	return 1 - float64(lateccSpent[kind].ns.Load())/float64(lateccTerms[kind].reserve)
 }
 
+// lateccServing is set once a goroutine has been seen to wait for the network.
+var lateccServing atomic.Bool
+
 // lateccEarn gives each budget its share of some CPU.
 func lateccEarn(ns int64) {
+	if !lateccServing.Load() && netpollAnyWaiters() {
+		lateccServing.Store(true)
+	}
 	for kind := range lateccBudgetKinds {
 		// Income comes with samples, so each busy P spends a little ahead of it.
 		mostSaved := lateccTerms[kind].reserve * int64(gomaxprocs) / 4
 		if spent := &lateccSpent[kind].ns; spent.Load() > -mostSaved {
-			spent.Add(-min(int64(float64(ns)*kind.share(kind.health(), netpollAnyWaiters())), spent.Load()+mostSaved))
+			spent.Add(-min(int64(float64(ns)*lateccTerms[kind].share), spent.Load()+mostSaved))
 		}
 	}
 }

@@ -73,23 +73,37 @@ func LateccFold(pcs []uintptr) (context uint32, kept []uintptr) {
 	return uint32(ref), kept
 }
 
-// A LateccPolicy is one budget of auto mode, with one function's evidence at a time.
-type LateccPolicy struct{ Main, Serving bool }
-
-func (p LateccPolicy) Terms(health float64) (share float64, reserve int64) {
-	kind := lateccForLibraries
-	if p.Main {
-		kind = lateccForMain
-	}
-	return kind.share(health, p.Serving), lateccTerms[kind].reserve
+// A LateccPolicy is auto mode with budgets of its own, and one function's evidence at a time.
+type LateccPolicy struct {
+	Main, Serving bool
+	spent         [lateccBudgetKinds]float64
 }
 
-func (p LateccPolicy) Timed(now bool, calls, nanoseconds uint64, health float64) bool {
-	e := lateccEvidence{p.Main, calls, nanoseconds}
-	if calls == 0 {
-		return lateccStartsTimed(health)
+// Terms returns those of the budget that pays for short calls.
+func (p *LateccPolicy) Terms() (share float64, reserve int64) {
+	terms := lateccTerms[lateccEvidence{main: p.Main}.budget(p.Serving)]
+	return terms.share, terms.reserve
+}
+
+func (p *LateccPolicy) Earn(cpu float64) {
+	for kind := range p.spent {
+		p.spent[kind] = max(p.spent[kind]-cpu*lateccTerms[kind].share, 0)
 	}
-	return now && e.staysTimed(health) || !now && e.becomesTimed(health)
+}
+
+// Timed says whether the next call is timed, and if so pays for it.
+func (p *LateccPolicy) Timed(now bool, calls, nanoseconds uint64, cost float64) bool {
+	e := lateccEvidence{p.Main, calls, nanoseconds}
+	kind := e.budget(p.Serving)
+	health := 1 - p.spent[kind]/float64(lateccTerms[kind].reserve)
+	timed := now && e.staysTimed(health) || !now && e.becomesTimed(health)
+	if calls == 0 {
+		timed = lateccStartsTimed(health)
+	}
+	if timed {
+		p.spent[kind] += cost
+	}
+	return timed
 }
 
 // LateccDraws returns the weights of the draws among a function's calls.

@@ -79,12 +79,7 @@ func lateccCountedIn(code funcInfo) (source srcFunc, start uintptr) {
 
 func (f *lateccFunction) is(flags uint32) bool { return atomic.Load(&f.Flags)&flags != 0 }
 
-func (f *lateccFunction) budget() lateccBudgetKind {
-	if f.is(lateccFunctionMain) {
-		return lateccForMain
-	}
-	return lateccForLibraries
-}
+func (f *lateccFunction) budget() lateccBudgetKind { return f.evidence().budget(lateccServing.Load()) }
 
 func (f *lateccFunction) evidence() lateccEvidence {
 	return lateccEvidence{f.is(lateccFunctionMain), atomic.Load64(&f.Calls), atomic.Load64(&f.Nanoseconds)}

@@ -237,7 +237,12 @@ func lateccResume(gp *g, now uint64) {
 	if gr.Switches == 1 && gr.Coarse == 0 {
 		gr.CountedSince = now
 	}
-	if gr.State < lateccState(lateccWaitKinds) {
+	switch {
+	case gr.State >= lateccState(lateccWaitKinds):
+	case gp.sched.sp == gp.lateccTimedSP && gr.Top != 0:
+		t.steppedTo = now
+		systemstack(func() { t.endWaitBeforeCall(gp) })
+	default:
 		t.endWait(gp, gr, now)
 	}
 	if t.goesCoarse {

@@ -12,36 +12,28 @@ package runtime
 // timed. So the shortest go first, until the rest cost what the budget earns.
 
 // A lateccBudgetKind names what a budget pays for. They are apart so that
-// libraries never crowd out the main module, nor timing the draws.
+// libraries never crowd out the main module, nor its short calls a service's
+// handlers, nor timing the draws.
 type lateccBudgetKind int
 
 const (
 	lateccForMain lateccBudgetKind = iota
+	lateccForHandlers
 	lateccForLibraries
 	lateccForDraws
 	lateccBudgetKinds
 )
 
-// lateccTerms gives each budget's usual share of the CPU, and its reserve in ns. The
+// lateccTerms gives each budget's share of the CPU, and its reserve in ns. The
 // reserve is what it starts with, so it bounds the cost to a short run.
 var lateccTerms = [lateccBudgetKinds]struct {
 	share   float64
 	reserve int64
 }{
 	lateccForMain:      {0.015, 6_000_000},
+	lateccForHandlers:  {0.06, 6_000_000}, // ten nested calls in a request of 70 µs
 	lateccForLibraries: {0.003, 1_000_000},
 	lateccForDraws:     {0.002, 1_500_000},
-}
-
-// share returns the part of the CPU that the budget earns. In a service the main module's
-// earns more once only long calls are left, since those are the handlers: that times
-// eight nested calls in a request of 60 µs.
-func (kind lateccBudgetKind) share(health float64, serving bool) float64 {
-	const forHandlers = 0.045
-	if serving && kind == lateccForMain && (lateccEvidence{main: true}).threshold(health) >= lateccLongCall {
-		return forHandlers
-	}
-	return lateccTerms[kind].share
 }
 
 // lateccEvidence is what is known of one function's calls.
@@ -52,6 +44,18 @@ type lateccEvidence struct {
 
 // lateccLongCall, in ns, is the time from which timing a call adds about 1% to it.
 const lateccLongCall = 8000
+
+// budget returns the one that pays for timing a function. In a process that serves
+// the network, the long calls of the main module are the handlers and what wraps them.
+func (e lateccEvidence) budget(serving bool) lateccBudgetKind {
+	switch {
+	case !e.main:
+		return lateccForLibraries
+	case serving && e.nanoseconds >= max(e.calls, 1)*lateccLongCall:
+		return lateccForHandlers
+	}
+	return lateccForMain
+}
 
 // lateccWaitWeight is how many times a wait counts as evidence. A function that
 // sometimes waits has a tail of slow calls, however short its mean.
@@ -117,10 +121,12 @@ func (p lateccPeriod) draw(random uint32) uint32 {
 }
 
 // lateccIntervalAfter returns the mean CPU from one sample to the next, once so many have
-// been taken at some cost each. The error of a share falls as samples pile up, so
-// the nth may take 6/n of the CPU: a short run keeps the highest rate, and a long one
-// pays little on any machine. All times are in ns.
+// been taken at some cost each. The error of a share falls as samples pile up, so only
+// the first second needs the highest rate. Where samples are cheap, up to four get it.
+// All times are in ns.
 func lateccIntervalAfter(samples, cost int64) int64 {
-	const shortest, longest, leastCost = 900_000, 10_000_000, 3000
-	return min(max(samples*max(cost, leastCost)/6, shortest), longest)
+	const shortest, longest, spentAtFullRate = 900_000, 10_000_000, 20_000_000
+	atFullRate := min(max(spentAtFullRate/max(cost, 1), 1024), 4096)
+	beyond := float64(max(samples, atFullRate)) / float64(atFullRate)
+	return int64(min(shortest*beyond*beyond, longest))
 }

@@ -25,22 +25,19 @@ const timingCost = 100
 
 // simulate runs requests that each use so much CPU, and returns the share that timing added.
 func simulate(random *rand.Rand, policy runtime.LateccPolicy, requests int, cpu float64, functions []simulated) float64 {
-	_, reserve := policy.Terms(1)
-	var spent, cost float64
+	var cost float64
 	for range requests {
-		share, _ := policy.Terms(1 - spent/float64(reserve))
-		spent = max(spent-cpu*share, 0)
+		policy.Earn(cpu)
 		for i := range functions {
 			f := &functions[i]
 			for range f.perRequest {
-				f.timed = policy.Timed(f.timed, f.calls, f.nanoseconds, 1-spent/float64(reserve))
+				f.timed = policy.Timed(f.timed, f.calls, f.nanoseconds, timingCost)
 				length := f.usual
 				if f.slowOnceIn > 0 && random.IntN(f.slowOnceIn) == 0 {
 					length = f.slow
 				}
 				if f.calls, f.nanoseconds = f.calls+1, f.nanoseconds+length; f.timed {
 					f.timedCalls, cost = f.timedCalls+1, cost+timingCost
-					spent += timingCost
 				}
 			}
 		}
@@ -74,7 +71,7 @@ func TestOnlyAServicesLongCallsGetTheLargerShare(t *testing.T) {
 			t.Errorf("a handler lost its place: %+v", f)
 		}
 	}
-	share, reserve := policy.Terms(1)
+	share, reserve := policy.Terms()
 	short := slices.Repeat([]simulated{{perRequest: 1, usual: 3000}}, 12)
 	if added := simulate(random, policy, requests, cpu, short); added > share+2*float64(reserve)/(requests*cpu) {
 		t.Errorf("timing short calls added %.4f, where the budget is %v", added, share)
@@ -93,7 +90,7 @@ func TestTimingKeepsToItsBudgetAndLongCallsComeFirst(t *testing.T) {
 		for range 50 + random.IntN(100) {
 			functions = append(functions, simulated{perRequest: 1 + random.IntN(3), usual: 1 << random.IntN(18)})
 		}
-		share, reserve := policy.Terms(0)
+		share, reserve := policy.Terms()
 		// Beyond its income it may spend the reserve, and run into some debt.
 		most := share + 2*float64(reserve)/(requests*cpu)
 		if added := simulate(random, policy, requests, cpu, functions); added > most || added < share/4 {
@@ -125,17 +122,17 @@ func TestDrawsAreFewAndYetEnough(t *testing.T) {
 	}
 }
 
-func TestSamplingIsCheapInALongRunOnAnyMachine(t *testing.T) {
+func TestSamplingKeepsItsRateInAShortRunAndIsCheapInALongOne(t *testing.T) {
 	for _, cost := range []int64{0, 3000, 10_000, 45_000} {
 		var cpu, samples int64
-		for ; cpu < 5e9; samples++ {
+		for ; cpu < 60e9; samples++ {
 			interval := runtime.LateccIntervalAfter(samples, cost)
-			if cpu += interval; cpu < 100e6 && interval > 1e6 {
+			if cpu += interval; cpu < 900e6 && interval > 1e6 {
 				t.Fatalf("at %d ns a sample, a run of %d ns already has an interval of %d", cost, cpu, interval)
 			}
 		}
-		if samples < 1000 || samples*cost > cpu/80 {
-			t.Errorf("at %d ns a sample, 5 s have %d samples", cost, samples)
+		if samples < 6000 || samples*cost > cpu/150 {
+			t.Errorf("at %d ns a sample, a minute has %d samples", cost, samples)
 		}
 	}
 }

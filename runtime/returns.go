@@ -41,10 +41,8 @@ func (lp *lateccP) endCall(gp *g, now uint64) *lateccCall {
 	gr.usePreciseClock(now)
 	a := (*lateccActivation)(lateccAt(gr.Top))
 	self, wall := a.Self+lateccSince(gr.Mark, now), lateccSince(a.Start, now)
-	gr.Top, gr.Mark = a.Parent, now
-	if a.Parent != 0 {
-		gp.lateccTimedSP = gp.stack.hi - uintptr((*lateccActivation)(lateccAt(a.Parent)).Height)
-	}
+	gr.popActivation(gp, a)
+	gr.Mark = now
 
 	call := (*lateccCall)(lateccAt(a.Call))
 	if call.Processor != lp.ref {
@@ -75,6 +73,13 @@ func (lp *lateccP) endCall(gp *g, now uint64) *lateccCall {
 	return call
 }
 
+//go:nosplit
+func (gr *lateccGoroutine) popActivation(gp *g, top *lateccActivation) {
+	if gr.Top, gp.lateccTimedSP = top.Parent, 0; top.Parent != 0 {
+		gp.lateccTimedSP = gp.stack.hi - uintptr((*lateccActivation)(lateccAt(top.Parent)).Height)
+	}
+}
+
 // twinOf returns this P's twin of a Call that began on another, or nil.
 func (lp *lateccP) twinOf(foreign *lateccCall) *lateccCall {
 	if lp.ref == 0 {
@@ -95,7 +100,7 @@ func (lp *lateccP) findTiming(call *lateccCall, wall uint64) bool {
 	if pace.timing == 0 {
 		e := f.evidence()
 		e.calls, e.nanoseconds = e.calls+1, e.nanoseconds+uint64(lateccNanoseconds(wall))
-		if lateccModeNow() == lateccModeAuto && !f.is(lateccFunctionNamed) && !e.staysTimed(f.budget().health()) {
+		if lateccModeNow() == lateccModeAuto && !f.is(lateccFunctionNamed) && !e.staysTimed(e.budget(lateccServing.Load()).health()) {
 			f.review(1, uint64(lateccNanoseconds(wall)))
 			return false
 		}

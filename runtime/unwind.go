@@ -68,9 +68,11 @@ func (s *lateccStack) captureStopped(gp *g, wait lateccWait) {
 		// It may have been preempted in a prologue, or in a leaf that has no frame.
 		var u unwinder
 		u.init(gp, unwindSilentErrors)
-		// One that stopped in a function's stack check has not begun that call, unless it is being timed.
-		if u.valid() && funcspdelta(u.frame.fn, u.frame.pc) == 0 && gp.syscallsp == 0 && !lateccIsTimedFrame(&u.frame, gp) {
-			u.next()
+		// One that stopped in a function's stack check has not begun that call yet.
+		if u.valid() && funcspdelta(u.frame.fn, u.frame.pc) == 0 && gp.syscallsp == 0 {
+			if u.next(); u.valid() && lateccIsTimingFrame(u.frame.fn) {
+				u.next()
+			}
 		}
 		const framesOfPreemption = 2
 		s.unwind(&u, gp, framesOfPreemption+lateccCarefulFrames)

@@ -36,6 +36,19 @@ func (t *lateccThread) endWait(gp *g, gr *lateccGoroutine, now uint64) {
 	gr.Booked = 0
 }
 
+// endWaitBeforeCall ends a wait in the stack check of the innermost timed call. The probe
+// comes first, but the call has not begun, so the wait is its caller's. Otherwise every
+// preemption of a loop would be a slow call of whatever the loop calls.
+func (t *lateccThread) endWaitBeforeCall(gp *g) {
+	gr, now := lateccGoroutineOf(gp), t.steppedTo
+	top, sp := gr.Top, gp.lateccTimedSP
+	a := (*lateccActivation)(lateccAt(top))
+	gr.popActivation(gp, a)
+	t.endWait(gp, gr, now)
+	a.Start += lateccSince(gr.Mark, now)
+	gr.Top, gp.lateccTimedSP = top, sp
+}
+
 // A lateccEndedWait carries endWait's findings to the system stack, so that they
 // take no room in a chain of nosplit frames.
 type lateccEndedWait struct {
@@ -107,8 +120,9 @@ func (t *lateccThread) keepWait(gr *lateccGoroutine, s *lateccSample, start, tic
 			b.LongestWait, b.LongestSpan = s.ref(), lateccSpan(ticks)
 		}
 	}
-	// A busy server ends thousands of long waits a second, and a few tell the policy enough.
-	if end := start + ticks; lateccSince(t.lastCredit, end) > lateccTicks.longWait && lateccModeNow() == lateccModeAuto {
+	// A busy server ends thousands of long waits a second. A few, and the rare ones, tell the policy enough.
+	const rare = 256
+	if end := start + ticks; (s.Count <= rare || lateccSince(t.lastCredit, end) > lateccTicks.longWait) && lateccModeNow() == lateccModeAuto {
 		t.lastCredit = end
 		if lateccClassOf(s.Wait) == lateccWaitOther {
 			ticks *= lateccWaitWeight
