@@ -8,12 +8,13 @@ import (
 	"cmd/compile/internal/ssa"
 	"cmd/compile/internal/ssagen"
 	"cmd/internal/obj"
+	"cmd/internal/sys"
 	"internal/abi"
 	"sync"
 )
 
 // probeTable is the PC table in which the runtime finds probe instructions.
-// Its value is -1 elsewhere.
+// Its value is negative elsewhere.
 const probeTable = abi.PCDATA_PanicBounds + 1
 
 // A backEnd writes the instructions of one architecture.
@@ -91,6 +92,9 @@ func wrapArch(info *ssagen.ArchInfo, target backEnd, cfg *config) {
 		cfg.insertDelays(fn, target)
 		if skipped == "" {
 			target.insertProbes(fn)
+		}
+		if ctxt.Arch.Family == sys.AMD64 {
+			fn.markJoins()
 		}
 	}
 

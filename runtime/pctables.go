@@ -13,8 +13,8 @@ import (
 // their start, which is most of what a function's first call costs. The
 // runtime's own reader makes a call and two bounds checks for each pair.
 
-// lateccProbeTable is the PC table that the pass adds: -1 outside probe
-// instructions, 1 in those of a pure leaf, and otherwise 0.
+// lateccProbeTable is the PC table that the pass adds: 1 in the probes of a pure leaf, 0 in
+// other probes, and elsewhere a negative value that changes where a branch leads.
 const lateccProbeTable = abi.PCDATA_PanicBounds + 1
 
 // lateccTableValue returns what f's table at start says of the instruction that

@@ -85,21 +85,32 @@ func (s *lateccStack) captureStopped(gp *g, wait lateccWait) {
 // owner is the goroutine whose time this is, if any.
 func (s *lateccStack) capture(mp *m, gp *g, c *sigctxt, owner *g) lateccSampleKind {
 	var u unwinder
-	kind := lateccSampleCode
+	kind, culprit := lateccSampleCode, c.sigpc()
 	switch pc := c.sigpc(); {
 	case mp.vdsoSP != 0:
 		u.initAt(mp.vdsoPC, mp.vdsoSP, 0, gp, unwindSilentErrors|unwindJumpStack)
 	case findfunc(pc).valid():
 		// An interrupt arrives after the instruction that took the time.
-		if f := findfunc(pc); pc > f.entry() && lateccTableValue(f, lateccExtraTable(f, lateccProbeTable), pc-1) >= 0 {
-			kind = lateccSampleFastProbe
-		} else if lateccIsInlinedHook(f, pc) {
+		f := findfunc(pc)
+		if pc > f.entry() {
+			table := lateccExtraTable(f, lateccProbeTable)
+			before, here := lateccTableValue(f, table, pc-1), lateccTableValue(f, table, pc)
+			if before >= 0 {
+				kind = lateccSampleFastProbe
+			} else if GOARCH == "amd64" && f.flag&abi.FuncFlagAsm == 0 && before == here {
+				culprit = pc - 1 // no branch leads here
+			}
+		}
+		if lateccIsInlinedHook(f, culprit) {
 			return lateccSampleHook
 		}
 		u.initAt(pc, c.sigsp(), c.siglr(), gp, unwindSilentErrors|unwindTrap|unwindJumpStack)
 	}
 	if !s.unwind(&u, owner, lateccCarefulFrames) {
 		return lateccKindOfOwnCode(&u)
+	}
+	if s.depth > 0 && s.pcs[0] == c.sigpc() {
+		s.pcs[0] = culprit
 	}
 	// A sample that waited behind a preemption signal is of the code that was preempted.
 	if s.depth > 1 && c.sigpc() == abi.FuncPCABI0(asyncPreempt) {
@@ -167,7 +178,7 @@ func lateccIsOwnCode(f funcInfo) bool { return lateccIsOwnName(f.datap.funcnamet
 
 // lateccIsInlinedHook reports whether pc is in latecc's code, inlined into the runtime's.
 func lateccIsInlinedHook(f funcInfo, pc uintptr) bool {
-	if lateccExtraTable(f, lateccProbeTable) != 0 || lateccIsOwnCode(f) {
+	if !lateccHasPrefix(f.datap.funcnametab[f.nameOff:], "runtime.") || lateccIsOwnCode(f) {
 		return false
 	}
 	for table := lateccInliningTable(f); ; {
@@ -184,12 +195,11 @@ func lateccIsInlinedHook(f funcInfo, pc uintptr) bool {
 }
 
 func lateccIsOwnName(name []byte) bool {
-	for _, prefix := range [...]string{"runtime.latecc", "runtime.(*latecc"} {
-		if len(name) > len(prefix) && string(name[:len(prefix)]) == prefix {
-			return true
-		}
-	}
-	return false
+	return lateccHasPrefix(name, "runtime.latecc") || lateccHasPrefix(name, "runtime.(*latecc")
+}
+
+func lateccHasPrefix(name []byte, prefix string) bool {
+	return len(name) > len(prefix) && string(name[:len(prefix)]) == prefix
 }
 
 // lateccIsTimingFrame reports whether f is the runtime's frame above a timed call.

@@ -46,6 +46,7 @@ var truthCases = []truthCase{
 	{"latency", "auto", "100 µs, and 10 ms once in 50 calls", "worst of p50, p99 and max", "%", 5, worstLatency},
 	{"rare", "auto", "A tiny function that is slow once in a million calls, for half of its time", "its total", "%", 10,
 		func(_ *testing.T, r *run) float64 { return percentOff(r.total("main.lookup"), r.told["main.lookup"]) }},
+	{"stalls", "auto", "A loop whose one load misses the caches", "the share of its other lines", "%", 5, offTheLoad},
 }
 
 func percentOff(got, want float64) float64 { return 100 * math.Abs(got/want-1) }
@@ -111,4 +112,17 @@ func worstLatency(_ *testing.T, r *run) float64 {
 	}
 	f := r.report.Function("main.request")
 	return max(percentOff(float64(*f.P50NS), r.told["p50"]), percentOff(float64(*f.P99NS), r.told["p99"]), percentOff(float64(*f.MaxNS), r.told["max"]))
+}
+
+func offTheLoad(_ *testing.T, r *run) float64 {
+	var on, all float64
+	for _, sample := range r.profile.Sample {
+		if line := sample.Location[0].Line[0]; line.Function.Name == "main.follow" {
+			cpu := float64(sample.Value[r.cpuColumn()])
+			if all += cpu; float64(line.Line) == r.told["line"] {
+				on += cpu
+			}
+		}
+	}
+	return 100 * (1 - on/all)
 }

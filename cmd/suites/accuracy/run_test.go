@@ -71,9 +71,12 @@ func readProfile(t *testing.T, name string) *pprof.Profile {
 	return profile
 }
 
+func (r *run) cpuColumn() int {
+	return slices.IndexFunc(r.profile.SampleType, func(t *pprof.ValueType) bool { return t.Type == "cpu" })
+}
+
 // sum returns the CPU of the stacks, innermost frame first, that match.
 func (r *run) sum(matches func(stack []string) bool) (ns float64) {
-	cpu := slices.IndexFunc(r.profile.SampleType, func(t *pprof.ValueType) bool { return t.Type == "cpu" })
 	for _, sample := range r.profile.Sample {
 		var stack []string
 		for _, location := range sample.Location {
@@ -82,7 +85,7 @@ func (r *run) sum(matches func(stack []string) bool) (ns float64) {
 			}
 		}
 		if matches(stack) {
-			ns += float64(sample.Value[cpu])
+			ns += float64(sample.Value[r.cpuColumn()])
 		}
 	}
 	return ns

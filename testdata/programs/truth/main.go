@@ -25,6 +25,7 @@ var cases = map[string]func(){
 	"periodic":  periodic,
 	"latency":   latency,
 	"rare":      rare,
+	"stalls":    stalls,
 	"overlap":   overlap,
 	"waits":     waits,
 	"switching": switching,
