@@ -55,6 +55,37 @@ func TestASlowBaselineSitsRoundsOut(t *testing.T) {
 	}
 }
 
+func TestTheRoundsLeaveOutABaselineThatHasHadItsShare(t *testing.T) {
+	b, err := newBench(Options{Work: t.TempDir()}, t.Output())
+	if err != nil {
+		t.Fatal(err)
+	}
+	program := b.path("program")
+	if err := os.WriteFile(program, []byte("#!/bin/sh\n"), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	slow := early
+	slow.share = 1e-9
+	rows, err := b.measure(t.Context(), []comparison{{entries: []entry{{variant: plain, path: program}, {variant: slow, path: program}}}}, 0)
+	if err != nil || len(rows[0].Runs[plain.name]) != 2 || len(rows[0].Runs[slow.name]) != 1 {
+		t.Errorf("got %+v, %v; want two plain runs and one of the baseline", rows, err)
+	}
+}
+
+func TestTheKernelsAreThoseOfTheProgram(t *testing.T) {
+	b, err := newBench(Options{Work: t.TempDir()}, t.Output())
+	if err == nil {
+		err = b.need(kernels, plainBuild)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	usage, _ := b.command(b.binary(kernels, plainBuild), "unknown").CombinedOutput() // it fails, with the names
+	if _, names, _ := strings.Cut(string(usage), "names:"); !slices.Equal(strings.Fields(names), kernelNames) {
+		t.Errorf("the program has %s, and the benchmark %v", usage, kernelNames)
+	}
+}
+
 func TestABaselineOfOneRoundStillHasARatio(t *testing.T) {
 	r := row{Runs: map[string][]measurement{
 		plain.name: slices.Repeat([]measurement{{CPU: time.Second}}, 3), early.name: {{CPU: 20 * time.Second}},
