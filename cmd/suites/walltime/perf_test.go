@@ -80,11 +80,12 @@ func TestSharesAgainstPerf(t *testing.T) {
 	for range turns {
 		s := startShop(t, exec.CommandContext(t.Context(), plain, "-times=false", "serve", anyPort))
 		data := filepath.Join(t.TempDir(), "perf.data")
-		// With a process to watch, perf's command only says for how long.
-		record := []string{"record", "-e", "cpu-clock", "-F", "997", "-g", "--no-buildid-cache", "-o", data, "-p", strconv.Itoa(s.cmd.Process.Pid), "--"}
+		// perf watches the cores. To watch a process it would set a timer at each of its threads'
+		// switches, which in a virtual machine doubles the cost of sleeping.
+		record := []string{"record", "-e", "cpu-clock", "-F", "997", "-g", "--no-buildid-cache", "-o", data, "-a", "--"}
 		testbed.Succeed(t, exec.Command("perf", append(record, s.load(t, plain, requests).Args...)...))
 		s.stop(t)
-		perf.addPerf(testbed.Succeed(t, exec.Command("perf", "script", "-i", data, "-F", "ip,sym,dso", "--no-inline")).Stdout, plain)
+		perf.addPerf(testbed.Succeed(t, exec.Command("perf", "script", "-i", data, "--pid", strconv.Itoa(s.cmd.Process.Pid), "-F", "ip,sym,dso", "--no-inline")).Stdout, plain)
 
 		cmd, folder := testbed.Recorder(t, instrumented, defaultMode, "-times=false", "serve", anyPort)
 		s = startShop(t, cmd)
