@@ -1,6 +1,9 @@
 package main
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // These cases tempt a profiler to blame the wrong function.
 
@@ -87,11 +90,20 @@ func longLoop(s *settings, steps int) {
 func setter() {
 	var s settings
 	steps := stepsFor(20 * time.Microsecond)
-	start := cpu()
-	for range 25_000 {
-		longLoop(&s, steps)
+	// The thread's CPU clock would also count the profiler's interrupts. Few calls have
+	// one, so each call counts as the median of those around it.
+	var calls [100]time.Duration
+	var sum time.Duration
+	for range 250 {
+		for i := range calls {
+			start := time.Now()
+			longLoop(&s, steps)
+			calls[i] = time.Since(start)
+		}
+		slices.Sort(calls[:])
+		sum += calls[len(calls)/2] * time.Duration(len(calls))
 	}
-	tell("main.longLoop", float64(cpu()-start))
+	tell("main.longLoop", float64(sum))
 }
 
 // A list comes in two kinds, with grow inlined and without.
