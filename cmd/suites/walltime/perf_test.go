@@ -2,8 +2,10 @@ package walltime
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"math"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -54,9 +56,13 @@ func (s *shares) addTree(nodes []*model.TreeNode, callers []string) {
 	}
 }
 
-// addPerf reads stacks whose lines are an address, a symbol and its file in brackets.
-// It keeps the frames of binary, so that the kernel's time goes to its caller.
-func (s *shares) addPerf(script, binary string) {
+// addPerf reads samples that are a thread's ID, and lines of an address, a symbol and its file in
+// brackets. It keeps the frames of binary, so that the kernel's time goes to its caller.
+//
+// A thread's samples share the CPU that the kernel charged it. No timer can fire as a thread
+// falls asleep or wakes, so by their number alone sysmon would get half of its time.
+func (s *shares) addPerf(script, binary string, charged map[string]float64) {
+	stacks := map[string][][]string{}
 	for sample := range strings.SplitSeq(strings.TrimSpace(script), "\n\n") {
 		var stack []string
 		for line := range strings.Lines(sample) {
@@ -65,8 +71,30 @@ func (s *shares) addPerf(script, binary string) {
 				stack = append(stack, typeList.ReplaceAllString(strings.TrimSuffix(symbol, ".abi0"), "[...]"))
 			}
 		}
-		s.add(stack, 1)
+		thread := strings.Fields(sample)[0]
+		stacks[thread] = append(stacks[thread], stack)
 	}
+	for thread, own := range stacks {
+		for _, stack := range own {
+			s.add(stack, charged[thread]/float64(len(own)))
+		}
+	}
+}
+
+// chargedToThreads returns the ns of CPU of a process's threads, by their IDs.
+func chargedToThreads(t *testing.T, pid int) map[string]float64 {
+	files, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid)) // the pattern is well formed
+	charged := map[string]float64{}
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		if err == nil {
+			charged[filepath.Base(filepath.Dir(file))], err = strconv.ParseFloat(strings.Fields(string(text))[0], 64)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	return charged
 }
 
 func TestSharesAgainstPerf(t *testing.T) {
@@ -84,8 +112,9 @@ func TestSharesAgainstPerf(t *testing.T) {
 		// switches, which in a virtual machine doubles the cost of sleeping.
 		record := []string{"record", "-e", "cpu-clock", "-F", "997", "-g", "--no-buildid-cache", "-o", data, "-a", "--"}
 		testbed.Succeed(t, exec.Command("perf", append(record, s.load(t, plain, requests).Args...)...))
+		charged := chargedToThreads(t, s.cmd.Process.Pid)
 		s.stop(t)
-		perf.addPerf(testbed.Succeed(t, exec.Command("perf", "script", "-i", data, "--pid", strconv.Itoa(s.cmd.Process.Pid), "-F", "ip,sym,dso", "--no-inline")).Stdout, plain)
+		perf.addPerf(testbed.Succeed(t, exec.Command("perf", "script", "-i", data, "--pid", strconv.Itoa(s.cmd.Process.Pid), "-F", "tid,ip,sym,dso", "--no-inline")).Stdout, plain, charged)
 
 		cmd, folder := testbed.Recorder(t, instrumented, defaultMode, "-times=false", "serve", anyPort)
 		s = startShop(t, cmd)
@@ -96,7 +125,7 @@ func TestSharesAgainstPerf(t *testing.T) {
 
 	always := []string{"runtime.usleep", "runtime.futex", "runtime.netpoll", "syscall.read", "syscall.write", "runtime._System"}
 	if perf.rows["syscall.write"] == 0 || latecc.rows["syscall.write"] == 0 {
-		t.Fatalf("the replies were written by no one: perf has %.0f samples, and latecc %.0f ns", perf.sum, latecc.sum)
+		t.Fatalf("the replies were written by no one: perf has %.0f ns, and latecc %.0f", perf.sum, latecc.sum)
 	}
 	rows := slices.Concat(always, slices.Collect(maps.Keys(perf.rows)), slices.Collect(maps.Keys(latecc.rows)))
 	difference := func(row string) float64 { return latecc.percent(row) - perf.percent(row) }
