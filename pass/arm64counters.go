@@ -21,6 +21,8 @@ func (arm64BackEnd) instructionsIn(p *obj.Prog) (own, padding int) {
 
 func (arm64BackEnd) countsBeforeStackCheck() bool { return false }
 
+func (arm64BackEnd) filler() byte { return 0 }
+
 // retries knows the two jumps of a loop of exclusive accesses: one before the store, and one on its result.
 func (arm64BackEnd) retries(p *obj.Prog) bool {
 	return p.As == arm64.ACBNZ && p.From.Reg == arm64.REGTMP || p.As == arm64.ABNE && strings.HasPrefix(p.Link.As.String(), "STLXR")

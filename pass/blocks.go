@@ -32,6 +32,8 @@ type counterBackEnd interface {
 	instructionsIn(p *obj.Prog) (own, padding int)
 	// countsBeforeStackCheck says where the entry probe is.
 	countsBeforeStackCheck() bool
+	// filler is a byte that traps, for after a function's end.
+	filler() byte
 	// retries reports whether a jump is part of an atomic operation, which nothing may come into.
 	retries(p *obj.Prog) bool
 	// counterPlaces returns, for each block, the instruction that its counter would go before.
@@ -175,7 +177,7 @@ func (fn *function) insertCounters(target counterBackEnd) {
 		setData(data, c.Encode())
 		if fn.hasCopies() {
 			// As for the probes, but with room for a counter in every few instructions.
-			fn.fillTo(4*plainSize+256, 0xcc)
+			fn.fillTo(4*plainSize+256, target.filler())
 		}
 	})
 }

@@ -91,8 +91,13 @@ func (g *sourceGraph) noteStatement(n ir.Node) {
 		return
 	case *ir.IfStmt:
 		// A loop that clears an array has become one call, and an assignment to its index.
+		// Those borrow an operand from the loop's body.
 		if last := len(n.Body) - 1; last > 0 && n.Body[last].Op() == ir.OAS && n.Body[last-1].Op() != ir.OIF && callsMemclr(n.Body[last-1]) && n.Body[last-1].Pos().SameFileAndLine(n.Pos()) {
-			g.statements[g.siteOf(n.Pos())] = uncountedLine
+			ir.Visit(n, func(part ir.Node) {
+				if ir.HasUniquePos(part) && part.Pos().Line() > n.Pos().Line() {
+					g.statements[g.siteOf(part.Pos())] = uncountedLine
+				}
+			})
 		}
 		return
 	case *ir.SwitchStmt:
@@ -156,7 +161,8 @@ func (g *sourceGraph) ownsPosition(b *ssa.Block) bool {
 		!slices.ContainsFunc(next.Values, func(v *ssa.Value) bool { return v.Pos.SameFileAndLine(b.Pos) })
 }
 
-// mark marks each line wherever no other part of it must have run before.
+// mark marks the start of each line. A line with parts that can run without its first gets
+// no mark: the compiler has used its position elsewhere, as when it moves a slice to the heap.
 func (g *sourceGraph) mark(f *ssa.Func, reachable int) {
 	dominators, marked := f.Sdom(), map[int][]*ssa.Block{}
 	bodies := map[ssa.ID]int{} // the line of each loop, by the first block of its body
@@ -199,6 +205,13 @@ func (g *sourceGraph) mark(f *ssa.Func, reachable int) {
 			}
 		}
 	}
+	for i := range g.Source {
+		for j, mark := range g.Source[i].Marks {
+			if mark.Kind == blockmap.Line && len(marked[mark.Of]) > 1 {
+				g.Source[i].Marks[j].Of = g.siteOf(src.NoXPos) // stoppers count on its place in the list
+			}
+		}
+	}
 }
 
 // conditionOfLoop returns the line of the for statement whose condition starts in a block.
@@ -210,6 +223,8 @@ func (g *sourceGraph) conditionOfLoop(b *ssa.Block) (site int, ok bool) {
 	pos := b.Pos
 	if first := slices.IndexFunc(b.Values, placed); first >= 0 {
 		pos = b.Values[first].Pos
+	} else if len(b.Succs) < 2 {
+		return 0, false // a loop without a condition, whose position is lent
 	}
 	if !pos.IsKnown() {
 		return 0, false

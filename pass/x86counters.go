@@ -29,6 +29,8 @@ func (x86BackEnd) instructionsIn(p *obj.Prog) (own, padding int) {
 
 func (x86BackEnd) countsBeforeStackCheck() bool { return true }
 
+func (x86BackEnd) filler() byte { return 0xcc }
+
 func (x86BackEnd) retries(*obj.Prog) bool { return false }
 
 // readsFlags must hold of every such instruction that the compiler emits.
