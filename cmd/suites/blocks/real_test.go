@@ -61,15 +61,22 @@ func statementsIn(t *testing.T, name string) map[int]int {
 	if err != nil {
 		t.Fatal(err)
 	}
-	columns := map[int]int{}
+	columns, unlike := map[int]int{}, []int{}
 	for n := range ast.Preorder(file) {
-		switch n.(type) {
-		case *ast.BlockStmt, *ast.CaseClause, *ast.CommClause, *ast.LabeledStmt, *ast.EmptyStmt:
+		switch n := n.(type) {
+		case *ast.FuncLit: // the line is also the closure's first
+			unlike = append(unlike, positions.Position(n.Pos()).Line)
+		case *ast.LabeledStmt: // coverage counts before the label of a loop, and so misses a goto
+			unlike = append(unlike, positions.Position(n.Stmt.Pos()).Line)
+		case *ast.BlockStmt, *ast.CaseClause, *ast.CommClause, *ast.EmptyStmt:
 		case ast.Stmt:
 			if at := positions.Position(n.Pos()); columns[at.Line] == 0 {
 				columns[at.Line] = at.Column
 			}
 		}
+	}
+	for _, line := range unlike {
+		delete(columns, line)
 	}
 	return columns
 }
@@ -121,8 +128,9 @@ func TestInlinedCallsEqualThoseOfABuildWithoutInlining(t *testing.T) {
 		uninlined := testbed.ReportOf(t, s.run(t, testbed.Instrumented, "-gcflags=all=-l"))
 		var inlined, equal int
 		for _, f := range uninlined.Functions {
-			// As it starts, gofmt has package strings parse its build flags.
-			if f.Calls == nil || closureOfInlined.MatchString(f.Name) || s.pkg == "cmd/gofmt" && strings.HasPrefix(f.Name, "strings.") {
+			// A sync.Map has a random seed. As it starts, gofmt has package strings parse its build flags.
+			varies := strings.HasPrefix(f.Name, "internal/sync.") || s.pkg == "cmd/gofmt" && strings.HasPrefix(f.Name, "strings.")
+			if f.Calls == nil || closureOfInlined.MatchString(f.Name) || varies {
 				continue
 			}
 			twin, calls := usual.Find(f.Name), uint64(0)

@@ -51,7 +51,7 @@ func compress(text []byte) (n int) {
 }
 
 func pictures(text []byte) int {
-	picture := image.NewRGBA(image.Rect(0, 0, 48, 48))
+	picture := image.NewRGBA(image.Rect(0, 0, 24, 24))
 	copy(picture.Pix, text)
 	var a, b, c bytes.Buffer
 	check(png.Encode(&a, picture))
