@@ -43,4 +43,4 @@ conformance: build
 	$(CONFORMANCE) -work '$(CONFORMANCE_DIR)' -doc docs/compatibility.md $(CONFORMANCE_FLAGS)
 
 conformance-quick: build
-	$(CONFORMANCE) -only '^(iter|sync|os/signal|runtime/debug|test/(recover[1-7]?|inline_callers?|nilptr2|stack|closure|deferfin|chan/select3|abi/(many_int|double_nested|spills).*)\.go)$$'
+	$(CONFORMANCE) $(CONFORMANCE_FLAGS) -only '^(iter|sync|os/signal|runtime/debug|test/(recover[1-7]?|inline_callers?|nilptr2|stack|closure|deferfin|chan/select3|abi/(many_int|double_nested|spills).*)\.go)$$'

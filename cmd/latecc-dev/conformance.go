@@ -22,7 +22,7 @@ var conformanceCommand = cli.Command{
 		flags.StringVar(&o.Doc, "doc", "", "write the counts into this `page`")
 		flags.DurationVar(&o.Limit, "for", 0, "stop after this `time`; 1ns only reports")
 		flags.IntVar(&o.Jobs, "p", 2, "the `number` of packages or programs to run at once")
-		flags.BoolVar(&o.Blocks, "blocks", false, "build with -blocks")
+		flags.BoolVar(&o.Blocks, "blocks", false, "build with -blocks, and write no page")
 		only := flags.String("only", "", "run only the packages and programs that match this `regexp`")
 		return func(ctx context.Context, call *cli.Call) (err error) {
 			if len(call.Args) > 0 {
@@ -30,6 +30,9 @@ var conformanceCommand = cli.Command{
 			}
 			if o.Only, err = regexp.Compile(*only); err != nil {
 				return cli.UsageError("-only: " + err.Error())
+			}
+			if o.Blocks {
+				o.Doc = "" // its table is of the usual build
 			}
 			o.Stdout, o.Stderr = call.Stdout, call.Stderr
 			return conformance.Run(ctx, o)
