@@ -1,7 +1,7 @@
 #!/bin/sh
 # pgo-build.sh FOLDER PACKAGE ARGS...
-# Builds a program without PGO, with PGO from ten runs under runtime/pprof, and with PGO
-# from two under latecc. The program must have a -cpuprofile flag.
+# Builds a program without PGO, and with PGO from ten runs under runtime/pprof, from two
+# under latecc, and from two with block counters. The program must have a -cpuprofile flag.
 set -eu
 out=$1 package=$2
 shift 2
@@ -16,17 +16,21 @@ printf '{"Replace": {"%s": "%s"}}\n' "$gofmt" "$out/gofmt.txt" >"$out/overlay.js
 
 go build -pgo=off -o "$out/plain" "$package"
 go build -pgo=off -overlay="$out/overlay.json" -o "$out/sampled" "$package"
-go build -pgo=off -toolexec=latecc -o "$out/probed" "$package"
 for run in 1 2 3 4 5 6 7 8 9 10; do
 	"$out/sampled" -cpuprofile="$out/$run.cpu" "$@" >/dev/null
 done
-for run in 1 2; do
-	LATECC_OUT="$out/recordings" "$out/probed" "$@" >/dev/null
-done
 # Otherwise pprof rewrites the names of generic instances, and the compiler does not know them.
 go tool pprof -proto -symbolize=none "$out"/*.cpu >"$out/pprof.pgo"
-latecc export -format=pgo -all -o "$out/latecc.pgo" "$out/recordings"
+for source in latecc blocks; do
+	toolexec=latecc
+	[ $source = latecc ] || toolexec='latecc -blocks'
+	go build -pgo=off -toolexec="$toolexec" -o "$out/probed" "$package"
+	for run in 1 2; do
+		LATECC_OUT="$out/$source.out" "$out/probed" "$@" >/dev/null
+	done
+	latecc export -format=pgo -all -o "$out/$source.pgo" "$out/$source.out"
+done
 
-for source in pprof latecc; do
+for source in pprof latecc blocks; do
 	go build -pgo="$out/$source.pgo" -o "$out/$source" "$package"
 done

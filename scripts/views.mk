@@ -14,7 +14,8 @@ pgo-build: build gain-tool
 	scripts/pgo-build.sh $(GAIN_WORK)/gofmt cmd/gofmt -l $(go_source)/go/types $(go_source)/net/http $(go_source)/cmd/compile/internal/ssagen
 	cd testdata/bench/programs && $(CURDIR)/scripts/pgo-build.sh $(GAIN_WORK)/starlark go.starlark.net/cmd/starlark $(starlark_inputs)/library.star
 
-pgo_builds = 'no PGO=$(GAIN_WORK)/$(1)/plain' 'PGO from 10 runs of runtime/pprof=$(GAIN_WORK)/$(1)/pprof' 'PGO from 2 runs of latecc=$(GAIN_WORK)/$(1)/latecc'
+pgo_builds = 'no PGO=$(GAIN_WORK)/$(1)/plain' 'PGO from 10 runs of runtime/pprof=$(GAIN_WORK)/$(1)/pprof' 'PGO from 2 runs of latecc=$(GAIN_WORK)/$(1)/latecc' \
+	'PGO from 2 runs with -blocks=$(GAIN_WORK)/$(1)/blocks'
 
 pgo-gain:
 	$(gain) -limit=150s -slice=20ms -doc=docs/export.md -part=gofmt $(call pgo_builds,gofmt) -- -l $(go_source)/crypto/tls $(go_source)/encoding

@@ -50,7 +50,7 @@ var regressions = []struct {
 var refactorings = map[string]edit{
 	"a helper that is inlined": {"starlark/interp.go", "op := compile.Opcode(code[pc])", "op := opcodeAt(code, pc)",
 		"func opcodeAt(code []byte, pc uint32) compile.Opcode { return compile.Opcode(code[pc]) }"},
-	"a renamed function": {"starlark/interp.go", "err := setArgs(", "err := bind(",
+	"a new wrapper": {"starlark/interp.go", "err := setArgs(", "err := bind(",
 		"func bind(locals []Value, fn *Function, args Tuple, kwargs []Tuple) error { return setArgs(locals, fn, args, kwargs) }"},
 	"one more closure":      {"starlark/eval.go", "fr.callable = c", "if c == nil { go func() { println() }() }\nfr.callable = c", ""},
 	"lines that have moved": {"syntax/scan.go", "\ntype Token ", strings.Repeat("\n", 30) + "type Token ", ""},

@@ -31,7 +31,7 @@ func PGO(w io.Writer, p *profile.Profile) error {
 	for _, e := range slices.SortedFunc(maps.Keys(weights), callEdge.compare) {
 		// The compiler knows each instance of a generic function by its own symbol, and
 		// marks the two ends of a hot edge apart. So each instance needs to be in one pair.
-		callers, callees := e.caller.Symbols, e.callee.Symbols
+		callers, callees := symbolsOf(e.caller), symbolsOf(e.callee)
 		pairs := max(len(callers), len(callees))
 		for i := range pairs {
 			out.Sample = append(out.Sample, &pprof.Sample{
@@ -47,6 +47,14 @@ func PGO(w io.Writer, p *profile.Profile) error {
 		return errors.New("no call between functions was seen, so the compiler would learn nothing; record a longer run")
 	}
 	return out.Write(w)
+}
+
+// symbolsOf falls back on the name for a function that only block counters saw.
+func symbolsOf(f *profile.Function) []string {
+	if len(f.Symbols) == 0 {
+		return []string{f.Name}
+	}
+	return f.Symbols
 }
 
 // A callEdge is a call in the source, whether or not it was inlined.
@@ -85,7 +93,31 @@ func edgeWeights(p *profile.Profile) map[callEdge]float64 {
 			addEdges(weights, body, compiledFrame(body.Caller), e.CPU+share*perCall)
 		}
 	}
+	if p.Work != nil {
+		addCountedEdges(weights, p.Work, perCall)
+	}
 	return weights
+}
+
+// addCountedEdges adds the direct calls that block counters saw, which samples and
+// draws find only in a long run.
+func addCountedEdges(weights map[callEdge]float64, work *profile.Work, perCall float64) {
+	for _, site := range work.Sites {
+		for _, call := range site.Calls {
+			if call.Callee == nil || call.Inlined {
+				continue
+			}
+			for callee, at := call.Callee, site; at != nil; callee, at = at.Function, at.InlinedAt {
+				addEdge(weights, callEdge{at.Function, callee, at.Line}, float64(call.Count.N)*perCall)
+			}
+		}
+	}
+}
+
+func addEdge(weights map[callEdge]float64, e callEdge, weight float64) {
+	if weight > 0 && e.line != 0 && e.caller.StartLine != 0 {
+		weights[e] += weight
+	}
 }
 
 // addEdges adds the calls from one frame out to another.
@@ -93,10 +125,8 @@ func edgeWeights(p *profile.Profile) map[callEdge]float64 {
 // That includes those that are inlined already. Once a hot callee is inlined into a small
 // function, that function is over the usual budget, and stays inlined only where it is hot.
 func addEdges(weights map[callEdge]float64, inner, outer *profile.Stack, weight float64) {
-	for s := inner; s != outer && weight > 0; s = s.Caller {
-		if caller := s.Caller; caller.Line != 0 && len(caller.Function.Symbols) > 0 && len(s.Function.Symbols) > 0 {
-			weights[callEdge{caller.Function, s.Function, caller.Line}] += weight
-		}
+	for s := inner; s != outer; s = s.Caller {
+		addEdge(weights, callEdge{s.Caller.Function, s.Function, s.Caller.Line}, weight)
 	}
 }
 
