@@ -244,7 +244,7 @@ func (lp *lateccP) findCall(c *lateccEntry, gr *lateccGoroutine) lateccRef {
 	}
 	callers := lateccFrames{fp: c.callerFP, low: c.sp - lateccReturnSlack, high: lateccTimedFP(c.gp)}
 	key := lateccMix(lateccMix(uint64(context)<<32|uint64(c.function), 0)+uint64(gr.Labels)<<32, uint64(c.returnPC))
-	for n, frames := 0, callers; n < lateccMaxFrames && frames.more(); n++ {
+	for n, frames := 0, callers; n < lateccDeepestWalk && frames.more(); n++ {
 		key = lateccMix(key, uint64(frames.next()))
 	}
 	set := &lp.private.recent[key%uint64(len(lp.private.recent))]
@@ -269,8 +269,7 @@ func (lp *lateccP) findCall(c *lateccEntry, gr *lateccGoroutine) lateccRef {
 func (lp *lateccP) lookUpCall(context lateccRef, c *lateccEntry, callers lateccFrames, labels lateccRef) lateccRef {
 	var stack lateccStack
 	stack.push(c.returnPC - 1)
-	for callers.more() && stack.push(callers.next()-1) {
-	}
+	stack.follow(callers)
 	if call := lp.callIn(stack.under(context, true), c.function, labels, lateccDetail); call != 0 {
 		return call
 	}

@@ -10,26 +10,36 @@ import (
 // Every stack is taken only as far as the goroutine's innermost timed call, whose
 // Activation has the rest.
 
-// lateccMaxFrames bounds the work of one look at a stack. Deeper ones lose
-// their outer frames.
+// lateccMaxFrames is the most that are kept of one stack; deep.go folds a deeper one.
 const lateccMaxFrames = 192
 
 // A lateccStack is a run of frames, innermost first. Each PC lies within the
-// instruction in question, not after it.
+// instruction in question, not after it. A PC of 0 is a gap.
 type lateccStack struct {
 	depth int
-	cut   bool
-	pcs   [lateccMaxFrames]uintptr
+	// cut says that outer frames are missing, and dropped counts those that were folded away.
+	cut     bool
+	dropped int
+	pcs     [lateccMaxFrames]uintptr
 }
 
 func (s *lateccStack) push(pc uintptr) bool {
-	if s.depth == len(s.pcs) {
-		s.cut = true
+	if s.depth == len(s.pcs) && !s.makeRoom() {
 		return false
 	}
 	s.pcs[s.depth] = pc
 	s.depth++
 	return true
+}
+
+// follow pushes the rest of a chain, and returns where that ended.
+func (s *lateccStack) follow(frames lateccFrames) lateccFrames {
+	for frames.more() && (s.depth < len(s.pcs) || s.makeRoom()) {
+		s.pcs[s.depth] = frames.next() - 1
+		s.depth++
+	}
+	s.finish()
+	return frames
 }
 
 // lateccFrames follows frame pointers up to the enclosing timed call. It stops
@@ -51,9 +61,7 @@ func (f *lateccFrames) next() uintptr {
 // It reports false, and marks the stack as cut, if the chain left the stack.
 func (s *lateccStack) walk(pc, fp uintptr, bounds stack, high uintptr) bool {
 	s.push(pc - 1)
-	frames := lateccFrames{fp: fp, low: bounds.lo, high: high}
-	for frames.more() && s.push(frames.next()-1) {
-	}
+	frames := s.follow(lateccFrames{fp: fp, low: bounds.lo, high: high})
 	whole := frames.fp == 0 || frames.fp >= frames.low && frames.fp < bounds.hi
 	s.cut = s.cut || !whole
 	return whole
@@ -130,23 +138,40 @@ const lateccCarefulFrames = 2
 // unwind adds frames up to and including the innermost timed call of gp, which may
 // be nil. It reports false if they turn out to be latecc's own.
 func (s *lateccStack) unwind(u *unwinder, gp *g, careful int) bool {
-	for steps := 0; u.valid(); u.next() {
-		if s.depth > 0 && lateccIsTimingFrame(u.frame.fn) {
+	for steps := 0; u.valid(); {
+		frame := &u.frame
+		if s.depth > 0 && lateccIsTimingFrame(frame.fn) {
+			u.next()
 			continue
 		}
-		if lateccIsOwnCode(u.frame.fn) {
+		if lateccIsOwnCode(frame.fn) {
 			return false
 		}
 		if !s.push(u.symPC()) {
+			return true
+		}
+		own := gp != nil && u.g.ptr() == gp
+		if steps++; own && lateccMayHideFrame(frame.fn) {
+			slot := lateccReturnSlot(frame, gp.stack)
+			if slot == 0 {
+				s.cut = true
+				break
+			}
+			if frame.lr == 0 || slot != frame.fp-goarch.PtrSize {
+				u.initAt(*(*uintptr)(lateccPointer(slot)), slot+goarch.PtrSize, 0, gp, u.flags&^unwindTrap)
+				continue
+			}
+		}
+		if gp != nil && lateccIsTimedFrame(frame, gp) || own && steps >= careful && frame.fn.funcID == abi.FuncIDNormal && s.followFramePointers(frame, gp) {
 			break
 		}
-		if gp != nil && lateccIsTimedFrame(&u.frame, gp) {
-			break
+		// The scheduler's frames lie on those that the goroutine before this one left.
+		if !own && frame.fn.entry() == abi.FuncPCABIInternal(execute) {
+			u.flags &^= unwindJumpStack
 		}
-		if steps++; steps >= careful && gp != nil && u.g.ptr() == gp && u.frame.fn.funcID == abi.FuncIDNormal && s.followFramePointers(&u.frame, gp) {
-			break
-		}
+		u.next()
 	}
+	s.finish()
 	return true
 }
 
@@ -163,10 +188,12 @@ func (s *lateccStack) followFramePointers(frame *stkframe, gp *g) bool {
 		return false
 	}
 	depth := s.depth
-	frames := lateccFrames{fp: frame.varp, low: gp.stack.lo, high: min(lateccTimedFP(gp), gp.stack.hi-16)}
-	for frames.more() && s.push(frames.next()-1) {
-	}
+	frames := s.follow(lateccFrames{fp: frame.varp, low: gp.stack.lo, high: min(lateccTimedFP(gp), gp.stack.hi-16)})
 	if s.cut || frames.fp == frames.high || frames.fp == 0 && gp.lateccTimedSP == 0 {
+		return true
+	}
+	if s.dropped != 0 {
+		s.cut = true // folding cannot be undone
 		return true
 	}
 	s.depth = depth

@@ -35,7 +35,7 @@ type functionRecord struct {
 	Entry, Name, _, _    uint32
 	SP, File, Line       uint32
 	PCDataCount, Unit, _ uint32
-	_                    [3]byte
+	Kind, Flags, _       uint8
 	FuncDataCount        uint8
 }
 

@@ -180,9 +180,13 @@ func (b *builder) joinBelow(caller *Stack, function *recording.Symbol, tail *rec
 		sites = append(sites, tail)
 	}
 	s := caller
-	// The unwinder stops short where the runtime has left the goroutine's stack.
 	if n := len(sites); n == 0 || sites[n-1].Compiled() != function {
 		s = b.pushBody(s, function)
+		// The unwinder stops short where the runtime has left the goroutine's stack, or is
+		// moving or unwinding it. The timed call did not call that frame.
+		if n > 0 && b.WaitsHaveStacks && isProgramCode(sites[n-1]) {
+			s = b.pushFunction(s, b.named(OmittedFrames))
+		}
 	}
 	for _, site := range slices.Backward(sites) {
 		s = b.pushSite(s, site)
@@ -191,6 +195,12 @@ func (b *builder) joinBelow(caller *Stack, function *recording.Symbol, tail *rec
 		return b.system()
 	}
 	return s
+}
+
+// isProgramCode is false for a gap, a wrapper, and what stands for code outside Go.
+func isProgramCode(site *recording.Stack) bool {
+	symbol := site.Compiled()
+	return symbol != nil && !symbol.Wrapper && symbol.Name != "runtime._ExternalCode"
 }
 
 func (b *builder) system() *Stack { return b.pushFunction(nil, b.named(SystemCPU)) }

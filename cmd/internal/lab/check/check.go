@@ -34,6 +34,8 @@ type Options struct {
 type Result struct {
 	Slopes     []Slope     `json:"slopes"`
 	Agreements []Agreement `json:"agreement"`
+	// Edges is null if the binary cannot be disassembled.
+	Edges *Edges `json:"edges"`
 	// Wait and Tail are null if nothing could be injected.
 	Wait    *Wait           `json:"wait"`
 	Tail    *Tail           `json:"tail"`
@@ -77,6 +79,9 @@ func (c *checker) run(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if result.Edges, err = CheckEdges(whole, binary.Path); err != nil {
+		c.lab.Say("leaving out the test of call edges: %v", err)
+	}
 	if result.Slopes, err = c.choose(whole); err != nil {
 		return nil, err
 	}
@@ -88,7 +93,7 @@ func (c *checker) run(ctx context.Context) (*Result, error) {
 	} else if err != nil {
 		c.lab.Say("leaving out the test of waits and slow calls: %v", err)
 	}
-	if result.Verdict = verdictOn(result.Slopes); len(result.injectionFaults()) > 0 {
+	if result.Verdict = verdictOn(result.Slopes); len(result.otherFaults()) > 0 {
 		result.Verdict = Wrong
 	}
 	return result, nil

@@ -38,6 +38,8 @@ func (r *Result) Write(s *display.Screen) {
 	s.Line(display.Plain, "")
 	r.writeInjections(s)
 	s.Line(display.Plain, "")
+	r.Edges.write(s)
+	s.Line(display.Plain, "")
 	s.Line(display.Bold, "Do profiles of the unchanged program agree?")
 	rows = nil
 	for _, a := range r.Agreements {
@@ -75,13 +77,16 @@ func (r *Result) writeInjections(s *display.Screen) {
 	s.Line(display.Faint, "true: what the program measured itself, by the kernel's clock.")
 }
 
-// injectionFaults completes a sentence about the profile for each injection that it got wrong.
-func (r *Result) injectionFaults() (faults []string) {
+// otherFaults completes a sentence about the profile for each test but the slopes that it failed.
+func (r *Result) otherFaults() (faults []string) {
 	if r.Wait != nil && r.Wait.Verdict == Wrong {
 		faults = append(faults, "misstates a known wait in "+r.Wait.Name)
 	}
 	if r.Tail != nil && r.Tail.Verdict == Wrong {
 		faults = append(faults, "misstates the slow calls of "+r.Tail.Name)
+	}
+	if r.Edges != nil && len(r.Edges.False) > 0 {
+		faults = append(faults, fmt.Sprintf("shows %s calling %s", r.Edges.False[0].Caller, r.Edges.False[0].Callee))
 	}
 	return faults
 }
@@ -117,7 +122,7 @@ func (r *Result) Explanation() string {
 	case Trusted:
 		return fmt.Sprintf("the profile can be trusted; every slope is within %.0f%% of 1.", 100*tolerance)
 	case Wrong:
-		faults := r.injectionFaults()
+		faults := r.otherFaults()
 		if list != "" {
 			faults = slices.Insert(faults, 0, "misplaces the time of "+list)
 		}

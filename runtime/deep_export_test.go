@@ -1,0 +1,12 @@
+//go:build latecc
+
+package runtime
+
+// LateccFold returns what is kept of a stack, and whether it was cut.
+func LateccFold(pcs []uintptr) (kept []uintptr, cut bool) {
+	s := new(lateccStack)
+	for i := 0; i < len(pcs) && s.push(pcs[i]); i++ {
+	}
+	s.finish()
+	return s.pcs[:s.depth], s.cut
+}
