@@ -9,6 +9,7 @@ import (
 	"cmd/internal/obj"
 	"cmd/internal/objabi"
 	"encoding/binary"
+	"fmt"
 	"internal/abi"
 	"os"
 	"slices"
@@ -130,7 +131,7 @@ func (fn *function) insertCounters(target counterBackEnd) {
 	}
 	plain, plainSize := fn.assemblePlain()
 	graph := newMachineGraph(fn, c.emitted, func(p *obj.Prog) bool { return hasBytes(plain[p], target) }, target)
-	c.Copies[0].Name, c.Copies[0].Wrapper = fn.sym.Name, fn.sym.Wrapper()
+	c.Copies[0].Name, c.Copies[0].Wrapper = originalName(fn.sym.Name), fn.sym.Wrapper()
 	c.CountsBeforeStackCheck = target.countsBeforeStackCheck()
 	firstOfRun := c.describe(graph, plain, target)
 
@@ -235,7 +236,7 @@ func (at counterPlace) withoutPreemption(e *emitter, emit func()) {
 func (c *countedFunction) listUncounted(fn *function) {
 	var names []string
 	if c.inlinable && !fn.sym.Wrapper() && c.config.selects(fn.definedIn) {
-		names = append(names, fn.sym.Name)
+		names = append(names, originalName(fn.sym.Name))
 	}
 	for _, inlined := range c.Copies[1:] {
 		if !inlined.Unprobed && !inlined.Wrapper {
@@ -249,7 +250,7 @@ func (c *countedFunction) listUncounted(fn *function) {
 
 // addData gives the function one more FUNCDATA, which goes with this copy of it.
 func (fn *function) addData(index int64) *obj.LSym {
-	data := fn.ctxt.LookupInit("go:latecc.blocks."+fn.sym.ABI().String()+"."+fn.sym.Name, func(data *obj.LSym) {
+	data := fn.ctxt.LookupInit(fmt.Sprintf("go:latecc.data%d.%v.%s", index, fn.sym.ABI(), fn.sym.Name), func(data *obj.LSym) {
 		data.Type = objabi.SRODATA
 		data.Set(obj.AttrLocal|obj.AttrStatic, true)
 		fn.ctxt.LateccDefine(data)

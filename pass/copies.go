@@ -52,7 +52,7 @@ func (t *siteTable) copyOf(inlining int) int {
 		path, err := objabi.PrefixToPath(callee.Pkg)
 		index = len(t.Copies)
 		t.copies[inlining], t.Copies = index, append(t.Copies, blockmap.Copy{
-			Name: callee.Name, At: at,
+			Name: originalName(callee.Name), At: at,
 			// An instance for types, and not for their shapes, only passes its dictionary on.
 			Wrapper:  strings.Contains(callee.Name, "[") && !strings.Contains(callee.Name, "[go.shape."),
 			Unprobed: err != nil || partOfRuntime(path) || !t.config.selects(path) || slices.Contains(t.config.skipFunctions, tracebackName(callee.Name)),

@@ -42,7 +42,7 @@ func (c *config) insertDelays(fn *function, target backEnd) {
 		if copyIndex >= 0 {
 			symbol = fn.ctxt.InlTree.InlinedFunction(copyIndex)
 		}
-		if i := slices.Index(c.delayFunctions, tracebackName(symbol.Name)); i >= 0 {
+		if i := slices.Index(c.delayFunctions, tracebackName(originalName(symbol.Name))); i >= 0 {
 			e, end := fn.before(p)
 			e.table(abi.PCDATA_UnsafePoint, abi.UnsafePointUnsafe)
 			target.emitDelay(e, obj.Addr{Type: obj.TYPE_MEM, Name: obj.NAME_EXTERN, Sym: lengths, Offset: int64(i) * 8})

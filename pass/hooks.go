@@ -83,6 +83,7 @@ func wrapArch(info *ssagen.ArchInfo, target backEnd, cfg *config) {
 		fn.declaredNosplit = sym.NoSplit()
 		preprocess(ctxt, sym, newProg)
 		fn.takeCounted()
+		fn.addOrigins()
 		skipped := cfg.reasonToSkip(fn)
 		explain(fn, skipped)
 		if skipped == "" {

@@ -42,7 +42,7 @@ func (c *countedFunction) describe(graph *machineGraph, plain map[*obj.Prog]*obj
 				run.Site = 0 // it has the position of whatever came before it
 			}
 			if run.Calls && p.To.Sym != nil && !strings.HasPrefix(p.To.Sym.Name, "runtime.retpoline") {
-				run.Callee = p.To.Sym.Name
+				run.Callee = originalName(p.To.Sym.Name)
 			}
 			if run.Calls || mayFault(p) {
 				run.Origin = c.origin(p.Pos, run.Calls, here)

@@ -86,7 +86,7 @@ func (c *config) reasonToSkip(fn *function) string {
 		return "passes vectors in registers"
 	case !sym.Wrapper() && !c.selects(fn.definedIn):
 		return "its package is not selected"
-	case slices.Contains(c.skipFunctions, tracebackName(sym.Name)):
+	case slices.Contains(c.skipFunctions, tracebackName(sym.Name)), slices.Contains(c.skipFunctions, tracebackName(originalName(sym.Name))):
 		return "named by -skip"
 	}
 	return ""

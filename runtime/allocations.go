@@ -6,6 +6,7 @@ import (
 	"internal/runtime/atomic"
 	"internal/runtime/gc"
 	"internal/runtime/sys"
+	"internal/stringslite"
 )
 
 // lateccSampleAllocations keeps the runtime's heap sampling on. The linker
@@ -19,28 +20,117 @@ func lateccSampleAllocations() {
 // lateccAllocationSampled runs for each allocation that the runtime samples.
 // It reports whether the runtime's own profile has no use for it.
 func lateccAllocationSampled(size uintptr) bool {
-	if gp := getg(); lateccModeNow() != lateccModeOff && gp == gp.m.curg {
-		pc, sp := sys.GetCallerPC(), sys.GetCallerSP()
-		rate := float64(max(MemProfileRate, 1))
-		systemstack(func() { lateccRecordAllocation(gp, pc, sp, uint64(size), rate) })
+	if c := getMCache(getg().m); c.latecc.due {
+		lateccAllocated(sys.GetCallerPC(), sys.GetCallerSP(), size, float64(max(MemProfileRate, 1)), size == maxTinySize)
 	}
 	return disableMemoryProfiling
 }
 
+// A lateccAllocator is what latecc adds to each P's cache of spans.
+type lateccAllocator struct {
+	// untilTiny counts down the tiny allocations to the next sample, drawn when MemProfileRate was rate.
+	untilTiny, rate int
+	due             bool
+}
+
+// noteSample tells a sample from the first allocation after a change of the rate. The
+// runtime takes that too, and it would stand for as many bytes.
+func (a *lateccAllocator) noteSample(c *mcache, size uintptr) {
+	a.due = MemProfileRate > 0 && (c.nextSample < 0 && MemProfileRate == c.memProfRate || int64(size) > nextSample())
+}
+
+// The runtime packs small objects without pointers into blocks of 16 bytes, and samples only
+// the blocks. It never sees an object that fits in an open one, so those have their own samples.
+
+// lateccTinyWeight is the bytes of other objects that are as likely to be sampled as one tiny
+// object. It gives a million of them 60 samples.
+const lateccTinyWeight = 32
+
+// tinyDue runs when the countdown is over or the rate has changed. The object is
+// size bytes long, and goes at offset in the open block if it fits.
+//
+//go:noinline
+func (a *lateccAllocator) tinyDue(c *mcache, offset, size uintptr) {
+	if a.rate != MemProfileRate || a.rate <= 0 {
+		a.rate = MemProfileRate
+		if a.untilTiny = a.nextTiny() - 1; a.untilTiny > 0 {
+			return
+		}
+	}
+	a.untilTiny = a.nextTiny()
+	// An object pays for the room that it uses up, so that together they have the blocks' bytes.
+	used := uintptr(maxTinySize)
+	switch {
+	case c.tiny != 0 && offset+size <= maxTinySize:
+		used = offset + size - c.tinyoffset
+	case raceenabled:
+	case c.tiny == 0:
+		used = size
+	case size < c.tinyoffset:
+		used = size + maxTinySize - c.tinyoffset
+	}
+	rate := 1.0
+	if gap := a.rate / lateccTinyWeight; gap > 1 {
+		rate = float64(gap) * float64(used) // as if objects of this size were sampled by their bytes
+	}
+	lateccAllocated(sys.GetCallerPC(), sys.GetCallerSP(), used, rate, false)
+}
+
+func (a *lateccAllocator) nextTiny() int {
+	switch gap := a.rate / lateccTinyWeight; {
+	case a.rate <= 0:
+		return 1 << 62
+	case gap > 1:
+		return int(fastexprand(gap))
+	}
+	return 1
+}
+
+// lateccAllocated records a sample of the allocation that the function at pc is making.
+func lateccAllocated(pc, sp, size uintptr, rate float64, mayBeBlock bool) {
+	if gp := getg(); lateccModeNow() != lateccModeOff {
+		systemstack(func() { lateccRecordAllocation(gp, pc, sp, uint64(size), rate, mayBeBlock) })
+	}
+}
+
 //go:nowritebarrierrec
-func lateccRecordAllocation(gp *g, pc, sp uintptr, size uint64, rate float64) {
+func lateccRecordAllocation(gp *g, pc, sp uintptr, size uint64, rate float64, mayBeBlock bool) {
+	// The runtime allocates on the system stack too: for the goroutine, as in a go statement, or for itself.
+	owner := gp.m.curg
+	var gr *lateccGoroutine
+	if owner != nil {
+		gr = lateccGoroutineOf(owner)
+	}
+	if gp != owner && (gr == nil || readgstatus(owner) != _Grunning) {
+		owner, gr = nil, nil
+	}
 	var stack lateccStack
 	var u unwinder
-	u.initAt(pc, sp, 0, gp, unwindSilentErrors)
-	stack.unwind(&u, gp, lateccCarefulFrames)
-	gr := lateccGoroutineOf(gp)
+	u.initAt(pc, sp, 0, gp, unwindSilentErrors|unwindJumpStack)
+	stack.unwind(&u, owner, lateccCarefulFrames)
+	if mayBeBlock && stack.isInTinyAllocator() {
+		return
+	}
+	if gp != owner && u.g.ptr() != owner {
+		gr = nil // the stack does not lead to the goroutine
+	}
 	if gr != nil && gr.Stale != 0 {
-		gr.lookUpLabels(gp)
+		gr.lookUpLabels(owner)
 	}
 	if s := lateccSampleOf(gr, lateccSampleAllocation, lateccNoWait, &stack, size); s != nil {
 		lateccAddFloat(&s.Amount, rate)
 		atomic.Xadd64(&s.Count, 1)
 	}
+}
+
+func (s *lateccStack) isInTinyAllocator() bool {
+	const framesOfSampling = 2
+	for _, pc := range s.pcs[:min(s.depth, framesOfSampling+1)] {
+		if stringslite.HasPrefix(funcname(findfunc(pc)), "runtime.mallocgcTiny") {
+			return true
+		}
+	}
+	return false
 }
 
 // lateccHeapTotals counts as ReadMemStats does, but without stopping the world,

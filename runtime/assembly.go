@@ -5,6 +5,7 @@ package runtime
 import (
 	"internal/abi"
 	"internal/goarch"
+	"internal/stringslite"
 )
 
 // Assembly can move SP in ways that its table does not know of: it aligns the stack, or
@@ -15,29 +16,52 @@ import (
 // lateccLargestHiddenFrame bounds that search, in bytes.
 const lateccLargestHiddenFrame = 16 << 10
 
+// lateccMayHideFrame is false for the runtime's own assembly, whose tables are true. Some
+// of that, such as gogo, has no package in its name, and is known by its place among the rest.
 func lateccMayHideFrame(f funcInfo) bool {
-	return GOARCH == "amd64" && f.flag&abi.FuncFlagAsm != 0 && f.funcID == abi.FuncIDNormal
+	return GOARCH == "amd64" && f.flag&abi.FuncFlagAsm != 0 && f.entry() > abi.FuncPCABI0(goexit) && !stringslite.HasPrefix(funcname(f), "runtime.")
 }
 
-// lateccReturnSlot returns where the return address of a frame of assembly is, or 0.
-func lateccReturnSlot(frame *stkframe, bounds stack) uintptr {
+// lateccReturnSlot returns where the return address of a frame of assembly is, or 0 if that is in doubt.
+func lateccReturnSlot(frame *stkframe, bounds stack) (found uintptr) {
 	if frame.sp < bounds.lo || frame.sp >= bounds.hi {
 		return 0
 	}
-	if slot := frame.fp - goarch.PtrSize; frame.lr != 0 && lateccChainHolds(frame.fn, slot, slot+goarch.PtrSize, bounds) {
-		return slot
+	listed := frame.fp - goarch.PtrSize
+	plausible := frame.lr != 0 && lateccChainHolds(frame.fn, listed, frame.fp, bounds)
+	if plausible && lateccFollowsCallOf(frame.lr, frame.fn) {
+		return listed
 	}
-	if funcname(frame.fn) == "gogo" {
-		return 0 // it is on its way to a stack whose frames did not call it
-	}
-	// A frame can hold what is left of earlier calls. No chain of those leads through the live frames.
+	// A frame can hold what is left of earlier calls. A chain of those seldom leads through the live frames.
 	end := min(frame.sp+lateccLargestHiddenFrame, bounds.hi)
 	for slot := alignUp(frame.sp, goarch.PtrSize); slot < end; slot += goarch.PtrSize {
-		if lateccChainHolds(frame.fn, slot, end, bounds) {
-			return slot
+		if lateccFollowsCallOf(*(*uintptr)(lateccPointer(slot)), frame.fn) && lateccChainHolds(frame.fn, slot, end, bounds) {
+			if found != 0 {
+				return 0
+			}
+			found = slot
 		}
 	}
-	return 0
+	if found == 0 && plausible {
+		return listed // it was jumped to, or called through a register
+	}
+	return found
+}
+
+// lateccFollowsCallOf reports whether a word is the address after a direct call of f.
+func lateccFollowsCallOf(word uintptr, f funcInfo) bool {
+	return word >= f.datap.minpc+lateccCallLength && word <= f.datap.maxpc && lateccCalledBefore(word) == f.entry()
+}
+
+const lateccCallLength = 5
+
+// lateccCalledBefore returns the target of a direct call that ends at after, or 0.
+func lateccCalledBefore(after uintptr) uintptr {
+	const opcode = 0xe8
+	if *(*byte)(lateccPointer(after - lateccCallLength)) != opcode {
+		return 0
+	}
+	return after + uintptr(*(*int32)(lateccPointer(after - 4)))
 }
 
 // lateccChainHolds reports whether slot has the address after a call of callee, and
@@ -66,16 +90,13 @@ func lateccChainHolds(callee funcInfo, slot, end uintptr, bounds stack) bool {
 
 // lateccFollowsCall reports whether the amd64 instruction of caller that ends at after can have led to callee.
 func lateccFollowsCall(after uintptr, caller, callee funcInfo) bool {
-	const directCall, directLength, group5, indirectCall = 0xe8, 5, 0xff, 2
+	const group5, indirectCall = 0xff, 2
 	before := func(n uintptr) byte { return *(*byte)(lateccPointer(after - n)) }
 	room := after - caller.entry()
-	if room >= directLength && before(directLength) == directCall {
-		address := after + uintptr(*(*int32)(lateccPointer(after - 4)))
-		if address == callee.entry() {
-			return true
-		}
+	if room >= lateccCallLength {
+		address := lateccCalledBefore(after)
 		if target := findfunc(address); target.valid() && target.entry() == address {
-			return lateccMayJumpTo(target, callee)
+			return address == callee.entry() || lateccMayJumpTo(target, callee)
 		}
 	}
 	for _, length := range [...]uintptr{2, 3, 4, 6, 7} {

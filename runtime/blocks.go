@@ -18,6 +18,7 @@ var lateccLinkedBlocks string
 const (
 	lateccBlockMapData = abi.FUNCDATA_WrapInfo + 1 + iota
 	lateccUncountedData
+	lateccOriginsData
 )
 
 // lateccCountingBlocks is nosplit because wirep and syscall_Exit are.

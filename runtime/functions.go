@@ -31,7 +31,7 @@ func lateccNewFunction(cell, pc uintptr) lateccRef {
 	code := findfunc(pc)
 	lateccPrefetchTables(code)
 	source, start := lateccCountedIn(code)
-	compiled, symbol := lateccSymbolOf(code.srcFunc(), lateccEssential), lateccSymbolOf(source, lateccEssential)
+	compiled, symbol := lateccSymbolOf(code, code.srcFunc(), lateccEssential), lateccSymbolOf(code, source, lateccEssential)
 	ref := lateccAllocate(unsafe.Sizeof(lateccFunction{}), lateccRefUnit, lateccEssential)
 	if compiled == 0 || symbol == 0 || ref == 0 {
 		return 0

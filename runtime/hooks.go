@@ -15,7 +15,7 @@ import "unsafe"
 //
 // STATEMENT is how exactly one top-level statement of the function begins, or for
 // within, one at any depth; the hook goes before it. FUNCTION is the runtime's, or
-// a method written as PACKAGE.TYPE.NAME.
+// a method written as PACKAGE.TYPE.NAME. NAME* is every function whose name starts so.
 // Parameters stand for the variables in scope there, so that hooks type-check.
 
 //latecc:fields g after m
@@ -34,6 +34,11 @@ type _ struct {
 //latecc:fields p after gcStopTime
 type _ struct {
 	latecc lateccP
+}
+
+//latecc:fields mcache after tinyAllocs
+type _ struct {
+	latecc lateccAllocator
 }
 
 //latecc:hook schedinit before gcinit()
@@ -185,6 +190,16 @@ func _(mp *m, nstk int) {
 	nstk = lateccWithoutTimingFrames(mp.profStack[:nstk])
 	_ = nstk
 }
+
+//latecc:hook mallocgcTiny* before if off+
+func _(c *mcache, off, size uintptr) {
+	if c.latecc.untilTiny--; c.latecc.untilTiny <= 0 || c.latecc.rate != MemProfileRate {
+		c.latecc.tinyDue(c, off, size)
+	}
+}
+
+//latecc:hook profilealloc before c.memProfRate =
+func _(c *mcache, size uintptr) { c.latecc.noteSample(c, size) }
 
 //latecc:hook mProf_Malloc start
 func _(size uintptr) {

@@ -5,6 +5,7 @@ package runtime
 import (
 	"internal/abi"
 	"internal/runtime/sys"
+	"internal/stringslite"
 	"unsafe"
 )
 
@@ -133,4 +134,16 @@ func lateccInliningTable(f funcInfo) uint32 {
 
 func (c *inlinedCall) lateccSource(in funcInfo) srcFunc {
 	return srcFunc{in.datap, c.nameOff, c.startLine, c.funcID}
+}
+
+// lateccOriginalName returns the name that a copied closure in code has in the source, or "".
+func lateccOriginalName(code funcInfo, name string) string {
+	for table := lateccDataOf(code, lateccOriginsData); table != ""; {
+		var copied, original string
+		copied, table, _ = stringslite.Cut(table, "\n")
+		if original, table, _ = stringslite.Cut(table, "\n"); copied == name {
+			return original
+		}
+	}
+	return ""
 }

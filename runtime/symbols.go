@@ -32,7 +32,7 @@ func lateccSiteAt(pc uintptr, priority lateccPriority) lateccRef {
 		} else {
 			at = 0
 		}
-		symbol := lateccSymbolOf(source, priority)
+		symbol := lateccSymbolOf(f, source, priority)
 		if symbol == 0 {
 			return 0
 		}
@@ -60,18 +60,23 @@ func (s *lateccSite) compiledSymbol() lateccRef { return s.frames()[s.Depth-1].S
 
 func lateccSymbolKey(nameOff int32) uint64 { return lateccKeySymbol | uint64(uint32(nameOff)) }
 
-func lateccSymbolOf(f srcFunc, priority lateccPriority) lateccRef {
+// lateccSymbolOf returns the Symbol of code, or of a function that is inlined into it.
+func lateccSymbolOf(code funcInfo, f srcFunc, priority lateccPriority) lateccRef {
 	key := lateccSymbolKey(f.nameOff)
 	if ref := lateccFind(lateccTreeFor(key), key); ref != 0 {
 		return ref
 	}
+	var linkName lateccRef
 	name := lateccStoreText(f.name(), priority)
+	if original := lateccOriginalName(code, f.name()); original != "" {
+		name, linkName = lateccStoreText(original, priority), name
+	}
 	ref := lateccAllocate(unsafe.Sizeof(lateccSymbol{}), lateccRefUnit, priority)
 	if name == 0 || ref == 0 {
 		return 0
 	}
 	symbol := (*lateccSymbol)(lateccAt(ref))
-	symbol.Name, symbol.StartLine = name, f.startLine
+	symbol.Name, symbol.LinkName, symbol.StartLine = name, linkName, f.startLine
 	if f.funcID == abi.FuncIDWrapper {
 		symbol.Flags = lateccSymbolWrapper
 	}
@@ -118,7 +123,7 @@ func lateccDescribe(symbol lateccRef, f funcInfo, counted int32) {
 		call := lateccInlinedCall(f, i)
 		if seen := &recent[uint32(call.nameOff)%uint32(len(recent))]; *seen != call.nameOff && (call.nameOff != counted || f.funcID != abi.FuncIDWrapper) {
 			*seen = call.nameOff
-			lateccFlagSymbol(lateccSymbolOf(call.lateccSource(f), lateccCoarse), lateccSymbolInlined)
+			lateccFlagSymbol(lateccSymbolOf(f, call.lateccSource(f), lateccCoarse), lateccSymbolInlined)
 		}
 	}
 }

@@ -15,6 +15,7 @@ import (
 
 	"latecc/cmd/internal/base/cli"
 	"latecc/cmd/internal/build/target"
+	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/recording"
 )
 
@@ -34,6 +35,8 @@ program's standard output goes to standard error.`,
 		view.register(flags)
 		var timer timer
 		timer.register(flags)
+		var options profile.Options
+		registerProfile(flags, &options)
 		mode := flags.String("mode", "", "the `mode`: auto, full or count; the default is $LATECC_MODE, or auto")
 		var timed string
 		registerTime(flags, &timed, "in place of $LATECC_TIME")
@@ -54,12 +57,12 @@ program's standard output goes to standard error.`,
 			if err := errors.Join(completeTarget(&t, call), view.check()); err != nil {
 				return err
 			}
-			return runAndReport(ctx, call, &t, settings, &timer, &view)
+			return runAndReport(ctx, call, &t, settings, &timer, options, &view)
 		}
 	},
 }
 
-func runAndReport(ctx context.Context, call *cli.Call, t *target.Target, settings []string, timer *timer, view *view) error {
+func runAndReport(ctx context.Context, call *cli.Call, t *target.Target, settings []string, timer *timer, options profile.Options, view *view) error {
 	// Ctrl-C reaches the go command and the program by itself.
 	interrupts := make(chan os.Signal, 1)
 	signal.Notify(interrupts, os.Interrupt, syscall.SIGTERM)
@@ -101,7 +104,7 @@ func runAndReport(ctx context.Context, call *cli.Call, t *target.Target, setting
 	if err != nil {
 		return err
 	}
-	if err := view.show(call, buildProfile(call, run)); err != nil {
+	if err := view.show(call, withWarningsShown(call, options.Build(run...))); err != nil {
 		return err
 	}
 	if failure != nil {

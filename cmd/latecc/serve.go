@@ -35,6 +35,7 @@ again for each request, so serving one outlasts restarts.
 		var of subject
 		var server serve.Server
 		of.register(flags)
+		registerProfile(flags, &server.Options)
 		registerTime(flags, &server.Time, "for as long as serve runs")
 		address := flags.String("addr", "localhost:7070", "listen on this `host:port`; port 0 takes a free one")
 		withSource := flags.Bool("source", true, "put source lines in the page")

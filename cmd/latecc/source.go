@@ -63,14 +63,16 @@ func (s *subject) paths(call *cli.Call) ([]string, error) {
 // A source turns REC arguments into a profile.
 type source struct {
 	subject
-	window time.Duration
-	timed  string
-	timer  timer
+	window  time.Duration
+	timed   string
+	timer   timer
+	options profile.Options
 }
 
 func (s *source) register(flags *flag.FlagSet) {
 	s.subject.register(flags)
 	s.timer.register(flags)
+	registerProfile(flags, &s.options)
 	registerTime(flags, &s.timed, "during the window of -for")
 	flags.Func("for", "watch the running process for this `duration`, such as 30s, and cover only that", func(text string) (err error) {
 		if s.window, err = time.ParseDuration(text); err != nil || s.window <= 0 {
@@ -102,7 +104,7 @@ func (s *source) load(ctx context.Context, call *cli.Call) (*profile.Profile, er
 	if err != nil {
 		return nil, err
 	}
-	return buildProfile(call, recordings), nil
+	return withWarningsShown(call, s.options.Build(recordings...)), nil
 }
 
 func (s *source) watch(ctx context.Context, call *cli.Call, finder recording.Finder, paths []string) (*profile.Profile, error) {
@@ -113,7 +115,7 @@ func (s *source) watch(ctx context.Context, call *cli.Call, finder recording.Fin
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	eraseProgress := func() {}
-	p, err := live.Window{Length: s.window, Raise: s.raise, Slowest: true, Time: s.timed, Opened: func() {
+	p, err := live.Window{Length: s.window, Raise: s.raise, Slowest: true, Time: s.timed, Options: s.options, Opened: func() {
 		who := live.Name(processes[0])
 		if len(processes) > 1 {
 			who += fmt.Sprintf(" and %d more", len(processes)-1)
@@ -128,11 +130,7 @@ func (s *source) watch(ctx context.Context, call *cli.Call, finder recording.Fin
 	return withWarningsShown(call, p), nil
 }
 
-// buildProfile also tells the user the profile's caveats.
-func buildProfile(call *cli.Call, recordings []*recording.Recording) *profile.Profile {
-	return withWarningsShown(call, profile.Build(recordings...))
-}
-
+// withWarningsShown tells the user the profile's caveats.
 func withWarningsShown(call *cli.Call, p *profile.Profile) *profile.Profile {
 	for _, warning := range p.Warnings {
 		call.Warn(warning)

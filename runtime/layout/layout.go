@@ -207,7 +207,8 @@ type Symbol struct {
 	StartLine int32
 	Flags     uint32
 	Function  Ref // if it has probes and was called
-	_         uint32
+	// LinkName is set for a closure that inlining has copied. Name is then its original's.
+	LinkName Ref
 }
 
 // Symbol.Flags.

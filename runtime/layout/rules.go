@@ -39,8 +39,9 @@ func ClassOf(kind Wait) Wait {
 }
 
 // NamesInclude reports whether one of some comma-separated names stands for a
-// linker symbol. Names are spelled as in tracebacks, and * matches anything.
+// linker symbol. Names are spelled as in tracebacks or with an instance's shapes, and * matches anything.
 func NamesInclude(names, symbol string) bool {
+	const shapes = "[go.shape."
 	for start, end := 0, 0; end <= len(names); end++ {
 		if end < len(names) && names[end] != ',' {
 			continue
@@ -52,7 +53,13 @@ func NamesInclude(names, symbol string) bool {
 		for name != "" && name[len(name)-1] == ' ' {
 			name = name[:len(name)-1]
 		}
-		if name != "" && nameMatches(name, symbol) {
+		shorthand := "..."
+		for i := 0; i+len(shapes) <= len(name); i++ {
+			if name[i:i+len(shapes)] == shapes {
+				shorthand = ""
+			}
+		}
+		if name != "" && nameMatches(name, symbol, shorthand) {
 			return true
 		}
 		start = end + 1
@@ -60,12 +67,12 @@ func NamesInclude(names, symbol string) bool {
 	return false
 }
 
-func nameMatches(name, symbol string) bool {
-	// A traceback has three dots for all that is in a generic instance's brackets.
+// nameMatches takes the symbol with shorthand for all that is in a generic instance's brackets, unless that is empty.
+func nameMatches(name, symbol, shorthand string) bool {
 	head, dots, tail := symbol, "", ""
-	for i := 0; i < len(symbol); i++ {
+	for i := 0; i < len(symbol) && shorthand != ""; i++ {
 		if symbol[i] == '[' && dots == "" {
-			head, dots = symbol[:i+1], "..."
+			head, dots = symbol[:i+1], shorthand
 		} else if symbol[i] == ']' && dots != "" {
 			tail = symbol[i:]
 		}

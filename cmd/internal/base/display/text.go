@@ -2,6 +2,7 @@
 package display
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -99,8 +100,31 @@ func Estimate(value string, estimated bool) string {
 
 // JSON writes a result for scripts.
 func JSON[Result any](w io.Writer, result Result) error {
-	encoder := json.NewEncoder(w)
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
 	encoder.SetIndent("", " ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(result)
+	if err := encoder.Encode(result); err != nil {
+		return err
+	}
+	_, err := w.Write(EscapeControls(encoded.Bytes()))
+	return err
+}
+
+// Steers reports whether a character can steer a terminal, or turn text around.
+func Steers(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
+
+// EscapeControls escapes those of such characters that JSON lets stand in a string.
+func EscapeControls(encoded []byte) []byte {
+	var out []byte
+	for {
+		at := bytes.IndexFunc(encoded, func(r rune) bool { return r > '~' && Steers(r) })
+		if at < 0 && out == nil {
+			return encoded
+		} else if at < 0 {
+			return append(out, encoded...)
+		}
+		r, size := utf8.DecodeRune(encoded[at:])
+		out, encoded = fmt.Appendf(out, `%s\u%04x`, encoded[:at], r), encoded[at+size:]
+	}
 }

@@ -19,6 +19,7 @@ type hook struct {
 	directive string
 	target    string // a function or a struct
 	receiver  string // the type that the function is a method of, if any
+	several   bool   // target is the start of their names
 	where     string // start, end, before, within or after
 	anchor    string
 	code      string
@@ -57,7 +58,7 @@ func readHooks(pkg string) (hookSet, error) {
 				if method := strings.Split(h.target, "."); len(method) == 3 {
 					in, h.receiver, h.target = method[0], "*"+method[1], method[2]
 				}
-				if in == pkg {
+				if h.target, h.several = strings.CutSuffix(h.target, "*"); in == pkg {
 					hooks = append(hooks, h)
 				}
 			}
@@ -116,6 +117,9 @@ func (h *hook) declaration() string {
 	if h.receiver != "" {
 		return h.receiver + ") " + h.target + "("
 	}
+	if h.several {
+		return "func " + h.target
+	}
 	return "func " + h.target + "("
 }
 
@@ -127,7 +131,7 @@ func (h *hook) placesIn(file *ast.File, text func(ast.Node) string) (places []to
 			if decl.Recv != nil {
 				receiver = text(decl.Recv.List[0].Type)
 			}
-			if h.where != "after" && receiver == h.receiver && decl.Body != nil && decl.Name.Name == h.target {
+			if h.where != "after" && receiver == h.receiver && decl.Body != nil && (decl.Name.Name == h.target || h.several && strings.HasPrefix(decl.Name.Name, h.target)) {
 				places = append(places, h.placesInBody(decl.Body, text)...)
 			}
 		case *ast.GenDecl:
@@ -175,7 +179,7 @@ func (h *hook) placesInStruct(spec *ast.TypeSpec, text func(ast.Node) string) (p
 
 func (hooks hookSet) checkAllPlaced() error {
 	for _, h := range hooks {
-		if h.placed != 1 {
+		if h.placed == 0 || h.placed > 1 && !h.several {
 			return &MissingPlaceError{Directive: h.directive, Found: h.placed}
 		}
 	}

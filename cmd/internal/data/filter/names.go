@@ -3,6 +3,7 @@ package filter
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"latecc/cmd/internal/base/display"
@@ -11,10 +12,15 @@ import (
 )
 
 // NamePattern compiles a regular expression for function names. A name that was
-// pasted from a table works too: (*T) and [...] stand for themselves.
+// pasted from a table works too: (*T), [...] and an instance's shapes stand for themselves.
 func NamePattern(text string) (*regexp.Regexp, error) {
+	const placeholder = "\x00"
+	var shapes string
+	if open, end := strings.Index(text, "[go.shape."), strings.LastIndexByte(text, ']'); open >= 0 && end > open && !strings.HasSuffix(text[:open], `\`) {
+		text, shapes = text[:open]+placeholder+text[end+1:], regexp.QuoteMeta(text[open:end+1])
+	}
 	text = regexp.MustCompile(`(^|[^\\])\(\*([^()]*)\)`).ReplaceAllString(text, `$1\(\*$2\)`)
-	return regexp.Compile(strings.ReplaceAll(text, "[...]", `\[\.\.\.\]`))
+	return regexp.Compile(strings.NewReplacer("[...]", `\[\.\.\.\]`, placeholder, shapes).Replace(text))
 }
 
 // PackagePattern compiles comma-separated import paths, in which ... stands for anything.
@@ -35,8 +41,14 @@ func FindFunction(p *profile.Profile, name string) (*profile.Function, error) {
 	if f := p.Function(name); f != nil {
 		return f, nil
 	}
+	// Tracebacks, and other profilers, name each copy of a closure apart.
+	for _, f := range p.Functions {
+		if slices.Contains(f.Symbols, name) {
+			return f, nil
+		}
+	}
 	var all, byEnd, byPattern []string
-	pattern, patternErr := regexp.Compile(name)
+	pattern, patternErr := NamePattern(name)
 	for _, s := range p.Summaries() {
 		all = append(all, s.Name)
 		if strings.HasSuffix(s.Name, "."+name) || strings.HasSuffix(s.Name, "/"+name) {

@@ -24,7 +24,8 @@ type Window struct {
 	// only those are known that are also the slowest ever.
 	Slowest bool
 	// Time names functions whose every call is timed meanwhile, as in LATECC_TIME.
-	Time string
+	Time    string
+	Options profile.Options
 	// Opened, if set, is called once every process has had its first reading.
 	Opened func()
 }
@@ -66,7 +67,7 @@ func (w Window) Watch(ctx context.Context, processes recording.Run) (*profile.Pr
 			caveats = append(caveats, "a child process is left out: "+err.Error())
 		}
 	}
-	p := profile.Build(recordings...)
+	p := w.Options.Build(recordings...)
 	p.Warnings = append(slices.Compact(caveats), p.Warnings...)
 	return p, nil
 }

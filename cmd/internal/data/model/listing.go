@@ -124,18 +124,34 @@ func (l *Lister) Costs(f *profile.Function) Listing {
 // Listing returns the source of f. Of a long function it has only the lines
 // that cost something, and those around them.
 func (l *Lister) Listing(f *profile.Function) Listing {
-	listing := l.listing(f, l.sources.File)
-	if file := l.sources.File(f.File); file == nil {
-		listing.Note = "the source was not found; for a -trimpath build, run latecc inside the module"
-	} else if file.Changed {
-		listing.Note = "the file has changed since the run, so lines may be out of place"
+	read := func(name string) *sourcefile.File { return l.sources.File(f, name) }
+	listing, found := l.listing(f, read), read(f.File) != nil
+	if found {
+		listing.Note = read(f.File).Caveat
+	}
+	for _, line := range listing.Lines {
+		if line.Text != nil {
+			listing.Note, found = cmp.Or(listing.Note, read(line.File).Caveat), true
+		}
+	}
+	if !found {
+		listing.Note = "the source was not found; run latecc inside the module, or say where it is with -source_path and -trim_path"
 	}
 	return listing
 }
 
 func (l *Lister) listing(f *profile.Function, read func(name string) *sourcefile.File) Listing {
 	positions := slices.Collect(maps.Keys(l.costs[f.ID]))
-	if file := read(f.File); file != nil {
+	// What a generator read, such as a grammar, has no braces to go by, and one action can be far from the next.
+	const around = 2
+	for _, at := range slices.Clone(positions) {
+		if file := read(cmp.Or(at.file, f.File)); file != nil && at.line > 0 && (at.file != "" || !file.IsGo) {
+			for n := max(at.line-around, 1); n <= min(at.line+around, len(file.Lines)); n++ {
+				positions = append(positions, position{at.file, n})
+			}
+		}
+	}
+	if file := read(f.File); file != nil && file.IsGo {
 		positions = append(positions, l.context(f, file)...)
 	}
 	slices.SortFunc(positions, func(a, b position) int { return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.line, b.line)) })

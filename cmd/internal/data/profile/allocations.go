@@ -12,15 +12,10 @@ import (
 // addAllocations scales the heap samples as Go's own profile does, and likewise
 // gives them to the first frame outside the runtime.
 func (b *builder) addAllocations(r *recording.Recording) {
-	// At the usual rate, the chance of no sample in this much is one in ten million.
-	const surelySampled = 8 << 20
-	if r.Heap.Bytes > surelySampled && !slices.ContainsFunc(r.Samples, isAllocation) {
-		b.AllocationsUnknown = true
-		b.warn("allocations are unknown: a process took no heap samples; it may set runtime.MemProfileRate, or run with GODEBUG=memprofilerate=0")
-	}
+	var bytes float64
 	for i := range r.Samples {
 		sample := &r.Samples[i]
-		if !isAllocation(*sample) || sample.Count == 0 {
+		if sample.Kind != layout.SampleAllocation || sample.Count == 0 {
 			continue
 		}
 		objects, size := float64(sample.Count), float64(sample.Size)
@@ -28,18 +23,33 @@ func (b *builder) addAllocations(r *recording.Recording) {
 		if rate := sample.Amount / objects; rate > 1 && size > 0 {
 			objects /= -math.Expm1(-size / rate)
 		}
-		stack := b.join(sample.Location)
-		for s := range stack.Frames() {
-			if name := s.Function.Name; !strings.HasPrefix(name, "runtime.") && !strings.HasPrefix(name, "internal/runtime/") {
-				stack = s
-				break
-			}
-		}
+		bytes += objects * size
 		b.Entries = append(b.Entries, Entry{
-			Stack: stack, Labels: sample.Labels,
+			Stack: allocator(b.join(sample.Location)), Labels: sample.Labels,
 			Values: Values{AllocatedObjects: objects, AllocatedBytes: objects * size}, Wait: layout.NoWait,
 		})
 	}
+	// At the usual rate, the chance of samples for under an eighth of this much is two in a million.
+	// Earlier formats have none of what the runtime allocated for itself.
+	const surelySampled = 8 << 20
+	if r.Heap.Bytes > surelySampled && (bytes == 0 || r.WaitsHaveStacks && bytes < float64(r.Heap.Bytes)/8) {
+		b.AllocationsUnknown = true
+		b.warn("allocations are unknown: a process took no heap samples of most of them; it may set runtime.MemProfileRate, or run with GODEBUG=memprofilerate=0")
+	}
 }
 
-func isAllocation(s recording.Sample) bool { return s.Kind == layout.SampleAllocation }
+// allocator returns the first frame outside the runtime, or for one of the runtime's own
+// allocations the first outside the code that every allocation goes through.
+func allocator(stack *Stack) *Stack {
+	for _, skipped := range [][]string{
+		{"runtime.", "internal/runtime/"},
+		{"runtime.mProf_Malloc", "runtime.profilealloc", "runtime.mallocgc", "runtime.newobject", "runtime.newarray", "runtime.makeslice"},
+	} {
+		for s := range stack.Frames() {
+			if !slices.ContainsFunc(skipped, func(prefix string) bool { return strings.HasPrefix(s.Function.Name, prefix) }) {
+				return s
+			}
+		}
+	}
+	return stack
+}

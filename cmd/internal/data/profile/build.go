@@ -9,9 +9,19 @@ import (
 )
 
 // Build merges recordings into one profile.
-func Build(recordings ...*recording.Recording) *Profile {
+func Build(recordings ...*recording.Recording) *Profile { return Options{}.Build(recordings...) }
+
+// Options are what a user may ask of a profile.
+type Options struct {
+	// Instances keeps those of a generic function apart, under the linker's names for their shapes.
+	Instances    bool
+	SourceSearch SourceSearch
+}
+
+// Build is the function Build, with these options.
+func (options Options) Build(recordings ...*recording.Recording) *Profile {
 	b := &builder{
-		Profile:    &Profile{WaitsHaveStacks: true},
+		Profile:    &Profile{Options: options, WaitsHaveStacks: true},
 		byName:     map[string]*Function{},
 		bySymbol:   map[*recording.Symbol]*Function{},
 		stackTable: stackTable{frames: map[Frame]*Frame{}, farCallees: map[stackKey]stackRef{}},
@@ -20,6 +30,7 @@ func Build(recordings ...*recording.Recording) *Profile {
 	b.Stacks = make([]*Stack, 0, likelyStacks(recordings))
 	for _, r := range recordings {
 		b.sites, b.converted = map[*recording.Frame][]*Frame{}, make([]stackRef, len(r.Calls))
+		b.folders = newPackageFolders(r)
 		b.Processes = append(b.Processes, r.Process)
 		b.Timed, b.WaitsHaveStacks = b.Timed || r.Timed, b.WaitsHaveStacks && r.WaitsHaveStacks
 		b.addCounts(r)
@@ -27,7 +38,7 @@ func Build(recordings ...*recording.Recording) *Profile {
 		b.Benchmarks, b.TimedParts = append(b.Benchmarks, r.Benchmarks...), r.TimedPart
 		b.addTime(r)
 		for _, symbol := range r.Symbols {
-			if f := b.byName[TracebackName(symbol.Name)]; f != nil && symbol.Inlined && !symbol.Wrapper {
+			if f := b.byName[b.spell(symbol.Name)]; f != nil && symbol.Inlined && !symbol.Wrapper {
 				f.ranInlined = true
 			}
 		}
@@ -48,6 +59,7 @@ type builder struct {
 	byName   map[string]*Function
 	bySymbol map[*recording.Symbol]*Function
 	stackTable
+	folders   packageFolders
 	longWaits []SlowCall
 	sorting   []keyedRegion // kept for reuse
 	// callsPerWeight turns a Call's weight into calls, in the recording that is being added.
@@ -81,6 +93,14 @@ func TracebackName(symbol string) string {
 	return symbol[:open] + "[...]" + symbol[end+1:]
 }
 
+// spell returns the name of a symbol's function.
+func (options Options) spell(symbol string) string {
+	if options.Instances {
+		return symbol
+	}
+	return TracebackName(symbol)
+}
+
 func (b *builder) named(name string) *Function {
 	f := b.byName[name]
 	if f == nil {
@@ -93,10 +113,10 @@ func (b *builder) named(name string) *Function {
 func (b *builder) function(symbol *recording.Symbol) *Function {
 	f := b.bySymbol[symbol]
 	if f == nil {
-		f = b.named(TracebackName(symbol.Name))
+		f = b.named(b.spell(symbol.Name))
 		f.StartLine, b.bySymbol[symbol] = symbol.StartLine, f
-		if !slices.Contains(f.Symbols[:min(len(f.Symbols), 256)], symbol.Name) {
-			f.Symbols = append(f.Symbols, symbol.Name)
+		if name := cmp.Or(symbol.LinkName, symbol.Name); !slices.Contains(f.Symbols[:min(len(f.Symbols), 256)], name) {
+			f.Symbols = append(f.Symbols, name)
 		}
 	}
 	return f

@@ -34,7 +34,7 @@ func (b *builder) addCounts(r *recording.Recording) {
 	for i := range r.Tallies {
 		tally := &r.Tallies[i]
 		f, d, calls := b.function(tally.Symbol), draws[tally.Symbol], float64(tally.Count)
-		f.Probed, f.ranCompiled, f.File = true, true, cmp.Or(tally.File, f.File)
+		f.Probed, f.ranCompiled, f.File = true, true, cmp.Or(b.folders.resolve(f.Name, tally.File), f.File)
 		f.opaque = f.opaque || !tally.Symbol.PureLeaf
 		f.unplaced = f.unplaced || d != drawn{weight: calls}
 		f.Calls += tally.Count

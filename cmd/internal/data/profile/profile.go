@@ -15,6 +15,7 @@ import (
 
 // A Profile is one or more processes, merged by function name.
 type Profile struct {
+	Options
 	Processes []recording.Process
 	// Wall is the time during which any of the processes ran.
 	Wall float64
@@ -90,7 +91,8 @@ const (
 	AlwaysInlined Inlining = "always"
 )
 
-// A Function is named as in Go's tracebacks, so generic instances are one.
+// A Function is named as in Go's tracebacks, so generic instances are one unless the
+// Options say otherwise. So are the copies of a closure.
 type Function struct {
 	ID        int
 	Name      string
@@ -109,6 +111,8 @@ type Function struct {
 	Slowest            []SlowCall // longest first
 
 	ranInlined, ranCompiled bool
+	// nearestLine is how far after its start the line is that gave it its File.
+	nearestLine uint
 	// body is its frame at no line in particular.
 	body *Frame
 	// openBefore is the calls that were under way as a window began.
@@ -138,8 +142,10 @@ func (f *Function) AlwaysTimed() bool { return f.Probed && f.Timed >= f.Calls }
 func (f *Function) CallersExact() bool { return f.AlwaysTimed() || f.Probed && !f.unplaced }
 
 // Package returns the import path in the function's name.
-func (f *Function) Package() string {
-	name, _, _ := strings.Cut(f.Name, "[")
+func (f *Function) Package() string { return packageOf(f.Name) }
+
+func packageOf(symbol string) string {
+	name, _, _ := strings.Cut(symbol, "[")
 	start := strings.LastIndexByte(name, '/') + 1
 	if dot := strings.IndexByte(name[start:], '.'); dot >= 0 {
 		return strings.ReplaceAll(name[:start+dot], "%2e", ".")

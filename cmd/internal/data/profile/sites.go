@@ -32,16 +32,17 @@ func (b *builder) addWork(recordings []*recording.Recording) {
 	b.Work = &Work{Exact: true, lines: map[*Function]*lineTable{}}
 	w := workBuilder{builder: b, sites: map[siteKey]*Site{}, partial: map[string]bool{}}
 	for _, r := range recordings {
+		b.folders = newPackageFolders(r)
 		for i := range r.Blocks {
 			w.addCompiled(&r.Blocks[i])
 		}
 		for _, symbol := range r.Symbols {
-			if f := b.byName[TracebackName(symbol.Name)]; f != nil && f.StartLine == 0 && !symbol.Wrapper {
+			if f := b.byName[w.spell(symbol.Name)]; f != nil && f.StartLine == 0 && !symbol.Wrapper {
 				f.StartLine = symbol.StartLine
 			}
 		}
 		for _, name := range r.Uncounted {
-			w.partial[TracebackName(name)] = true
+			w.partial[w.spell(name)] = true
 		}
 		b.Work.Exact = b.Work.Exact && !r.Alive
 	}
@@ -100,7 +101,7 @@ func (w *workBuilder) addCompiled(blocks *recording.Blocks) {
 		c.compiled = w.function(blocks.Symbol)
 	} else if target := slices.IndexFunc(c.Copies, func(in blockmap.Copy) bool { return !in.Wrapper }); target >= 0 {
 		// The runtime could not name what the wrapper's probes count, so those calls are in no other figure.
-		c.compiled = w.named(TracebackName(c.Copies[target].Name))
+		c.compiled = w.named(w.spell(c.Copies[target].Name))
 		c.compiled.Work.InlinedCalls.Add(Count{N: blocks.Counts.Entries})
 		c.compiled.ranInlined = true
 	} else {
@@ -123,7 +124,7 @@ func (w *workBuilder) addCompiled(blocks *recording.Blocks) {
 // isCompiled reports whether a copy is the function whose calls the probes count. In a
 // wrapper that is the one that is inlined into it.
 func (c *compiledWork) isCompiled(index int) bool {
-	if c.Copies[index].Wrapper || index > 0 && TracebackName(c.Copies[index].Name) != c.compiled.Name {
+	if c.Copies[index].Wrapper || index > 0 && c.spell(c.Copies[index].Name) != c.compiled.Name {
 		return false
 	}
 	for index > 0 {
@@ -146,13 +147,13 @@ func (c *compiledWork) site(index int) *Site {
 		return c.converted[index]
 	case in.Wrapper:
 	case !c.isCompiled(at.Copy):
-		key = siteKey{Frame{Function: c.named(TracebackName(in.Name)), Inlined: true}, c.site(in.At)}
+		key = siteKey{Frame{Function: c.named(c.spell(in.Name)), Inlined: true}, c.site(in.At)}
 		c.partial[key.Function.Name] = c.partial[key.Function.Name] || in.Unprobed
 		fallthrough
 	default:
 		if c.inSource(index) {
-			key.File, key.Line = at.File, at.Line
-			key.Function.File = cmp.Or(key.Function.File, at.File)
+			key.File, key.Line = c.folders.resolve(key.Function.Name, at.File), at.Line
+			key.Function.File = cmp.Or(key.Function.File, key.File)
 		}
 	}
 	if c.sites[key] == nil {
@@ -184,7 +185,7 @@ func (c *compiledWork) addInlinedCalls(solved *flow.Solution) {
 	c.eachMark(solved, blockmap.InlinedCall, func(index int, times Count) { c.calls[index].Add(times) })
 	for index, in := range c.Copies {
 		if times := c.calls[index]; index > 0 && !in.Wrapper && !c.isCompiled(index) && times != (Count{}) {
-			callee := c.named(TracebackName(in.Name))
+			callee := c.named(c.spell(in.Name))
 			callee.Work.InlinedCalls.Add(times)
 			callee.Work.Counted, callee.ranInlined = true, true
 			c.partial[callee.Name] = c.partial[callee.Name] || in.Unprobed
@@ -219,7 +220,7 @@ func (c *compiledWork) addLines(solved *flow.Solution) {
 		case c.isCompiled(index):
 			tables[index] = c.Work.tableOf(c.compiled)
 		case !in.Wrapper && (ran[index] || c.calls[index] != Count{}):
-			tables[index] = c.Work.tableOf(c.named(TracebackName(in.Name)))
+			tables[index] = c.Work.tableOf(c.named(c.spell(in.Name)))
 		default:
 			continue
 		}
@@ -230,7 +231,7 @@ func (c *compiledWork) addLines(solved *flow.Solution) {
 		if l == nil || l.Count == nil || tables[at.Copy] == nil || !c.inSource(index) {
 			continue
 		}
-		l.File, l.Line = at.File, at.Line
+		l.File, l.Line = c.folders.resolve(c.Copies[at.Copy].Name, at.File), at.Line
 		if tables[at.Copy].add(l); *l.Count != (Count{}) {
 			site := c.site(index)
 			addCounts(&site.Count, &site.Iterations, &site.Branches, l)
@@ -250,7 +251,7 @@ func (c *compiledWork) addRun(run blockmap.Run, times Count) {
 	}
 	call := SiteCall{Count: times}
 	if run.Callee != "" {
-		call.Callee = c.named(TracebackName(run.Callee))
+		call.Callee = c.named(c.spell(run.Callee))
 		call.Callee.Work.called = true
 	}
 	addCall(&site.Calls, call)

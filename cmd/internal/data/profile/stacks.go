@@ -1,7 +1,6 @@
 package profile
 
 import (
-	"cmp"
 	"slices"
 
 	"latecc/cmd/internal/data/recording"
@@ -128,8 +127,9 @@ func (b *builder) framesOf(site *recording.Stack) (frames []*Frame) {
 		f, inlined := b.function(frame.Symbol), frame.Symbol != compiled
 		compiled = nil
 		f.ranInlined, f.ranCompiled = f.ranInlined || inlined, f.ranCompiled || !inlined
-		f.File = cmp.Or(f.File, frame.File)
-		frames = append(frames, b.frame(Frame{Function: f, File: frame.File, Line: frame.Line, Inlined: inlined}))
+		file := b.folders.resolve(f.Name, frame.File)
+		f.noteLine(file, frame.Line)
+		frames = append(frames, b.frame(Frame{Function: f, File: file, Line: frame.Line, Inlined: inlined}))
 	}
 	return frames
 }

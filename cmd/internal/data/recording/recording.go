@@ -87,8 +87,10 @@ type Costs struct {
 
 // A Symbol is a function, or one instance of a generic one.
 type Symbol struct {
-	ID                         layout.Ref
-	Name                       string
+	ID   layout.Ref
+	Name string
+	// LinkName is set for a closure that inlining has copied. Name is then its original's.
+	LinkName                   string
 	StartLine                  int
 	Wrapper, Inlined, PureLeaf bool
 	// Probed says that it was called through probes of its own.

@@ -4,8 +4,10 @@ import (
 	"encoding/binary"
 	"fmt"
 	"iter"
+	"unicode/utf8"
 	"unsafe"
 
+	"latecc/cmd/internal/base/display"
 	"latecc/runtime/layout"
 )
 
@@ -158,6 +160,9 @@ func (d *decoder) symbol(ref layout.Ref) *Symbol {
 		PureLeaf: raw.Flags&layout.SymbolPureLeaf != 0,
 		Probed:   raw.Function != 0,
 	}
+	if d.header.Version >= 3 {
+		s.LinkName = d.text(raw.LinkName)
+	}
 	d.symbols[ref] = s
 	return s
 }
@@ -229,7 +234,7 @@ func (d *decoder) labels(ref layout.Ref) *LabelSet {
 	var words []string
 	for rest := d.text(ref); len(rest) >= 2; {
 		end := min(2+int(binary.LittleEndian.Uint16([]byte(rest[:2]))), len(rest))
-		words, rest = append(words, rest[2:end]), rest[end:]
+		words, rest = append(words, labelText(rest[2:end])), rest[end:]
 	}
 	set := &LabelSet{ID: ref}
 	for ; len(words) >= 2; words = words[2:] {
@@ -237,4 +242,23 @@ func (d *decoder) labels(ref layout.Ref) *LabelSet {
 	}
 	d.labelSets[ref] = set
 	return set
+}
+
+// labelText marks a key or value that the runtime has cut, and spells out what is not
+// UTF-8, so that labels that differ still do in JSON.
+func labelText(text string) string {
+	if len(text) == layout.MaxLabelBytes {
+		// The cut may have split a character.
+		for end := len(text) - 1; end > len(text)-utf8.UTFMax; end-- {
+			if utf8.RuneStart(text[end]) && !utf8.FullRuneInString(text[end:]) {
+				text = text[:end]
+				break
+			}
+		}
+		text += "…"
+	}
+	if !utf8.ValidString(text) {
+		return display.Clean(text)
+	}
+	return text
 }

@@ -4,14 +4,12 @@ package sourcefile
 import (
 	"io"
 	"os"
-	"os/exec"
+	"path"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
-	"sync"
 	"time"
-
-	"golang.org/x/mod/modfile"
-	"golang.org/x/mod/module"
 
 	"latecc/cmd/internal/data/profile"
 )
@@ -19,94 +17,149 @@ import (
 // maxSourceSize is well above the largest generated files in common use.
 const maxSourceSize = 32 << 20
 
-// A Finder reads the files that a profile names. A recording may come from
-// anywhere, so nothing is read that does not look like Go source.
+// A Finder reads the files that a profile names. A recording may come from anywhere,
+// so nothing is read but Go source, and what that names in a //line directive.
 type Finder struct {
 	started time.Time
-	// modules maps a module's path to its folder, for -trimpath builds.
-	modules map[string]string
-	goEnv   func() (goroot, moduleCache string)
+	search  profile.SourceSearch
+	modules *modules
 	files   map[string]*File
+	// directed holds, by folder, the files that its //line directives name.
+	directed map[string][]string
 }
 
 // A File is the text of one source file.
 type File struct {
 	Lines []string
-	// Changed says that the file is newer than the run.
-	Changed bool
+	// IsGo says that it is Go or assembly, and not the input of a generator.
+	IsGo bool
+	// Caveat says why the text may not be what was compiled.
+	Caveat string
 }
 
-// NewFinder looks in the modules where p ran, and in the current one.
+// NewFinder looks where p says, in the modules where it ran, and in the current one.
 func NewFinder(p *profile.Profile) *Finder {
-	s := &Finder{started: p.Processes[0].Started, modules: map[string]string{}, files: map[string]*File{}}
-	for _, process := range p.Processes {
-		s.addModuleAround(process.Directory)
-	}
-	if dir, err := os.Getwd(); err == nil {
-		s.addModuleAround(dir)
-	}
-	s.goEnv = sync.OnceValues(func() (string, string) {
-		output, _ := exec.Command("go", "env", "GOROOT", "GOMODCACHE").Output() // without go, its sources are just missing
-		goroot, cache, _ := strings.Cut(strings.TrimSpace(string(output)), "\n")
-		return goroot, cache
-	})
-	return s
-}
-
-func (s *Finder) addModuleAround(dir string) {
-	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if text, _, ok := readRegular(filepath.Join(dir, "go.mod")); ok {
-			s.modules[modfile.ModulePath(text)] = dir
-			return
-		}
+	return &Finder{
+		started: p.Processes[0].Started, search: p.SourceSearch, modules: newModules(p),
+		files: map[string]*File{}, directed: map[string][]string{},
 	}
 }
 
-// File returns nil for a file that cannot be shown.
-func (s *Finder) File(name string) *File {
-	if file, ok := s.files[name]; ok {
-		return file
+// File returns a file that has lines of f, or nil if that cannot be shown.
+func (s *Finder) File(f *profile.Function, name string) *File {
+	key := f.Package() + "\n" + name
+	file, known := s.files[key]
+	if !known {
+		file = s.read(f, name)
+		s.files[key] = file
 	}
-	s.files[name] = nil
-	for _, path := range s.candidates(name) {
-		path, err := filepath.EvalSymlinks(path)
-		if suffix := filepath.Ext(path); err != nil || suffix != ".go" && suffix != ".s" {
+	return file
+}
+
+func (s *Finder) read(f *profile.Function, name string) *File {
+	for _, at := range s.candidates(f, name) {
+		real, err := filepath.EvalSymlinks(at.path)
+		if err != nil || !isGo(real) && !s.isDirected(f, real) {
 			continue
 		}
-		if text, modified, ok := readRegular(path); ok {
-			lines := strings.Split(strings.ReplaceAll(string(text), "\r\n", "\n"), "\n")
-			s.files[name] = &File{Lines: lines, Changed: filepath.IsAbs(name) && modified.After(s.started)}
-			break
+		text, modified, ok := readRegular(real)
+		if !ok {
+			continue
 		}
+		file := &File{Lines: strings.Split(strings.ReplaceAll(string(text), "\r\n", "\n"), "\n"), IsGo: isGo(real), Caveat: at.caveat}
+		if !at.released && modified.After(s.started) {
+			file.Caveat = "the file has changed since the run, so lines may be out of place"
+		}
+		return file
 	}
-	return s.files[name]
+	return nil
 }
 
-// candidates undoes -trimpath, which starts a name with its module or its package in GOROOT.
-func (s *Finder) candidates(name string) (paths []string) {
-	if filepath.IsAbs(name) {
-		return []string{name}
-	}
-	if !filepath.IsLocal(name) {
+func isGo(name string) bool { return filepath.Ext(name) == ".go" || filepath.Ext(name) == ".s" }
+
+// A candidate is where a file may be.
+type candidate struct {
+	path string
+	// released says that the file is part of a version, so that its age means nothing.
+	released bool
+	caveat   string
+}
+
+// candidates are in order: what the user asked for, the recorded path, and what follows from the build.
+func (s *Finder) candidates(f *profile.Function, name string) []candidate {
+	found := s.searched(name)
+	switch {
+	case name == "":
 		return nil
+	case path.IsAbs(name) || filepath.IsAbs(name):
+		return slices.Concat(found, []candidate{{path: name}}, s.modules.locate(s.modules.trim(name)))
+	case strings.HasPrefix(name, "./"):
+		found = append(found, candidate{path: name}) // a file named on go's command line
 	}
-	for path, dir := range s.modules {
-		if rest, ok := strings.CutPrefix(name, path+"/"); ok {
-			paths = append(paths, filepath.Join(dir, rest))
+	// Failing all else, it is from a //line directive in a package whose folder no other file gave away.
+	return slices.Concat(found, s.modules.locate(name), s.modules.locate(path.Join(s.modules.importPath(f), name)))
+}
+
+// searched follows pprof's rules for -source_path and -trim_path.
+func (s *Finder) searched(name string) (found []candidate) {
+	folders, prefixes := s.search.Folders, s.search.Prefixes
+	if len(folders) == 0 && len(prefixes) > 0 {
+		folders = []string{"."}
+	}
+	for _, folder := range folders {
+		folder, _ = filepath.Abs(folder) // without a working directory nothing is found
+		rest := name
+		if _, after, ok := strings.Cut("/"+name, "/"+filepath.Base(folder)+"/"); ok && len(prefixes) == 0 {
+			rest = after
+		}
+		for _, prefix := range prefixes {
+			if after, ok := strings.CutPrefix(name, strings.TrimSuffix(filepath.ToSlash(prefix), "/")+"/"); ok {
+				rest = after
+				break
+			}
+		}
+		if filepath.IsLocal(rest) {
+			for around := range outwardFrom(folder) {
+				found = append(found, candidate{path: filepath.Join(around, rest)})
+			}
 		}
 	}
-	goroot, cache := s.goEnv()
-	if path, rest, versioned := strings.Cut(name, "@"); versioned {
-		if escaped, err := module.EscapePath(path); err == nil && cache != "" {
-			paths = append(paths, filepath.Join(cache, escaped+"@"+rest))
+	return found
+}
+
+var lineDirective = regexp.MustCompile(`(?m)(?:^//|/\*)line (.+?)(?::\d+){1,2}(?:\r?$|\*/)`)
+
+// isDirected reports whether a Go file beside real, or of f's package, has lines from it.
+func (s *Finder) isDirected(f *profile.Function, real string) bool {
+	beside := slices.Concat([]candidate{{path: real}}, s.candidates(f, f.File), s.modules.locate(path.Join(s.modules.importPath(f), "any.go")))
+	return slices.ContainsFunc(beside, func(at candidate) bool { return slices.Contains(s.directedIn(filepath.Dir(at.path)), real) })
+}
+
+func (s *Finder) directedIn(folder string) []string {
+	files, known := s.directed[folder]
+	if known {
+		return files
+	}
+	names := map[string]bool{}
+	entries, _ := os.ReadDir(folder) // no folder, no directives
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) == ".go" {
+			text, _, _ := readRegular(filepath.Join(folder, entry.Name()))
+			for _, match := range lineDirective.FindAllSubmatch(text, -1) {
+				names[string(match[1])] = true
+			}
 		}
-	} else if goroot != "" {
-		paths = append(paths, filepath.Join(goroot, "src", name))
 	}
-	if strings.HasPrefix(name, "./") {
-		paths = append(paths, name) // a file named on go's command line
+	for name := range names {
+		if !filepath.IsAbs(name) {
+			name = filepath.Join(folder, name)
+		}
+		if real, err := filepath.EvalSymlinks(name); err == nil {
+			files = append(files, real)
+		}
 	}
-	return paths
+	s.directed[folder] = files
+	return files
 }
 
 func readRegular(path string) (text []byte, modified time.Time, ok bool) {

@@ -49,6 +49,8 @@ type checker struct {
 	lab   *experiment.Lab
 	flags *experiment.Options
 	seen  map[*experiment.Run]*observation
+	// originals maps the names in tracebacks to those in profiles.
+	originals map[string]string
 }
 
 // Run carries out the experiment.
@@ -57,7 +59,7 @@ func Run(ctx context.Context, lab *experiment.Lab, flags *experiment.Options, op
 }
 
 func (c *checker) run(ctx context.Context) (*Result, error) {
-	c.seen = map[*experiment.Run]*observation{}
+	c.seen, c.originals = map[*experiment.Run]*observation{}, map[string]string{}
 	if c.Pprof {
 		scratch, err := c.lab.Folder()
 		if err == nil {
@@ -115,7 +117,7 @@ func (c *checker) observe(run *experiment.Run, recorded bool) (*observation, []*
 		return known, nil, nil
 	}
 	defer run.Discard()
-	o := &observation{cpu: run.CPU, pprof: readPprof(run.Folder)}
+	o := &observation{cpu: run.CPU}
 	var recordings []*recording.Recording
 	if recorded {
 		var err error
@@ -124,7 +126,13 @@ func (c *checker) observe(run *experiment.Run, recorded bool) (*observation, []*
 		}
 		p := profile.Build(recordings...)
 		o.latecc, o.cpu = viewOfProfile(p), o.cpu-p.Overhead.Sampling-p.Overhead.Timing
+		for _, f := range p.Functions {
+			for _, symbol := range f.Symbols {
+				c.originals[profile.TracebackName(symbol)] = f.Name
+			}
+		}
 	}
+	o.pprof = readPprof(run.Folder, c.originals)
 	c.seen[run] = o
 	return o, recordings, nil
 }

@@ -47,14 +47,15 @@ func viewOfProfile(p *profile.Profile) *view {
 	return v
 }
 
-// add takes in a CPU profile of runtime/pprof, whose second value is nanoseconds.
-func (v *view) add(p *pprof.Profile) {
+// add takes in a CPU profile of runtime/pprof, whose second value is nanoseconds. That
+// names each copy of a closure apart, and originals has their names in the source.
+func (v *view) add(p *pprof.Profile, originals map[string]string) {
 	for _, sample := range p.Sample {
 		callee := ""
 		for _, location := range sample.Location {
 			for _, line := range location.Line {
 				name := profile.TracebackName(line.Function.Name)
-				if callee == "" {
+				if name = cmp.Or(originals[name], name); callee == "" {
 					v.self[name] += float64(sample.Value[1])
 				} else {
 					v.calls[[2]string{name, callee}] = true
@@ -94,7 +95,7 @@ func merged(views []namedView) *view {
 
 // readPprof returns what runtime/pprof wrote in a run's folder, or nil. A
 // process that a signal ended leaves an empty file.
-func readPprof(folder string) *view {
+func readPprof(folder string, originals map[string]string) *view {
 	var v *view
 	entries, _ := os.ReadDir(folder) // no folder, no profile
 	for _, entry := range entries {
@@ -104,7 +105,7 @@ func readPprof(folder string) *view {
 		data, _ := os.ReadFile(filepath.Join(folder, entry.Name()))
 		if p, err := pprof.ParseData(data); err == nil && len(p.SampleType) == 2 {
 			v = cmp.Or(v, newView())
-			v.add(p)
+			v.add(p, originals)
 		}
 	}
 	return v

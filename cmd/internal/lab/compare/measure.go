@@ -87,8 +87,7 @@ func Run(ctx context.Context, flags *experiment.Options, pair Pair, mode string,
 	if err := r.setRatios(series, &a, &b); err != nil {
 		return nil, err
 	}
-	a.merge(program)
-	b.merge(program)
+	a.profile, b.profile = profile.Build(a.recordings...), profile.Build(b.recordings...)
 	r.Title = commandOf(a.profile)
 	r.A, r.B = a.summarize(pair.A, series[plainA]), b.summarize(pair.B, series[plainB])
 	r.Functions = joinFunctions(&a, &b, len(pair.uninlined) > 0)
@@ -139,30 +138,6 @@ func (m *measured) add(series experiment.Series) error {
 		m.recordings, m.runs = append(m.recordings, recordings...), m.runs+1
 	}
 	return nil
-}
-
-// merge makes one profile, in which a closure has its name in the source.
-// Inlining renames closures, and makes several of one.
-func (m *measured) merge(program *source.Program) {
-	m.profile = profile.Build(m.recordings...)
-	if program == nil {
-		return
-	}
-	names := map[string]string{}
-	for _, f := range m.profile.Functions {
-		if original := program.Profiled(f); original != nil && original.Closure && !original.IsCalled(f.Name) {
-			names[f.Name] = original.Name
-		}
-	}
-	if len(names) == 0 {
-		return
-	}
-	for _, r := range m.recordings {
-		for _, symbol := range r.Symbols {
-			symbol.Name = cmp.Or(names[profile.TracebackName(symbol.Name)], symbol.Name)
-		}
-	}
-	m.profile = profile.Build(m.recordings...)
 }
 
 func (m *measured) perRun(sum float64) int64 { return int64(math.Round(sum / m.runs)) }

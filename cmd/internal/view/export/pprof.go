@@ -5,9 +5,12 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	pprof "github.com/google/pprof/profile"
 
+	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
 )
@@ -28,7 +31,7 @@ func ToPprof(p *profile.Profile) *pprof.Profile {
 		rest.Calls = 0
 		c.addSample(e, e.Stack.Frame, &rest)
 		// Calls belong to no line.
-		c.addSample(e, &profile.Frame{Function: e.Stack.Function, File: e.Stack.Function.File, Inlined: e.Stack.Inlined}, &profile.Values{Calls: e.Calls})
+		c.addSample(e, &profile.Frame{Function: e.Stack.Function, Inlined: e.Stack.Inlined}, &profile.Values{Calls: e.Calls})
 	}
 	return c.out
 }
@@ -58,39 +61,48 @@ func (c *converter) addSample(e *profile.Entry, top *profile.Frame, values *prof
 		if sample.Label == nil {
 			sample.Label = map[string][]string{}
 		}
-		sample.Label[label.Key] = []string{label.Value}
+		sample.Label[plain(label.Key)] = []string{plain(label.Value)}
 	}
 	c.out.Sample = append(c.out.Sample, sample)
 }
 
 type converter struct {
 	out       *pprof.Profile
-	functions map[*profile.Function]*pprof.Function
+	functions map[functionKey]*pprof.Function
 	byFrames  map[locationKey]*pprof.Location
 	byStack   []*pprof.Location
 	// Each function's values are rounded as a running sum, so that its totals stay right.
 	owed [][len(sampleTypes)]float64
 }
 
+// A functionKey is a function's lines in one file. pprof's lines have no file of their own.
+type functionKey struct {
+	function *profile.Function
+	file     string
+}
+
 // A locationKey is a frame, and the location that it was inlined into.
 type locationKey struct {
-	outer    *pprof.Location
-	function *profile.Function
-	line     int
+	outer *pprof.Location
+	functionKey
+	line int
 }
 
 func newConverter(p *profile.Profile) *converter {
-	first := p.Processes[0]
+	first, comments := p.Processes[0], []string{model.OverheadLine(p)}
+	for _, warning := range p.Warnings {
+		comments = append(comments, plain(warning))
+	}
 	return &converter{
 		out: &pprof.Profile{
 			TimeNanos: first.Started.UnixNano(), DurationNanos: int64(p.Wall),
 			PeriodType: &pprof.ValueType{Type: "cpu", Unit: "nanoseconds"}, Period: 1,
-			Comments: append([]string{model.OverheadLine(p)}, p.Warnings...),
+			Comments: comments,
 			Mapping: []*pprof.Mapping{{
-				ID: 1, File: first.Executable, HasFunctions: true, HasFilenames: true, HasLineNumbers: true, HasInlineFrames: true,
+				ID: 1, File: plain(first.Executable), HasFunctions: true, HasFilenames: true, HasLineNumbers: true, HasInlineFrames: true,
 			}},
 		},
-		functions: map[*profile.Function]*pprof.Function{},
+		functions: map[functionKey]*pprof.Function{},
 		byFrames:  map[locationKey]*pprof.Location{},
 		byStack:   make([]*pprof.Location, len(p.Stacks)),
 		owed:      make([][len(sampleTypes)]float64, len(p.Functions)),
@@ -106,7 +118,10 @@ func (c *converter) locationOf(s *profile.Stack) *pprof.Location {
 
 // location covers a frame and those that it was inlined into.
 func (c *converter) location(s *profile.Frame, caller *profile.Stack) *pprof.Location {
-	key := locationKey{function: s.Function, line: s.Line}
+	key := locationKey{functionKey: functionKey{s.Function, s.File}, line: s.Line}
+	if s.Line == 0 {
+		key.file, key.line = s.Function.File, s.Function.StartLine
+	}
 	if s.Inlined && caller != nil {
 		key.outer = c.locationOf(caller)
 	}
@@ -114,10 +129,7 @@ func (c *converter) location(s *profile.Frame, caller *profile.Stack) *pprof.Loc
 	if location == nil {
 		location = &pprof.Location{
 			ID: uint64(len(c.out.Location) + 1), Mapping: c.out.Mapping[0],
-			Line: []pprof.Line{{Function: c.function(s.Function), Line: int64(s.Line)}},
-		}
-		if s.Line == 0 {
-			location.Line[0].Line = int64(s.Function.StartLine)
+			Line: []pprof.Line{{Function: c.function(key.functionKey), Line: int64(key.line)}},
 		}
 		if key.outer != nil {
 			location.Line = append(location.Line, key.outer.Line...)
@@ -127,12 +139,23 @@ func (c *converter) location(s *profile.Frame, caller *profile.Stack) *pprof.Loc
 	return location
 }
 
-func (c *converter) function(f *profile.Function) *pprof.Function {
-	if c.functions[f] == nil {
-		c.functions[f] = &pprof.Function{
-			ID: uint64(len(c.out.Function) + 1), Name: f.Name, Filename: f.File, StartLine: int64(f.StartLine),
+func (c *converter) function(key functionKey) *pprof.Function {
+	out := c.functions[key]
+	if out == nil {
+		out = &pprof.Function{ID: uint64(len(c.out.Function) + 1), Name: plain(key.function.Name), Filename: plain(key.file)}
+		if key.file == key.function.File {
+			out.StartLine = int64(key.function.StartLine)
 		}
-		c.out.Function = append(c.out.Function, c.functions[f])
+		c.out.Function, c.functions[key] = append(c.out.Function, out), out
 	}
-	return c.functions[f]
+	return out
+}
+
+// plain makes a string valid UTF-8, as protocol buffers demand, and spells out control
+// characters, which pprof would pass on to the terminal.
+func plain(text string) string {
+	if utf8.ValidString(text) && !strings.ContainsFunc(text, display.Steers) {
+		return text
+	}
+	return display.Clean(text)
 }

@@ -13,6 +13,8 @@ import (
 	"html"
 	"io"
 	"strings"
+
+	"latecc/cmd/internal/base/display"
 )
 
 var (
@@ -59,6 +61,6 @@ func write[Data any](w io.Writer, title, body string, data Data, scripts ...stri
 	script = strings.ReplaceAll(script, "\r\n", "\n") // as the browser does before it hashes
 	hash := sha256.Sum256([]byte(script))
 	allowed := "'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) + "'"
-	_, err = fmt.Fprintf(w, skeleton, allowed, html.EscapeString(title), style, body, html.EscapeString(licences), encoded, script)
+	_, err = fmt.Fprintf(w, skeleton, allowed, html.EscapeString(display.Clean(title)), style, body, html.EscapeString(licences), display.EscapeControls(encoded), script)
 	return err
 }

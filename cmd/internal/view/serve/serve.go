@@ -24,7 +24,8 @@ import (
 
 // A Server finds its processes anew for each request, so it outlives them.
 type Server struct {
-	Finder recording.Finder
+	Options profile.Options
+	Finder  recording.Finder
 	// Paths are REC arguments.
 	Paths []string
 	// Raise is live.Window's.
@@ -139,7 +140,7 @@ func (s *Server) profile(ctx context.Context, e endpoint) (*profile.Profile, err
 		if err != nil {
 			return nil, err
 		}
-		return live.Window{Length: time.Duration(e.seconds) * time.Second, Raise: s.Raise, Slowest: e.slowest, Time: s.Time}.Watch(ctx, processes)
+		return live.Window{Length: time.Duration(e.seconds) * time.Second, Raise: s.Raise, Slowest: e.slowest, Time: s.Time, Options: s.Options}.Watch(ctx, processes)
 	}
 	var recordings []*recording.Recording
 	if _, ended := errors.AsType[live.NotRunningError](err); ended {
@@ -155,7 +156,7 @@ func (s *Server) profile(ctx context.Context, e endpoint) (*profile.Profile, err
 			r.Names += "," + s.Time // for the warnings about them
 		}
 	}
-	return profile.Build(recordings...), nil
+	return s.Options.Build(recordings...), nil
 }
 
 // refuse answers in the way that makes go tool pprof show the reason.

@@ -1,0 +1,66 @@
+// Package naming tests that time, calls and allocations get the right name, file and line.
+package naming
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"latecc/cmd/suites/testbed"
+)
+
+// shared outlives single tests, so that the program is built once.
+var shared string
+
+func TestMain(m *testing.M) {
+	var err error
+	if shared, err = os.MkdirTemp("", "latecc-naming"); err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(shared)
+	testbed.Main(m)
+}
+
+const program = "./testdata/programs/naming"
+
+func built(t *testing.T) string {
+	t.Helper()
+	binary := filepath.Join(shared, "naming")
+	if _, err := os.Stat(binary); err != nil {
+		if err := os.Rename(testbed.Build(t, program, testbed.Instrumented), binary); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return binary
+}
+
+// record runs one of the program's cases, and returns the folder of its recording and its output.
+func record(t *testing.T, mode string, args ...string) (folder, output string) {
+	t.Helper()
+	cmd, folder := testbed.Recorder(t, built(t), mode, args...)
+	return folder, testbed.Succeed(t, cmd).Stdout
+}
+
+func latecc(t *testing.T, args ...string) string {
+	t.Helper()
+	return testbed.Succeed(t, exec.Command(testbed.Latecc, args...)).Stdout
+}
+
+// pprof returns what go tool pprof says of a recording's export.
+func pprof(t *testing.T, folder string, args ...string) string {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), "cpu.pprof")
+	latecc(t, "export", "-o", file, folder)
+	return testbed.Succeed(t, exec.Command("go", append(append([]string{"tool", "pprof"}, args...), file)...)).Stdout
+}
+
+func wantText(t *testing.T, text string, wanted ...string) {
+	t.Helper()
+	for _, want := range wanted {
+		if !strings.Contains(text, want) {
+			t.Errorf("no %q in:\n%.5000s", want, text)
+		}
+	}
+}

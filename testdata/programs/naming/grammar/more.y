@@ -1,0 +1,2 @@
+%%
+other: C { the second action }

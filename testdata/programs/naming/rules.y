@@ -1,0 +1,3 @@
+%%
+cheap: A { the first action }
+dear: B { the third action }
