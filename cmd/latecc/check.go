@@ -20,8 +20,9 @@ var checkCommand = cli.Command{
 	Details: `
 It slows each of the hottest functions down, after optimisation, and sees whether the
 profile gives that function the time that the program gained. It puts a known wait and
-known slow calls into one function, and looks for both in the profile. It also compares
-repeated runs, latecc's modes and runtime/pprof. A profile that fails exits with 1.
+known slow calls into one function, and looks for both in the profile. It holds every call
+that the profile shows against the disassembly. It also compares repeated runs, latecc's
+modes and runtime/pprof. A profile that fails exits with 1.
 ` + experimentHelp,
 	Examples: []string{"latecc check ./cmd/app -- input.txt", "latecc check -func=codec.decode -bench=Decode ./codec"},
 	Setup: func(flags *flag.FlagSet) cli.Action {

@@ -30,7 +30,7 @@ type Profile struct {
 	// WaitsHaveStacks is false if a recording is from before format 3. Only the
 	// functions that were always timed then have a wall time.
 	WaitsHaveStacks bool
-	// AllocationsUnknown says that a process took no heap samples, though it allocated much.
+	// AllocationsUnknown says that a process took next to no heap samples, though it allocated much.
 	AllocationsUnknown bool
 	// Dropped counts the events that the recordings could not keep whole.
 	Dropped uint64

@@ -143,7 +143,7 @@ func WallTimes(s *display.Screen, p *profile.Profile, sel filter.Selection) {
 // Allocations writes what each function allocated on the heap.
 func Allocations(s *display.Screen, p *profile.Profile, sel filter.Selection) {
 	if p.AllocationsUnknown {
-		s.Line(display.Plain, "Allocations are unknown: a process took no heap samples.")
+		s.Line(display.Plain, "Allocations are unknown: a process took no heap samples of most of them.")
 		return
 	}
 	functionTable(s, p, sel, "bytes", callsColumn,
