@@ -67,7 +67,7 @@ var closureOrigins = sync.OnceValue(func() map[string]string {
 		numbers: map[src.XPos]int{}, origins: map[string]string{},
 	}
 	// Later releases give a copy its original's name.
-	if goversion.Version <= 26 {
+	if goversion.Version <= 26 && typecheck.Target != nil {
 		for _, fn := range typecheck.Target.Funcs {
 			if fn.OClosure != nil && fn.ClosureParent != nil && !fn.Wrapper() {
 				n.add(fn)

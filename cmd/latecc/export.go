@@ -38,6 +38,7 @@ var exportCommand = cli.Command{
 		var from source
 		var to exporter
 		from.register(flags)
+		registerProfile(flags, &from.options)
 		to.register(flags)
 		return func(ctx context.Context, call *cli.Call) error {
 			if err := to.check(); err != nil {

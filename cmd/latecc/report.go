@@ -21,6 +21,7 @@ var reportCommand = cli.Command{
 		var from source
 		var view view
 		from.register(flags)
+		registerProfile(flags, &from.options)
 		view.register(flags)
 		return func(ctx context.Context, call *cli.Call) error {
 			if err := view.check(); err != nil {
