@@ -2,8 +2,8 @@
 
 package runtime
 
-// LateccFold returns what is kept of a stack, and whether it was cut.
-func LateccFold(pcs []uintptr) (kept []uintptr, cut bool) {
+// LateccFoldDeep returns what is kept of a stack, and whether it was cut.
+func LateccFoldDeep(pcs []uintptr) (kept []uintptr, cut bool) {
 	s := new(lateccStack)
 	for i := 0; i < len(pcs) && s.push(pcs[i]); i++ {
 	}

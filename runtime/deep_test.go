@@ -21,7 +21,7 @@ func TestFoldingKeepsEveryPlaceUnderATrueCaller(t *testing.T) {
 			caller := 1 + (callee*7+uintptr(random.IntN(3)))%uintptr(places)
 			stack, calls[[2]uintptr{callee, caller}] = append(stack, caller), true
 		}
-		kept, cut := runtime.LateccFold(stack)
+		kept, cut := runtime.LateccFoldDeep(stack)
 		if cut || kept[0] != stack[0] || kept[len(kept)-1] != stack[len(stack)-1] {
 			t.Fatalf("a stack of %d frames lost an end: cut %v, %v", len(stack), cut, kept)
 		}
