@@ -47,7 +47,12 @@ func LateccNames(pc uintptr) (recorded, stock []LateccFrame) {
 		return nil, nil
 	}
 	for _, frame := range (*lateccSite)(lateccAt(lateccSiteAt(pc, lateccDetail))).frames() {
-		recorded = append(recorded, LateccFrame{lateccTextAt((*lateccSymbol)(lateccAt(frame.Symbol)).Name), lateccTextAt(frame.File), frame.Line})
+		symbol := (*lateccSymbol)(lateccAt(frame.Symbol))
+		name := symbol.Name
+		if symbol.LinkName != 0 {
+			name = symbol.LinkName
+		}
+		recorded = append(recorded, LateccFrame{lateccTextAt(name), lateccTextAt(frame.File), frame.Line})
 	}
 	for u, frame := newInlineUnwinder(f, pc); frame.valid(); frame = u.next(frame) {
 		file, line := u.fileLine(frame)
