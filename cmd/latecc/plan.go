@@ -50,7 +50,7 @@ func (c *planCall) register(flags *flag.FlagSet) {
 			flags.Var(f.Value, f.Name, f.Usage)
 		}
 	})
-	c.from.register(flags)
+	c.from.registerWithoutTimer(flags)
 	flags.BoolVar(&c.target.Test, "test", false, "plan the packages' test binaries")
 	flags.BoolVar(&c.dependencies, "deps", false, "also plan all that the packages import")
 	flags.BoolVar(&c.details, "v", false, "list each function's symbols and inlined copies")

@@ -70,8 +70,12 @@ type source struct {
 }
 
 func (s *source) register(flags *flag.FlagSet) {
-	s.subject.register(flags)
 	s.timer.register(flags)
+	s.registerWithoutTimer(flags)
+}
+
+func (s *source) registerWithoutTimer(flags *flag.FlagSet) {
+	s.subject.register(flags)
 	registerTime(flags, &s.timed, "during the window of -for")
 	flags.Func("for", "watch the running process for this `duration`, such as 30s, and cover only that", func(text string) (err error) {
 		if s.window, err = time.ParseDuration(text); err != nil || s.window <= 0 {
