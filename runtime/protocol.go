@@ -25,6 +25,10 @@
 // (parked.go), and a P's spans, for an estimate. They write only g.lateccRecord,
 // and send no signal to another thread.
 //
+// A -blocks build is the exception. To note where each call stands, its exit path asks
+// the running goroutines to stop, waits 10 ms at most, and holds the others by their
+// scan bits (stops.go). A benchmark's timer holds each for a moment.
+//
 // # Shared words
 //
 // All else has one writer. Cells, Timings and Calls belong to the thread that
@@ -43,6 +47,7 @@
 //	g.lateccRecord
 //	Sample's sums,       anyone           Atomic additions. A reader may see one of an
 //	Function.Laps,                        observation's sums before another.
+//	Stop.Calls,
 //	Losses, Faults
 //	Function.Flags       slow paths,      Atomic or, and. A race costs a few calls that are
 //	                     handler, watcher timed or not, and the reader sees which were.
