@@ -39,7 +39,8 @@ func pprofTop(t *testing.T, args ...string) map[string][2]int64 {
 		if err1 != nil || err2 != nil {
 			t.Fatalf("cannot read %q", row)
 		}
-		top[fields[5]] = [2]int64{flat, cum}
+		name, _, _ := strings.Cut(strings.Join(fields[5:], " "), " (") // pprof marks inlined functions
+		top[name] = [2]int64{flat, cum}
 	}
 	return top
 }
