@@ -95,9 +95,13 @@ func TestTheTimerIsFollowed(t *testing.T) {
 		folder, _ := recordBenchmarks(t, binary, "auto", "-test.bench=Loop|Paused|Waiting|Reset", "-test.benchtime=3000x")
 		for _, name := range []string{"Loop", "Paused"} {
 			r := testbed.ReportOf(t, "-bench="+name, folder)
-			// Its set-up takes longer than its timed part.
-			if measured := *r.Function(benchmarks + ".measured").TotalNS; r.Find(benchmarks+".prepare") != nil || measured < r.CPUNS*8/10 || measured > r.CPUNS {
-				t.Errorf("%s: measured has %d of %d ns, and prepare %+v", name, measured, r.CPUNS, r.Find(benchmarks+".prepare"))
+			// Its set-up takes longer than its timed part. Each stop of the timer wakes other threads, which have the rest of the CPU.
+			measured, whole := r.Function(benchmarks+".measured"), *r.Function(benchmarks + ".Benchmark" + name).TotalNS
+			if cpu := *measured.TotalNS; r.Find(benchmarks+".prepare") != nil || cpu < whole*8/10 || whole > r.CPUNS {
+				t.Errorf("%s: measured has %d of its caller's %d ns and the process's %d, and prepare %+v", name, cpu, whole, r.CPUNS, r.Find(benchmarks+".prepare"))
+			}
+			if whole > r.WallNS*105/100 || *measured.WallNS < r.WallNS*8/10 {
+				t.Errorf("%s: %d ns of CPU and %d of wall time, where go test measured %d", name, whole, *measured.WallNS, r.WallNS)
 			}
 		}
 		r := testbed.ReportOf(t, "-bench=Reset", folder)
