@@ -1,7 +1,6 @@
 package main
 
 import (
-	"slices"
 	"time"
 )
 
@@ -90,8 +89,6 @@ func longLoop(s *settings, steps int) {
 func setter() {
 	var s settings
 	steps := stepsFor(20 * time.Microsecond)
-	// The thread's CPU clock would also count the profiler's interrupts. Few calls have
-	// one, so each call counts as the median of those around it.
 	var calls [100]time.Duration
 	var sum time.Duration
 	for range 250 {
@@ -100,8 +97,7 @@ func setter() {
 			longLoop(&s, steps)
 			calls[i] = time.Since(start)
 		}
-		slices.Sort(calls[:])
-		sum += calls[len(calls)/2] * time.Duration(len(calls))
+		sum += usual(calls[:]) * time.Duration(len(calls))
 	}
 	tell("main.longLoop", float64(sum))
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/pprof"
+	"slices"
 	"syscall"
 	"time"
 	"unsafe"
@@ -60,6 +61,13 @@ func cpu() time.Duration {
 		panic(errno)
 	}
 	return time.Duration(now.Nano())
+}
+
+// usual returns the median time of some short, equal pieces of work. The thread's CPU
+// clock would also count the profiler's interrupts, which few of the pieces have.
+func usual(pieces []time.Duration) time.Duration {
+	slices.Sort(pieces)
+	return pieces[len(pieces)/2]
 }
 
 var sink uint64 = 1

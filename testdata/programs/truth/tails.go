@@ -41,13 +41,28 @@ func lookup(x uint64, call, slowSteps int) uint64 {
 // rare has a tiny function that is slow once in a million calls, for half of
 // its time. The calls form one chain, so the loop around them takes no time of its own.
 func rare() {
-	const calls, stepsInUnit = 1_000_000, 6
-	x, start := sink, cpu()
+	const calls, stepsInUnit, parts = 1_000_000, 6, 500
+	var fast [parts]time.Duration
+	var slow [15]time.Duration
+	var sum time.Duration
+	x := sink
 	for range 60 {
-		for call := range calls {
-			x = lookup(x, calls-1-call, calls*stepsInUnit)
+		for part := range fast {
+			start := time.Now()
+			for call := range calls / parts {
+				x = lookup(x, call+1, 0)
+			}
+			fast[part] = time.Since(start)
 		}
+		x = lookup(x, 0, calls*stepsInUnit)
+		// The slow call cannot be timed in parts, so parts of the same work follow it.
+		for i := range slow {
+			start := time.Now()
+			x = spin(x, calls*stepsInUnit/parts)
+			slow[i] = time.Since(start)
+		}
+		sum += (usual(fast[:]) + usual(slow[:])) * parts
 	}
 	sink = x
-	tell("main.lookup", float64(cpu()-start))
+	tell("main.lookup", float64(sum))
 }
