@@ -128,7 +128,9 @@ func TestOversubscriptionIsNotCPU(t *testing.T) {
 	if !r.Oversubscribed || !strings.Contains(strings.Join(r.Warnings, ""), "oversubscribed") {
 		t.Errorf("no word of it, with %d ns off the CPU", *r.OffCPUNS)
 	}
-	for name, want := range told {
+	for name, charged := range told {
+		// The thread's CPU clock includes the sampler's interrupts. The setter and rare cases check their price.
+		want := charged * (1 - float64(r.Overhead.SamplingNS)/float64(r.CPUNS))
 		if got := float64(*r.Function(name).TotalNS); percentOff(got, want) > 15 {
 			t.Errorf("%s: %.0f ns of CPU; the program measured %.0f", name, got, want)
 		}

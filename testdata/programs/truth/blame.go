@@ -146,7 +146,7 @@ func addMany(a, b *list, n int) {
 //go:noinline
 func warmUp() {
 	a, b := list{items: make([]uint64, 1)}, list{items: make([]uint64, 1)}
-	for range 500 {
+	for range 1500 {
 		addMany(&a, &b, 1000)
 	}
 }
