@@ -188,6 +188,9 @@ func (lp *lateccP) prepare(c *lateccEntry, f *lateccFunction, gr *lateccGoroutin
 	a.Call, a.Caller = ref, call.Caller
 	a.Height = uint32(c.gp.stack.hi - (c.sp - c.frame))
 	a.Self, a.Probes, a.Children = 0, 0, 0
+	if !lateccMeasuresEachCall() {
+		return a // its records are in the caches
+	}
 	// What the return and the next timed callee need arrives while the function runs.
 	for _, line := range [...]lateccRef{call.Timing, call.Timing + lateccLineRefs, call.Timing + 2*lateccLineRefs, call.LastBucket, ref + lateccLineRefs, a.Child} {
 		sys.Prefetch(uintptr(lateccAt(line)))
