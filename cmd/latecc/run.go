@@ -88,7 +88,7 @@ func runAndReport(ctx context.Context, call *cli.Call, t *target.Target, setting
 
 	cmd := binary.Command(context.WithoutCancel(ctx), t.Args, append(settings, "LATECC_OUT="+folder)...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = call.Stdin, call.Stdout, call.Stderr
-	if view.json || view.benchfmt {
+	if view.json || *view.on["benchfmt"] {
 		cmd.Stdout = call.Stderr
 	}
 	started := time.Now()

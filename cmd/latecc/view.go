@@ -19,29 +19,34 @@ import (
 
 // A view is the flags that say how to show a profile.
 type view struct {
-	filter                                            filter.Stacks
-	selection                                         filter.Selection
-	json, tree, wall, waits, allocs, packages, labels bool
-	benchmarks, benchfmt                              bool
-	function, slowest                                 string
-	list                                              *regexp.Regexp
-	flags                                             *flag.FlagSet
+	filter            filter.Stacks
+	selection         filter.Selection
+	json, wall        bool
+	function, slowest string
+	list              *regexp.Regexp
+	// on says which of the switchedViews were asked for, by flag.
+	on    map[string]*bool
+	flags *flag.FlagSet
 }
 
+// A switchedView is one that a boolean flag chooses.
+type switchedView struct {
+	flag, usage string
+	render      func(*view, *profile.Profile, *rendering) error
+}
+
+var switchedViews = slices.Concat(tableViews, waitViews, memoryViews)
+
 func (v *view) register(flags *flag.FlagSet) {
-	v.flags = flags
+	v.flags, v.on = flags, map[string]*bool{}
 	registerFilter(flags, &v.filter)
 	registerSelection(flags, &v.selection, 25)
 	flags.BoolVar(&v.json, "json", false, "print JSON, with every function unless -n is given")
 	flags.StringVar(&v.selection.Sort, "sort", "", "order the table by this `column`: "+strings.Join(filter.SortKeys(), ", "))
-	flags.BoolVar(&v.tree, "tree", false, "show the call tree")
 	flags.BoolVar(&v.wall, "wall", false, "show wall time, split into running and each kind of waiting; also in -tree, -list, -func, -packages and -labels")
-	flags.BoolVar(&v.waits, "waits", false, "show where goroutines waited, by kind and line")
-	flags.BoolVar(&v.allocs, "alloc", false, "show heap allocations")
-	flags.BoolVar(&v.packages, "packages", false, "show a row for each package")
-	flags.BoolVar(&v.labels, "labels", false, "show a row for each pprof label")
-	flags.BoolVar(&v.benchmarks, "benchmarks", false, "show what one operation of each benchmark costs")
-	flags.BoolVar(&v.benchfmt, "benchfmt", false, "print the benchmarks' instructions/op and calls/op, for benchstat")
+	for _, s := range switchedViews {
+		v.on[s.flag] = flags.Bool(s.flag, false, s.usage)
+	}
 	flags.StringVar(&v.function, "func", "", "show this `function` with its callers and callees")
 	flags.StringVar(&v.slowest, "slowest", "", "show this `function`'s slowest calls, and why they were slow")
 	flags.Func("list", "show the source of the functions that match this `regexp`, with time and calls", namePatternInto(&v.list))
@@ -52,17 +57,20 @@ func (v *view) check() error {
 	limited := false
 	v.flags.Visit(func(f *flag.Flag) {
 		limited = limited || f.Name == "n"
-		if slices.Contains([]string{"tree", "waits", "alloc", "packages", "labels", "func", "slowest", "list", "benchmarks", "benchfmt"}, f.Name) && f.Value.String() != "false" {
+		if on := v.on[f.Name]; on != nil && *on || slices.Contains([]string{"func", "slowest", "list"}, f.Name) {
 			chosen = append(chosen, "-"+f.Name)
 		}
 	})
-	if v.wall && (v.allocs || v.benchmarks || v.benchfmt || v.slowest != "") {
+	if slices.Contains(chosen, "-critical") && v.slowest != "" {
+		chosen = slices.DeleteFunc(chosen, func(flag string) bool { return flag == "-slowest" })
+	}
+	if v.wall && slices.ContainsFunc(chosen, func(flag string) bool { return slices.Contains(viewsWithoutWall, flag) }) {
 		chosen = append(chosen, "-wall")
 	}
 	switch sort := v.selection.Sort; {
 	case len(chosen) > 1:
 		return cli.UsageError(strings.Join(chosen, " and ") + " are different views; choose one")
-	case v.json && v.benchfmt:
+	case v.json && *v.on["benchfmt"]:
 		return cli.UsageError("-json and -benchfmt are different formats; -json -benchmarks has the same figures")
 	case v.selection.Limit < 0:
 		return errNegativeRows
@@ -75,11 +83,14 @@ func (v *view) check() error {
 	return nil
 }
 
+var viewsWithoutWall = []string{"-alloc", "-benchmarks", "-benchfmt", "-slowest", "-heap", "-goroutines"}
+
 const errNegativeRows = cli.UsageError("-n cannot be negative; -n=0 shows all rows")
 
 // A rendering is one view of one profile, in both forms.
 type rendering struct {
 	selection filter.Selection // the functions that the JSON lists
+	by        model.Clock
 	addJSON   func(*report.Document)
 	text      func(*display.Screen)
 }
@@ -101,7 +112,7 @@ func (v *view) show(call *cli.Call, p *profile.Profile) error {
 		return display.JSON(call.Stdout, doc)
 	}
 	screen := display.NewScreen(call.Stdout)
-	if !v.benchfmt {
+	if !*v.on["benchfmt"] {
 		report.Header(screen, p, facts...)
 	}
 	r.text(screen)
@@ -113,10 +124,15 @@ func (v *view) render(p *profile.Profile) (*rendering, error) {
 	if v.wall && p.Timed {
 		sel.Sort, by = cmp.Or(sel.Sort, "wall"), model.Wall
 	}
-	r := &rendering{selection: sel, addJSON: func(*report.Document) {}, text: func(s *display.Screen) { report.Functions(s, p, sel) }}
+	r := &rendering{selection: sel, by: by, addJSON: func(*report.Document) {}, text: func(s *display.Screen) { report.Functions(s, p, sel) }}
+	switched := slices.IndexFunc(switchedViews, func(s switchedView) bool { return *v.on[s.flag] })
 	switch {
 	case sel.Sort == "instructions" && !model.HasWork(p):
 		return nil, errors.New("instructions are counted only in a build with -blocks, and no filter can cut them")
+	case switched >= 0:
+		if err := switchedViews[switched].render(v, p, r); err != nil {
+			return nil, err
+		}
 	case v.function != "":
 		f, err := filter.FindFunction(p, v.function)
 		if err != nil {
@@ -149,36 +165,6 @@ func (v *view) render(p *profile.Profile) (*rendering, error) {
 		}
 		r.addJSON = func(doc *report.Document) { doc.Listings = listings }
 		r.text = func(s *display.Screen) { report.List(s, p, listings, by, more) }
-	case v.benchmarks || v.benchfmt:
-		benchmarks, err := model.Benchmarks(p, sel)
-		if err != nil {
-			return nil, err
-		}
-		r.addJSON = func(doc *report.Document) { doc.Benchmarks = benchmarks }
-		if r.text = func(s *display.Screen) { report.Benchmarks(s, benchmarks) }; v.benchfmt {
-			r.text = func(s *display.Screen) { report.Benchfmt(s, p, benchmarks) }
-		}
-	case v.packages:
-		groups := slices.DeleteFunc(model.Packages(p, by), func(g model.Group) bool { return sel.Packages != nil && !sel.Packages.MatchString(g.Name) })
-		r.addJSON = func(doc *report.Document) { doc.Packages = first(groups, sel.Limit) }
-		r.text = func(s *display.Screen) { report.GroupTable(s, p, "package", groups, by, sel.Limit) }
-	case v.labels:
-		groups := model.Labels(p, by)
-		r.addJSON = func(doc *report.Document) { doc.Labels = first(groups, sel.Limit) }
-		r.text = func(s *display.Screen) { report.GroupTable(s, p, "label", groups, by, sel.Limit) }
-	case v.allocs:
-		r.selection.Sort = cmp.Or(sel.Sort, "bytes")
-		r.text = func(s *display.Screen) { report.Allocations(s, p, sel) }
-	case v.tree && p.Timed:
-		r.addJSON = func(doc *report.Document) { doc.Tree = model.Tree(p, by) }
-		r.text = func(s *display.Screen) { report.CallTree(s, p, sel, by) }
-	case v.waits:
-		waits, err := model.NewWaits(p, sel)
-		if err != nil {
-			return nil, err
-		}
-		r.addJSON = func(doc *report.Document) { doc.Waits = first(waits.Sites, sel.Limit) }
-		r.text = func(s *display.Screen) { report.Waits(s, waits, sel.Limit) }
 	case by == model.Wall:
 		r.text = func(s *display.Screen) { report.WallTimes(s, p, sel) }
 	}

@@ -1,0 +1,4 @@
+package main
+
+// memoryViews show what a process holds at one moment.
+var memoryViews []switchedView
