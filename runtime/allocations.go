@@ -7,21 +7,26 @@ import (
 	"internal/runtime/gc"
 	"internal/runtime/sys"
 	"internal/stringslite"
+	"unsafe"
 )
+
+// lateccAskedHeapRate is Go's usual rate, or that of GODEBUG.
+var lateccAskedHeapRate int
 
 // lateccSampleAllocations keeps the runtime's heap sampling on. The linker
 // turns it off in a program that cannot read the heap profile.
 func lateccSampleAllocations() {
 	if disableMemoryProfiling {
-		MemProfileRate = 512 * 1024
+		MemProfileRate = lateccAskedHeapRate
 	}
+	lateccNoteHeap()
 }
 
 // lateccAllocationSampled runs for each allocation that the runtime samples.
 // It reports whether the runtime's own profile has no use for it.
-func lateccAllocationSampled(size uintptr) bool {
+func lateccAllocationSampled(object unsafe.Pointer, size uintptr) bool {
 	if c := getMCache(getg().m); c.latecc.due {
-		lateccAllocated(sys.GetCallerPC(), sys.GetCallerSP(), size, float64(max(MemProfileRate, 1)), size == maxTinySize)
+		lateccAllocated(sys.GetCallerPC(), sys.GetCallerSP(), object, size, float64(max(MemProfileRate, 1)), size == maxTinySize)
 	}
 	return disableMemoryProfiling
 }
@@ -31,6 +36,10 @@ type lateccAllocator struct {
 	// untilTiny counts down the tiny allocations to the next sample, drawn when MemProfileRate was rate.
 	untilTiny, rate int
 	due             bool
+	// opening is the InUse of a sampled tiny object that is about to get a new block, and
+	// untilSample is the cache's nextSample meanwhile.
+	opening     lateccRef
+	untilSample int64
 }
 
 // noteSample tells a sample from the first allocation after a change of the rate. The
@@ -59,10 +68,10 @@ func (a *lateccAllocator) tinyDue(c *mcache, offset, size uintptr) {
 	}
 	a.untilTiny = a.nextTiny()
 	// An object pays for the room that it uses up, so that together they have the blocks' bytes.
-	used := uintptr(maxTinySize)
+	used, block := uintptr(maxTinySize), unsafe.Pointer(nil)
 	switch {
 	case c.tiny != 0 && offset+size <= maxTinySize:
-		used = offset + size - c.tinyoffset
+		used, block = offset+size-c.tinyoffset, lateccPointer(c.tiny)
 	case raceenabled:
 	case c.tiny == 0:
 		used = size
@@ -73,7 +82,18 @@ func (a *lateccAllocator) tinyDue(c *mcache, offset, size uintptr) {
 	if gap := a.rate / lateccTinyWeight; gap > 1 {
 		rate = float64(gap) * float64(used) // as if objects of this size were sampled by their bytes
 	}
-	lateccAllocated(sys.GetCallerPC(), sys.GetCallerSP(), used, rate, false)
+	if inUse := lateccAllocated(sys.GetCallerPC(), sys.GetCallerSP(), block, used, rate, false); inUse != 0 && block == nil {
+		// The object is in use for as long as its block. To learn of that, make it seem due for a sample.
+		a.opening, a.untilSample, c.nextSample = inUse, c.nextSample, 0
+	}
+}
+
+// blockOpened reports whether the runtime would have sampled the block by itself.
+func (a *lateccAllocator) blockOpened(c *mcache, block unsafe.Pointer) bool {
+	systemstack(func() { lateccTrack(block, a.opening) })
+	a.opening = 0
+	c.nextSample += a.untilSample
+	return c.nextSample < 0 || MemProfileRate != c.memProfRate
 }
 
 func (a *lateccAllocator) nextTiny() int {
@@ -86,15 +106,21 @@ func (a *lateccAllocator) nextTiny() int {
 	return 1
 }
 
-// lateccAllocated records a sample of the allocation that the function at pc is making.
-func lateccAllocated(pc, sp, size uintptr, rate float64, mayBeBlock bool) {
+// lateccAllocated records a sample of the allocation that the function at pc is making, and
+// returns its InUse, if any. Without an object, the caller must track that.
+func lateccAllocated(pc, sp uintptr, object unsafe.Pointer, size uintptr, rate float64, mayBeBlock bool) (inUse lateccRef) {
 	if gp := getg(); lateccModeNow() != lateccModeOff {
-		systemstack(func() { lateccRecordAllocation(gp, pc, sp, uint64(size), rate, mayBeBlock) })
+		systemstack(func() {
+			if inUse = lateccRecordAllocation(gp, pc, sp, uint64(size), rate, mayBeBlock); inUse != 0 && object != nil {
+				lateccTrack(object, inUse)
+			}
+		})
 	}
+	return inUse
 }
 
 //go:nowritebarrierrec
-func lateccRecordAllocation(gp *g, pc, sp uintptr, size uint64, rate float64, mayBeBlock bool) {
+func lateccRecordAllocation(gp *g, pc, sp uintptr, size uint64, rate float64, mayBeBlock bool) (inUse lateccRef) {
 	// The runtime allocates on the system stack too: for the goroutine, as in a go statement, or for itself.
 	owner := gp.m.curg
 	var gr *lateccGoroutine
@@ -109,7 +135,7 @@ func lateccRecordAllocation(gp *g, pc, sp uintptr, size uint64, rate float64, ma
 	u.initAt(pc, sp, 0, gp, unwindSilentErrors|unwindJumpStack)
 	stack.unwind(&u, owner, lateccCarefulFrames)
 	if mayBeBlock && stack.isInTinyAllocator() {
-		return
+		return 0
 	}
 	if gp != owner && u.g.ptr() != owner {
 		gr = nil // the stack does not lead to the goroutine
@@ -120,7 +146,9 @@ func lateccRecordAllocation(gp *g, pc, sp uintptr, size uint64, rate float64, ma
 	if s := lateccSampleOf(gr, lateccSampleAllocation, lateccNoWait, &stack, size); s != nil {
 		lateccAddFloat(&s.Amount, rate)
 		atomic.Xadd64(&s.Count, 1)
+		inUse = s.countInUse()
 	}
+	return inUse
 }
 
 func (s *lateccStack) isInTinyAllocator() bool {

@@ -32,6 +32,8 @@ func lateccEnds(ending lateccEnding) {
 			lateccAdvanceCoarse()
 			lateccLookAtParked(0, ^uintptr(0), 0)
 		}
+		lateccTakeCensus()
+		lateccNoteHeap()
 		lateccWithinEnding.reach()
 		beat := lateccLastBeat()
 		header.End, header.Heap = lateccStampNow(), lateccHeapTotals()

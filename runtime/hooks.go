@@ -199,14 +199,42 @@ func _(c *mcache, off, size uintptr) {
 }
 
 //latecc:hook profilealloc before c.memProfRate =
-func _(c *mcache, size uintptr) { c.latecc.noteSample(c, size) }
+func _(c *mcache, x unsafe.Pointer, size uintptr) {
+	if c.latecc.opening != 0 && !c.latecc.blockOpened(c, x) {
+		return
+	}
+	c.latecc.noteSample(c, size)
+}
 
 //latecc:hook mProf_Malloc start
-func _(size uintptr) {
-	if lateccAllocationSampled(size) {
+func _(p unsafe.Pointer, size uintptr) {
+	if lateccAllocationSampled(p, size) {
 		return
 	}
 }
+
+//latecc:hook schedinit before if disableMemoryProfiling {
+func _() { lateccAskedHeapRate = MemProfileRate }
+
+//latecc:hook freeSpecial start
+func _(s *special) {
+	if s.kind == lateccSpecialKind {
+		lateccFreed(s)
+		return
+	}
+}
+
+//latecc:hook gcSweep before sweep.centralIndex.clear()
+func _() { lateccMarked() }
+
+//latecc:hook runtime.activeSweep.end within gcCleanups.flush()
+func _() { lateccNoteHeap() }
+
+//latecc:hook sysmon within if t := (gcTrigger{kind: gcTriggerTime
+func _() { lateccWakeCollector() }
+
+//latecc:hook forcegchelper within gcStart(
+func _() { lateccCollectIfDue() }
 
 //latecc:hook runtime_setProfLabel end
 func _() { lateccLabelsChanged() }

@@ -19,17 +19,22 @@ import (
 // lateccLookAtParked looks at up to count goroutines from the first on, and returns
 // where to go on. It leaves waits that are shorter than age.
 func lateccLookAtParked(first, count uintptr, age uint64) (next uintptr) {
-	// These settings make freed memory fault.
-	if debug.efence != 0 || debug.harddecommit != 0 {
+	if !lateccMayLook() {
 		return 0
 	}
 	length := atomic.Loaduintptr(&allglen)
 	for range min(count, length) {
-		lateccLookAt(lateccGAt(first%length), age)
+		gp := lateccGAt(first % length)
+		if lateccLookAt(gp, age); count != ^uintptr(0) {
+			lateccSightIfNew(gp, age)
+		}
 		first++
 	}
 	return first
 }
+
+// lateccMayLook is false under the settings that make freed memory fault.
+func lateccMayLook() bool { return debug.efence == 0 && debug.harddecommit == 0 }
 
 // lateccGAt returns allgs[i]. A looker's stack keeps nothing alive, so the collector
 // frees the array once it has been outgrown, and an entry counts only if it has not.
@@ -67,17 +72,10 @@ func lateccLookAt(gp *g, age uint64) {
 		return
 	}
 
-	lateccBeforeReadingBounds.reach()
 	seen, bounds := gr.seen(booked), gp.stack
 	if seen == nil {
-		// By now the goroutine may have ended and have no stack, or be halfway to another.
-		if span := spanOf(bounds.lo); span == nil || span != spanOf(bounds.hi-1) {
-			return
-		}
-		lateccBeforeWalkingParked.reach()
 		var stack lateccStack
-		whole := stack.walk(pc, fp, bounds, min(lateccTimedFP(gp), bounds.hi-16))
-		if !whole && status != _Gsyscall || !lateccStillParked(gp, status, bounds, pc, fp) || atomic.Load64(&gr.Booked) != booked {
+		if !stack.walkParked(gp, status, pc, fp) || atomic.Load64(&gr.Booked) != booked {
 			return
 		}
 		if seen = lateccSampleOf(gr, lateccSampleWait, lateccWait(state), &stack, 0); seen == nil {
@@ -98,6 +96,19 @@ func lateccLookAt(gp *g, age uint64) {
 	lateccBeforePublishingSeen.reach()
 	gr.Seen = seen.ref()
 	atomic.Store64(&gr.SeenAt, now)
+}
+
+// walkParked takes the frames of a goroutine that stopped at pc, and reports whether they hold.
+func (s *lateccStack) walkParked(gp *g, status uint32, pc, fp uintptr) bool {
+	lateccBeforeReadingBounds.reach()
+	bounds := gp.stack
+	// By now the goroutine may have ended and have no stack, or be halfway to another.
+	if span := spanOf(bounds.lo); span == nil || span != spanOf(bounds.hi-1) {
+		return false
+	}
+	lateccBeforeWalkingParked.reach()
+	whole := s.walk(pc, fp, bounds, min(lateccTimedFP(gp), bounds.hi-16))
+	return (whole || status == _Gsyscall) && lateccStillParked(gp, status, bounds, pc, fp)
 }
 
 func lateccStillParked(gp *g, status uint32, bounds stack, pc, fp uintptr) bool {

@@ -16,6 +16,9 @@
 // waits for another, but as the table says. So any of them may stall, be killed or
 // be abandoned (detach.go) at any instruction.
 //
+// inuse.go is the exception. It takes Go's own locks to mark a sampled object, and to start a
+// collection for a reader, but never touches the recording while it holds one.
+//
 // # What they read of Go's runtime
 //
 // A slow path, a hook and the handler read only their own g, m and p. The watcher
@@ -44,6 +47,7 @@
 //	a tree's branch,     anyone           From 0 to a whole record, by CAS, once. The loser
 //	lateccFunctions[i],                   takes the winner's record and never links its own.
 //	Sample.Longest,
+//	Sample.InUse,
 //	g.lateccRecord
 //	Sample's sums,       anyone           Atomic additions. A reader may see one of an
 //	Function.Laps,                        observation's sums before another.
@@ -61,6 +65,11 @@
 //	                                      takes that back if the goroutine has gone on.
 //	Goroutine.Seen,      looker           Count only while SeenAt equals Booked, so a late
 //	.SeenAt                               looker's are ignored.
+//	Goroutine.Sighting,  looker           Plain stores. Of two lookers', either is true.
+//	.SightedID, Census
+//	InUse                allocator,       A change by CAS, then an atomic addition. In between,
+//	                     sweeper          a reader is off by that one sample.
+//	HeapState.Swept      anyone           Grows by CAS.
 //	SlowCall, LongWait   the P; anyone    Plain stores under a hash. A reader skips a torn one,
 //	                                      and the next writer replaces it.
 //	Header.Beats         watcher          The older is rewritten, then BeatCount flips them.

@@ -58,6 +58,9 @@ func lateccWatch() {
 		lateccAdvanceCoarse()
 		// An idle process earns a little too, for its rare calls.
 		lateccEarn(pause / 20)
+		if asked != header.LookDone {
+			atomic.Store64(&header.Census.LookBegun, asked)
+		}
 		switch {
 		case !lateccSampling():
 		case asked != header.LookDone:
@@ -67,6 +70,11 @@ func lateccWatch() {
 			const perBeat = 256
 			nextParked = lateccLookAtParked(nextParked, perBeat, 10*lateccTicks.longWait)
 		}
+		if asked != header.LookDone {
+			lateccTakeCensus()
+		}
+		lateccTakeUpCollection()
+		lateccNoteHeap()
 		lateccBeat()
 		atomic.Store64(&header.LookDone, asked)
 	}

@@ -84,8 +84,8 @@ type Header struct {
 	Losses Losses
 	Heap   Heap // valid when Ending is set
 
-	// A new LookAsked has the next beat take up every request, and book the waits
-	// that are under way. The process then copies it to LookDone.
+	// A new LookAsked has the next beat take up every request, book the waits
+	// that are under way and take a Census. The process then copies it to LookDone.
 	LookAsked, LookDone uint64
 	// ClockSlip is the ticks that the clock has gained on the kernel's in jumps.
 	ClockSlip int64
@@ -104,7 +104,10 @@ type Header struct {
 	Stops     Ref // the head of a list
 	_         uint32
 
-	_ [20]uint64
+	_ [9]uint64
+
+	HeapState HeapState
+	Census    Census
 }
 
 // Faults is a set of what the system did to the recording.
@@ -406,7 +409,9 @@ type Goroutine struct {
 	Booked uint64 // tick up to which Samples have it, or 0 if there is none
 	SeenAt uint64 // Seen holds if this equals Booked
 	Seen   Ref    // its Sample
-	_      Ref
+
+	// Sighting is 0 if a looker found it ended, or one of the runtime's own.
+	Sighting Ref
 
 	ID   uint64
 	Born uint64 // the tick at which it was first followed
@@ -414,7 +419,9 @@ type Goroutine struct {
 	// The writer's own.
 	CountedSince uint64
 	Patience, _  uint32
-	_            [2]uint64
+	_            uint64
+
+	SightedID uint64 // the ID of the goroutine that Sighting is of
 }
 
 // Activation is a timed call under way.
@@ -526,7 +533,8 @@ type Sample struct {
 	Longest  Ref // LongestWaits
 	_        Ref
 	Size     uint64
-	_        uint64
+	InUse    Ref // of allocations
+	_        uint32
 }
 
 // MaxLabelSets bounds the distinct pprof label sets in a recording. A label set

@@ -61,6 +61,7 @@ var sortKeys = map[string]func(*profile.Summary) float64{
 	"max":     percentileKey(1),
 	"bytes":   func(s *profile.Summary) float64 { return s.Self.AllocatedBytes },
 	"objects": func(s *profile.Summary) float64 { return s.Self.AllocatedObjects },
+	"inuse":   func(s *profile.Summary) float64 { return s.InUse.Bytes },
 	"name":    nil,
 }
 

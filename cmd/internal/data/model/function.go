@@ -39,6 +39,9 @@ type Function struct {
 	AllocObjects      *int64 `json:"alloc_objects"`
 	TotalAllocBytes   *int64 `json:"total_alloc_bytes"`
 	TotalAllocObjects *int64 `json:"total_alloc_objects"`
+	InUseBytes        *int64 `json:"inuse_bytes"`
+	InUseObjects      *int64 `json:"inuse_objects"`
+	TotalInUseBytes   *int64 `json:"total_inuse_bytes"`
 
 	FunctionWork
 }
@@ -49,6 +52,7 @@ func NewFunction(p *profile.Profile, s *profile.Summary) Function {
 		Name: s.Name, File: s.File, Line: s.StartLine, Inlined: s.Inlining(),
 		AllocBytes: allocated(p, s.Self.AllocatedBytes), AllocObjects: allocated(p, s.Self.AllocatedObjects),
 		TotalAllocBytes: allocated(p, s.Total.AllocatedBytes), TotalAllocObjects: allocated(p, s.Total.AllocatedObjects),
+		InUseBytes: inUse(p, s.InUse.Bytes), InUseObjects: inUse(p, s.InUse.Objects), TotalInUseBytes: inUse(p, s.TotalInUse.Bytes),
 	}
 	f.FunctionWork = NewFunctionWork(p, s.Function)
 	ns := func(time float64) *int64 { return new(Round(time)) }

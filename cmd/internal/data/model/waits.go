@@ -98,8 +98,7 @@ func NewWaits(p *profile.Profile, sel filter.Selection) (*Waits, error) {
 func waitOwners(p *profile.Profile) []*profile.Stack {
 	carriesOut := make([]bool, len(p.Functions))
 	for id, f := range p.Functions {
-		pkg := f.Package()
-		carriesOut[id] = slices.Contains([]string{"", "runtime", "sync", "sync/atomic", "time"}, pkg) || strings.HasPrefix(pkg, "internal/")
+		carriesOut[id] = carriesOutWaits(f)
 	}
 	owners := make([]*profile.Stack, len(p.Stacks))
 	for id, s := range p.Stacks {
@@ -108,4 +107,9 @@ func waitOwners(p *profile.Profile) []*profile.Stack {
 		}
 	}
 	return owners
+}
+
+func carriesOutWaits(f *profile.Function) bool {
+	pkg := f.Package()
+	return slices.Contains([]string{"", "runtime", "sync", "sync/atomic", "time"}, pkg) || strings.HasPrefix(pkg, "internal/")
 }

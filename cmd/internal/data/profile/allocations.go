@@ -18,24 +18,30 @@ func (b *builder) addAllocations(r *recording.Recording) {
 		if sample.Kind != layout.SampleAllocation || sample.Count == 0 {
 			continue
 		}
-		objects, size := float64(sample.Count), float64(sample.Size)
-		// The runtime samples a Poisson process over the allocated bytes.
-		if rate := sample.Amount / objects; rate > 1 && size > 0 {
-			objects /= -math.Expm1(-size / rate)
-		}
+		size := float64(sample.Size)
+		objects := float64(sample.Count) * objectsPerSample(size, sample.Amount/float64(sample.Count))
 		bytes += objects * size
 		b.Entries = append(b.Entries, Entry{
 			Stack: allocator(b.join(sample.Location)), Labels: sample.Labels,
 			Values: Values{AllocatedObjects: objects, AllocatedBytes: objects * size}, Wait: layout.NoWait,
 		})
 	}
-	// At the usual rate, the chance of samples for under an eighth of this much is two in a million.
 	// Earlier formats have none of what the runtime allocated for itself.
-	const surelySampled = 8 << 20
 	if r.Heap.Bytes > surelySampled && (bytes == 0 || r.WaitsHaveStacks && bytes < float64(r.Heap.Bytes)/8) {
 		b.AllocationsUnknown = true
 		b.warn("allocations are unknown: a process took no heap samples of most of them; it may set runtime.MemProfileRate, or run with GODEBUG=memprofilerate=0")
 	}
+}
+
+// At the usual rate, the chance of samples for under an eighth of this much is two in a million.
+const surelySampled = 8 << 20
+
+// objectsPerSample undoes the runtime's sampling, a Poisson process over the allocated bytes.
+func objectsPerSample(size, rate float64) float64 {
+	if rate > 1 && size > 0 {
+		return 1 / -math.Expm1(-size/rate)
+	}
+	return 1
 }
 
 // allocator returns the first frame outside the runtime, or for one of the runtime's own

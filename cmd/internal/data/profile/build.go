@@ -28,6 +28,7 @@ func (options Options) Build(recordings ...*recording.Recording) *Profile {
 	}
 	b.Entries = make([]Entry, 0, likelyEntries(recordings))
 	b.Stacks = make([]*Stack, 0, likelyStacks(recordings))
+	b.beginHoldings(recordings)
 	for _, r := range recordings {
 		b.sites, b.converted = map[*recording.Frame][]*Frame{}, make([]stackRef, len(r.Calls))
 		b.folders = newPackageFolders(r)
@@ -37,6 +38,7 @@ func (options Options) Build(recordings ...*recording.Recording) *Profile {
 		b.addAllocations(r)
 		b.Benchmarks, b.TimedParts = append(b.Benchmarks, r.Benchmarks...), r.TimedPart
 		b.addTime(r)
+		b.addHoldings(r)
 		for _, symbol := range r.Symbols {
 			if f := b.byName[b.spell(symbol.Name)]; f != nil && symbol.Inlined && !symbol.Wrapper {
 				f.ranInlined = true
@@ -60,6 +62,7 @@ type builder struct {
 	bySymbol map[*recording.Symbol]*Function
 	stackTable
 	folders   packageFolders
+	anyAlive  bool
 	longWaits []SlowCall
 	sorting   []keyedRegion // kept for reuse
 	// callsPerWeight turns a Call's weight into calls, in the recording that is being added.

@@ -48,6 +48,7 @@ type Profile struct {
 	Entries   []Entry
 	// Work is nil unless every process was built with -blocks. Filters do not cut it.
 	Work *Work
+	Holdings
 
 	// firstOutermost starts the list of the stacks that have no caller.
 	firstOutermost stackRef
@@ -262,7 +263,7 @@ type Callee struct {
 // Filter returns the profile with only the entries that keep accepts.
 func (p *Profile) Filter(keep func(*Entry) bool) *Profile {
 	part := *p
-	part.Filtered, part.Entries = true, nil
+	part.Filtered, part.Entries, part.Holdings = true, nil, p.filter(keep)
 	for i := range p.Entries {
 		if keep(&p.Entries[i]) {
 			part.Entries = append(part.Entries, p.Entries[i])

@@ -14,6 +14,8 @@ type Summary struct {
 	// Self has the function on top of the stack. Total has it anywhere, and
 	// counts recursion once.
 	Self, Total Values
+	// The same for the memory in use, if the profile has a Heap.
+	InUse, TotalInUse HeapValues
 	// Waits is the part of Total.Wall that was not running.
 	Waits recording.Waits
 	// The half-widths of 95% intervals for Self.CPU, Total.CPU, Total.Wall and the blocked class of Waits.
@@ -66,6 +68,7 @@ func (p *Profile) Summaries() []Summary {
 	selfSplit, totalSplit := p.splitVariances()
 	// A share of CPU carries the same share of the probes and of the time off the CPU.
 	stretch := max((p.CPU+p.OffCPU)/max(p.ProgramCPU(), 1), 1)
+	inUse, totalInUse := p.Heap.ByFunction(len(p.Functions))
 	var summaries []Summary
 	for id, f := range p.Functions {
 		own, all := &self[id], &total[id]
@@ -76,6 +79,7 @@ func (p *Profile) Summaries() []Summary {
 		undrawn := 2 * p.waitWeight * p.waitWeight
 		summaries = append(summaries, Summary{
 			Function: f, Self: own.Values, Total: all.Values, Waits: all.waits, compiledCPU: compiledCPU[id],
+			InUse: inUse[id], TotalInUse: totalInUse[id],
 			SelfError:    min(z95*own.deviation+Margin(selfSplit[id]+own.cpuVariance), p.ProgramCPU()),
 			TotalError:   min(z95*all.deviation+Margin(totalSplit[id]+all.cpuVariance), p.ProgramCPU()),
 			WallError:    Margin(totalSplit[id]*stretch*stretch + all.wallVariance + undrawn),

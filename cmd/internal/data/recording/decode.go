@@ -91,6 +91,7 @@ func decodeAtRate(data []byte, nsPerTick float64) (*Recording, error) {
 		d.readSamples(r)
 		end = d.readCalls(r, last.Tick)
 		d.readBenchmarks(r)
+		r.Holdings = Holdings{d.readMemory(end), d.readCensus(end)}
 	}
 	r.Unstamped = d.between(last.Tick, end)
 	r.Wall = d.between(header.Start.Tick+uint64(header.ClockSlip), last.Tick) + r.Unstamped

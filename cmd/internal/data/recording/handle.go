@@ -156,8 +156,11 @@ func (h *Handle) AwaitBeat() error {
 	ask := max(before.LookAsked, before.LookDone) + 1
 	asked := before.Version >= 3 && h.request(unsafe.Offsetof(before.LookAsked), ask) == nil
 	// A stopped process never answers. One that is awake does within two beats.
-	for deadline := time.Now().Add(600 * time.Millisecond); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+	for began, patience := time.Now(), 600*time.Millisecond; time.Since(began) < patience; time.Sleep(time.Millisecond) {
 		now, err := readHeader(h.file)
+		if err == nil && asked && now.Census.LookBegun > now.LookDone {
+			patience = 10 * time.Second // for millions of goroutines
+		}
 		if err != nil || now.Ending != layout.EndingNone || asked && now.LookDone >= ask || !asked && now.BeatCount != before.BeatCount || !h.Alive() {
 			return err
 		}

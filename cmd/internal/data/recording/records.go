@@ -76,7 +76,8 @@ func (d *decoder) bytes(ref layout.Ref, skip uintptr, size uint64) []byte {
 type record interface {
 	layout.Benchmark | layout.Text | layout.Symbol | layout.Site | layout.Node | layout.Cell | layout.Processor |
 		layout.Octave | layout.Function | layout.Timing | layout.Call | layout.Goroutine | layout.Activation |
-		layout.Stop | layout.Slowest | layout.Sample | layout.LongestWaits | format2Record
+		layout.Stop | layout.Slowest | layout.Sample | layout.LongestWaits | format2Record |
+		layout.InUse | layout.Sighting
 }
 
 // at returns the record at ref, or nil.

@@ -39,7 +39,7 @@ func (r *Recording) subtract(before *Recording) {
 	r.CPU, r.WatcherCPU = growth(r.CPU, before.CPU), growth(r.WatcherCPU, before.WatcherCPU)
 	r.Outside, r.OutsideProbes = growth(r.Outside, before.Outside), growth(r.OutsideProbes, before.OutsideProbes)
 	r.NamelessCalls = growth(r.NamelessCalls, before.NamelessCalls)
-	r.Heap = layout.Heap{}
+	r.Heap, r.Earlier = layout.Heap{}, new(before.Holdings)
 	if r.Damage == "" {
 		r.Damage = before.Damage
 	}

@@ -30,6 +30,10 @@ type Document struct {
 	Callers        []model.Neighbour `json:"callers,omitzero"`
 	Callees        []model.Neighbour `json:"callees,omitzero"`
 	Slowest        []model.SlowCall  `json:"slowest,omitzero"`
+
+	Heap       *model.Heap            `json:"heap,omitzero"`
+	Census     *model.Census          `json:"census,omitzero"`
+	Goroutines []model.GoroutineGroup `json:"goroutines,omitzero"`
 }
 
 // NewDocument returns the selected functions, and the edges that touch them.

@@ -1,0 +1,169 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"latecc/cmd/internal/base/display"
+	"latecc/cmd/internal/data/filter"
+	"latecc/cmd/internal/data/profile"
+)
+
+// A GoroutineGroup is the goroutines with one stack, state and creator.
+type GoroutineGroup struct {
+	Count int `json:"count"`
+	// Growth is null except in a window or a diff.
+	Growth *int `json:"growth"`
+	// Kind is runnable for those that wait for nothing. State has the words of Go's tracebacks.
+	Kind  WaitKind `json:"kind"`
+	State *string  `json:"state"`
+	// Place is the innermost frame that does not merely carry out a wait.
+	Place
+	Stack     []string `json:"stack"` // innermost first, as are Frames
+	Frames    []Place  `json:"frames"`
+	CreatedBy *string  `json:"created_by"`
+	CreatedAt *Place   `json:"created_at"`
+	// These count from when a goroutine first ran, and are null in count mode.
+	OldestNS *int64 `json:"oldest_ns"`
+	NewestNS *int64 `json:"newest_ns"`
+	// LongestWaitNS is the longest of their present waits.
+	LongestWaitNS *int64 `json:"longest_wait_ns"`
+}
+
+// A Census says how many goroutines exist, and how well that is known.
+type Census struct {
+	Count  int  `json:"count"`
+	Growth *int `json:"growth"`
+	// Exact is false if the process was killed, or could not be asked.
+	Exact bool `json:"exact"`
+	// AgeNS is the time from the count to the last sign of life.
+	AgeNS int64 `json:"age_ns"`
+}
+
+// Goroutines are those that exist, without the runtime's own.
+type Goroutines struct {
+	Census
+	// Groups are by descending count, or growth if there is any.
+	Groups []GoroutineGroup
+}
+
+// NewGoroutines groups the goroutines that have a selected function on their stack, or as their creator.
+func NewGoroutines(c Comparison, sel filter.Selection) (*Goroutines, error) {
+	after := c.After.Census
+	if after == nil {
+		return nil, c.After.NoCensus
+	}
+	all := &Goroutines{Census: Census{Exact: !after.Pieced, AgeNS: Round(after.Age)}, Groups: []GoroutineGroup{}}
+	index := map[string]int{}
+	rowOf := func(g *profile.GoroutineGroup) *GoroutineGroup {
+		if !selects(sel, g) {
+			return &GoroutineGroup{Growth: new(0)}
+		}
+		row := newGoroutineGroup(g)
+		key := fmt.Sprint(row.Kind, stackKey(g.Stack), row.CreatedAt)
+		if !after.Pieced && (c.Before == nil || c.Before.Census == nil || !c.Before.Census.Pieced) {
+			key += g.State
+		}
+		if _, known := index[key]; !known {
+			index[key], all.Groups = len(all.Groups), append(all.Groups, row)
+		}
+		return &all.Groups[index[key]]
+	}
+	for i := range after.Groups {
+		rowOf(&after.Groups[i]).add(&after.Groups[i])
+		all.Count += after.Groups[i].Count
+	}
+	if c.Before != nil && c.Before.Census != nil {
+		all.Growth, all.Exact = new(all.Count), all.Exact && !c.Before.Census.Pieced
+		for i := range all.Groups {
+			all.Groups[i].Growth = new(all.Groups[i].Count)
+		}
+		for i := range c.Before.Census.Groups {
+			g := &c.Before.Census.Groups[i]
+			row := rowOf(g)
+			row.Growth = new(orZero(row.Growth) - g.Count)
+			*all.Growth -= g.Count
+		}
+	}
+	slices.SortStableFunc(all.Groups, func(a, b GoroutineGroup) int {
+		return cmp.Or(cmp.Compare(orZero(b.Growth), orZero(a.Growth)), cmp.Compare(b.Count, a.Count),
+			cmp.Compare(orZero(b.OldestNS), orZero(a.OldestNS)), slices.Compare(a.Stack, b.Stack))
+	})
+	return all, nil
+}
+
+func orZero[N int | int64](n *N) N {
+	if n == nil {
+		return 0
+	}
+	return *n
+}
+
+func selects(sel filter.Selection, g *profile.GoroutineGroup) bool {
+	for s := range g.Stack.Frames() {
+		if sel.Has(s.Function) {
+			return true
+		}
+	}
+	return g.Creator != nil && sel.Has(g.Creator.Function)
+}
+
+func newGoroutineGroup(g *profile.GoroutineGroup) GoroutineGroup {
+	owner := g.Stack
+	for owner.Caller != nil && carriesOutWaits(owner.Function) {
+		owner = owner.Caller
+	}
+	row := GoroutineGroup{Kind: waitKinds[g.Wait], Place: placeOf(owner), Frames: places(g.Stack)}
+	for _, frame := range row.Frames {
+		row.Stack = append(row.Stack, frame.Function)
+	}
+	if g.State != "" {
+		row.State = new(g.State)
+	}
+	if c := g.Creator; c != nil {
+		row.CreatedBy, row.CreatedAt = new(c.Function.Name), &Place{c.Function.Name, c.File, c.Line}
+	}
+	return row
+}
+
+func (row *GoroutineGroup) add(g *profile.GoroutineGroup) {
+	row.Count += g.Count
+	for _, member := range g.Members {
+		age, waited := Round(member.Age), Round(member.Waited)
+		switch {
+		case !member.Followed:
+		case row.OldestNS == nil:
+			row.OldestNS, row.NewestNS, row.LongestWaitNS = new(age), new(age), new(waited)
+		default:
+			*row.OldestNS, *row.NewestNS, *row.LongestWaitNS = max(*row.OldestNS, age), min(*row.NewestNS, age), max(*row.LongestWaitNS, waited)
+		}
+	}
+}
+
+// Doing is the group's state, or failing that its kind.
+func (row *GoroutineGroup) Doing() string {
+	if row.State != nil {
+		return *row.State
+	}
+	return string(row.Kind)
+}
+
+// Facts are the sentences above the groups.
+func (c Census) Facts() []string {
+	count := display.Count(float64(c.Count)) + " goroutines"
+	if c.Count == 1 {
+		count = "1 goroutine"
+	}
+	const aWhile = 1e9
+	if c.AgeNS > aWhile {
+		count += fmt.Sprintf(", as of %s before the last sign of life", display.Duration(float64(c.AgeNS)))
+	}
+	if c.Growth != nil {
+		count += ", a change of " + Signed(display.Count, int64(*c.Growth))
+	}
+	if c.Exact {
+		return []string{count + "."}
+	}
+	return []string{"About " + count + ".", "The process was killed, or could not be asked for a list. Goroutines that had not started are missing, as are the stacks and creators of the newest."}
+}

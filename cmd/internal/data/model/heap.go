@@ -1,0 +1,247 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"latecc/cmd/internal/base/display"
+	"latecc/cmd/internal/data/filter"
+	"latecc/cmd/internal/data/profile"
+)
+
+// A Heap is the memory in use, by the code that allocated it.
+type Heap struct {
+	InUse
+	// Collections have finished. If a process has had none, its garbage counts as in use, and the two figures that follow are null.
+	Collections uint64 `json:"collections"`
+	// AgeNS is the time from the last of them to the last sign of life, and MarkedBytes what it found in use.
+	AgeNS       *int64 `json:"age_ns"`
+	MarkedBytes *int64 `json:"marked_bytes"`
+	// These are by descending bytes, or growth if there is any.
+	Functions []HeapFunction `json:"functions"`
+	Lines     []HeapLine     `json:"lines"`
+	Stacks    []HeapStack    `json:"stacks"`
+}
+
+// InUse is what any row of a Heap holds.
+type InUse struct {
+	Bytes      int64 `json:"inuse_bytes"`
+	ErrorBytes int64 `json:"error_bytes"`
+	Objects    int64 `json:"inuse_objects"`
+	// RecentBytes were allocated after the collection, and may be garbage.
+	RecentBytes int64 `json:"recent_bytes"`
+	// Growth is null except in a window or a diff.
+	GrowthBytes      *int64 `json:"growth_bytes"`
+	GrowthErrorBytes *int64 `json:"growth_error_bytes"`
+}
+
+// A HeapFunction is what one function allocated.
+type HeapFunction struct {
+	Name string `json:"name"`
+	InUse
+	TotalBytes int64 `json:"total_inuse_bytes"` // with callees
+}
+
+// A HeapLine is what one line allocated.
+type HeapLine struct {
+	Place
+	InUse
+}
+
+// A HeapStack is what one line allocated under the same callers.
+type HeapStack struct {
+	InUse
+	Frames []Place `json:"frames"` // innermost first
+}
+
+// A Comparison is the holdings to show, and those that they have grown from, if any.
+type Comparison struct {
+	After, Before *profile.Holdings
+	// SameProcess says that both have the same samples of what lasted from one to the other.
+	SameProcess bool
+}
+
+// HoldingsOf returns p's holdings, against those at its start if it is a window.
+func HoldingsOf(p *profile.Profile) Comparison {
+	return Comparison{After: &p.Holdings, Before: p.Earlier, SameProcess: true}
+}
+
+// heapSum is one row on both sides.
+type heapSum struct {
+	after, before profile.HeapValues
+	totalBytes    float64
+	stack         *profile.Stack
+}
+
+type heapSums[Key comparable] map[Key]*heapSum
+
+func (sums heapSums[Key]) of(key Key, stack *profile.Stack) *heapSum {
+	if sums[key] == nil {
+		sums[key] = &heapSum{stack: stack}
+	}
+	return sums[key]
+}
+
+// NewHeap sums the memory that the selected functions allocated. It matches the two sides by name.
+func NewHeap(c Comparison, sel filter.Selection) (*Heap, error) {
+	if c.After.Heap == nil {
+		return nil, c.After.NoHeap
+	}
+	sides := []*profile.Heap{c.After.Heap}
+	if c.Before != nil && c.Before.Heap != nil {
+		sides = append(sides, c.Before.Heap)
+	} else {
+		c.Before = nil
+	}
+	var whole heapSum
+	functions, lines, stacks := heapSums[string]{}, heapSums[Place]{}, heapSums[string]{}
+	for side, heap := range sides {
+		for _, held := range heap.Held {
+			sums := []*heapSum{&whole}
+			if s := held.Stack; sel.Has(s.Function) {
+				sums = append(sums, functions.of(s.Function.Name, s), lines.of(placeOf(s), s), stacks.of(stackKey(s), s))
+			}
+			for _, sum := range sums {
+				[]*profile.HeapValues{&sum.after, &sum.before}[side].Add(held.HeapValues)
+			}
+			if side == 0 && held.Bytes > 0 {
+				addToCallers(functions, held, sel)
+			}
+		}
+	}
+
+	after := c.After.Heap
+	h := &Heap{InUse: c.inUse(&whole), Collections: after.Collections, Functions: []HeapFunction{}, Lines: []HeapLine{}, Stacks: []HeapStack{}}
+	if !after.Uncollected {
+		h.AgeNS, h.MarkedBytes = new(Round(after.Age)), new(Round(after.Marked))
+	}
+	for _, sum := range sortedSums(functions, c, sel.Sort) {
+		h.Functions = append(h.Functions, HeapFunction{Name: sum.stack.Function.Name, InUse: c.inUse(sum), TotalBytes: Round(sum.totalBytes)})
+	}
+	for _, sum := range sortedSums(lines, c, sel.Sort) {
+		h.Lines = append(h.Lines, HeapLine{Place: placeOf(sum.stack), InUse: c.inUse(sum)})
+	}
+	for _, sum := range sortedSums(stacks, c, sel.Sort) {
+		h.Stacks = append(h.Stacks, HeapStack{InUse: c.inUse(sum), Frames: places(sum.stack)})
+	}
+	return h, nil
+}
+
+func addToCallers(functions heapSums[string], held profile.Held, sel filter.Selection) {
+	seen := map[*profile.Function]bool{}
+	for s := range held.Stack.Frames() {
+		if !seen[s.Function] && sel.Has(s.Function) {
+			seen[s.Function] = true
+			functions.of(s.Function.Name, s).totalBytes += held.Bytes
+		}
+	}
+}
+
+// stackKey is alike for the same stack in two profiles.
+func stackKey(stack *profile.Stack) string {
+	var key strings.Builder
+	for s := range stack.Frames() {
+		fmt.Fprintf(&key, "%s:%d\n", s.Function.Name, s.Line)
+	}
+	return key.String()
+}
+
+func sortedSums[Key comparable](sums heapSums[Key], c Comparison, order string) (sorted []*heapSum) {
+	for _, sum := range sums {
+		if sum.after.Bytes+sum.after.RecentBytes+sum.before.Bytes+sum.totalBytes > 0 {
+			sorted = append(sorted, sum)
+		}
+	}
+	first := func(s *heapSum) float64 {
+		switch {
+		case order == "objects":
+			return s.after.Objects
+		case order == "total":
+			return s.totalBytes
+		case order == "" && c.Before != nil:
+			return float64(Round(s.after.Bytes - s.before.Bytes))
+		}
+		return s.after.Bytes
+	}
+	slices.SortFunc(sorted, func(a, b *heapSum) int {
+		bySize := cmp.Or(cmp.Compare(first(b), first(a)), cmp.Compare(b.after.Bytes, a.after.Bytes),
+			cmp.Compare(b.totalBytes, a.totalBytes), cmp.Compare(b.after.RecentBytes, a.after.RecentBytes))
+		if bySize != 0 && order != "name" {
+			return bySize
+		}
+		return cmp.Or(cmp.Compare(a.stack.Function.Name, b.stack.Function.Name), cmp.Compare(stackKey(a.stack), stackKey(b.stack)))
+	})
+	return sorted
+}
+
+func (c Comparison) inUse(sum *heapSum) InUse {
+	a, b := sum.after, sum.before
+	row := InUse{Bytes: Round(a.Bytes), ErrorBytes: Round(profile.Margin(a.Variance)), Objects: Round(a.Objects), RecentBytes: Round(a.RecentBytes)}
+	if c.Before == nil {
+		return row
+	}
+	variance := a.Variance + b.Variance
+	if c.SameProcess {
+		// Only the samples that came or went in between add to the error.
+		came, net := max(a.AllocatedVariance, b.AllocatedVariance)-min(a.AllocatedVariance, b.AllocatedVariance), a.Variance-b.Variance
+		if a.AllocatedVariance < b.AllocatedVariance {
+			net = -net
+		}
+		variance = min(variance, came+max(came-net, 0))
+	}
+	row.GrowthBytes, row.GrowthErrorBytes = new(Round(a.Bytes-b.Bytes)), new(Round(profile.Margin(variance)))
+	return row
+}
+
+// Limit keeps the first rows of each table, or all for 0.
+func (h *Heap) Limit(rows int) *Heap {
+	cut := *h
+	if rows > 0 {
+		cut.Functions, cut.Lines, cut.Stacks = h.Functions[:min(rows, len(h.Functions))], h.Lines[:min(rows, len(h.Lines))], h.Stacks[:min(rows, len(h.Stacks))]
+	}
+	return &cut
+}
+
+// Facts are the sentences above the rows: how much is in use, and how old that figure is.
+func (h *Heap) Facts() []string {
+	bytes := func(n int64) string { return display.Bytes(float64(n)) }
+	inUse := fmt.Sprintf("%s ±%s in use", bytes(h.Bytes), bytes(h.ErrorBytes))
+	var facts []string
+	if h.AgeNS == nil {
+		facts = append(facts, inUse+", garbage included: no garbage collection has finished.")
+	} else {
+		facts = append(facts,
+			fmt.Sprintf("%s as of garbage collection %s, %s before the last sign of life.", inUse, display.Count(float64(h.Collections)), display.Duration(float64(*h.AgeNS))),
+			fmt.Sprintf("The collector counted %s in all. %s was allocated since, and may be garbage.", bytes(*h.MarkedBytes), bytes(h.RecentBytes)))
+	}
+	if h.GrowthBytes != nil {
+		facts = append(facts, fmt.Sprintf("That is a change of %s ±%s.", Signed(display.Bytes, *h.GrowthBytes), bytes(*h.GrowthErrorBytes)))
+	}
+	return facts
+}
+
+// Signed writes a change with its sign.
+func Signed(format func(float64) string, change int64) string {
+	if change > 0 {
+		return "+" + format(float64(change))
+	}
+	return format(float64(change))
+}
+
+// Stale says so if both sides are of the same collection, and is otherwise empty.
+func (c Comparison) Stale() string {
+	if c.Before == nil || !c.SameProcess || c.Before.Heap == nil || c.After.Heap == nil || c.After.Heap.Uncollected || c.Before.Heap.Collections != c.After.Heap.Collections {
+		return ""
+	}
+	return "No garbage collection finished in between, so no change can show; -gc has the process run one."
+}
+
+// inUse is bytes or objects, or nil if p does not know its memory in use.
+func inUse(p *profile.Profile, amount float64) *int64 {
+	if p.Heap == nil {
+		return nil
+	}
+	return new(Round(amount))
+}

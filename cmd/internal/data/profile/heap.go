@@ -1,0 +1,125 @@
+package profile
+
+import (
+	"errors"
+
+	"latecc/cmd/internal/data/recording"
+	"latecc/runtime/layout"
+)
+
+// A Heap is the memory in use as of each process's last finished collection.
+type Heap struct {
+	Held []Held
+	// Collections are those of all the processes. Uncollected says that one has had none, so that its garbage counts as in use.
+	Collections uint64
+	Uncollected bool
+	// Age is the longest time from that collection to its process's last sign of life.
+	Age float64
+	// Marked is the collector's own count of the bytes in use.
+	Marked float64
+	Rate   int64
+}
+
+// Held is what one stack has allocated, in objects of one size.
+type Held struct {
+	Stack  *Stack
+	Labels *recording.LabelSet
+	Size   uint64
+	HeapValues
+}
+
+// HeapValues are scaled up from samples, and add up over any set of rows.
+type HeapValues struct {
+	Bytes, Objects float64 // in use
+	// RecentBytes were allocated after the collection, and may be garbage.
+	RecentBytes                      float64
+	AllocatedBytes, AllocatedObjects float64
+	// Variance is that of Bytes, and AllocatedVariance that of all bytes allocated before the collection.
+	Variance, AllocatedVariance float64
+}
+
+// Add adds other to v.
+func (v *HeapValues) Add(other HeapValues) {
+	v.Bytes += other.Bytes
+	v.Objects += other.Objects
+	v.RecentBytes += other.RecentBytes
+	v.AllocatedBytes += other.AllocatedBytes
+	v.AllocatedObjects += other.AllocatedObjects
+	v.Variance += other.Variance
+	v.AllocatedVariance += other.AllocatedVariance
+}
+
+var errNoHeapSamples = errors.New("memory in use is unknown: a process took no heap samples of most of it; it may set runtime.MemProfileRate, or run with GODEBUG=memprofilerate=0")
+
+func (b *builder) addMemory(to *Holdings, m *recording.Memory, ended bool) {
+	switch {
+	case to.Heap == nil:
+		return
+	case m == nil:
+		to.Heap, to.NoHeap = nil, errOlderRecording
+		return
+	}
+	h := to.Heap
+	var sum HeapValues
+	for _, held := range m.Held {
+		if ended {
+			held.InUse, held.Recent = 0, 0
+		}
+		size := float64(held.Size)
+		objects := objectsPerSample(size, held.Rate)
+		variance := size * size * objects * (objects - 1)
+		row := Held{Stack: allocator(b.join(held.Location)), Labels: held.Labels, Size: held.Size, HeapValues: HeapValues{
+			Bytes: float64(held.InUse) * objects * size, Objects: float64(held.InUse) * objects, RecentBytes: float64(held.Recent) * objects * size,
+			AllocatedBytes: float64(held.Sampled) * objects * size, AllocatedObjects: float64(held.Sampled) * objects,
+			Variance: float64(held.InUse) * variance, AllocatedVariance: float64(held.Sampled-held.Recent) * variance,
+		}}
+		h.Held = append(h.Held, row)
+		sum.Add(row.HeapValues)
+	}
+	if ended {
+		return
+	}
+	h.Collections, h.Uncollected = h.Collections+m.Collection, h.Uncollected || m.Collection == 0
+	h.Age, h.Marked, h.Rate = max(h.Age, m.Age), h.Marked+float64(m.Marked), max(h.Rate, m.Rate)
+	if m.Rate <= 0 || m.Marked > surelySampled && sum.Bytes < float64(m.Marked)/8 {
+		to.Heap, to.NoHeap = nil, errNoHeapSamples
+	}
+}
+
+// InUse returns a profile for the views of allocations to show: its entries are the memory in use,
+// as AllocatedBytes and AllocatedObjects. It has none if that is unknown.
+func (p *Profile) InUse() *Profile {
+	part := *p
+	part.Filtered, part.Entries = true, nil
+	if p.Heap == nil {
+		return &part
+	}
+	for _, held := range p.Heap.Held {
+		if held.Bytes > 0 {
+			values := Values{AllocatedBytes: held.Bytes, AllocatedObjects: held.Objects}
+			part.Entries = append(part.Entries, Entry{Stack: held.Stack, Labels: held.Labels, Values: values, Wait: layout.NoWait})
+		}
+	}
+	return &part
+}
+
+// ByFunction sums the rows by the ID of one of so many functions: in self where it
+// allocated, and in total wherever it is on the stack. h may be nil.
+func (h *Heap) ByFunction(functions int) (self, total []HeapValues) {
+	self, total = make([]HeapValues, functions), make([]HeapValues, functions)
+	if h == nil {
+		return self, total
+	}
+	last := make([]*Held, functions)
+	for i := range h.Held {
+		held := &h.Held[i]
+		self[held.Stack.Function.ID].Add(held.HeapValues)
+		for s := range held.Stack.Frames() {
+			if id := s.Function.ID; last[id] != held {
+				total[id].Add(held.HeapValues)
+				last[id] = held
+			}
+		}
+	}
+	return self, total
+}

@@ -1,0 +1,40 @@
+package recording
+
+import (
+	"context"
+	"errors"
+	"time"
+	"unsafe"
+)
+
+// Collect has the process collect its garbage, and returns when that is done or the process has ended.
+func (h *Handle) Collect(ctx context.Context) error {
+	header, err := readHeader(h.file)
+	switch {
+	case err != nil || !h.Alive():
+		return err
+	case header.HeapState.Swept == 0:
+		return errors.New("it was built by an older latecc; build it again")
+	}
+	ask := max(header.HeapState.CollectAsked, header.HeapState.CollectDone) + 1
+	if err := h.request(unsafe.Offsetof(header.HeapState)+unsafe.Offsetof(header.HeapState.CollectAsked), ask); err != nil {
+		return err
+	}
+	const patience, silence = time.Minute, 5 * time.Second
+	for began, beats, heard := time.Now(), header.BeatCount, time.Now(); ; time.Sleep(5 * time.Millisecond) {
+		header, err = readHeader(h.file)
+		switch {
+		case err != nil || header.HeapState.CollectDone >= ask || !h.Alive():
+			return err
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case header.BeatCount != beats:
+			beats, heard = header.BeatCount, time.Now()
+		case time.Since(heard) > silence:
+			return errors.New("it shows no life; it may be stopped, or frozen with its container")
+		}
+		if time.Since(began) > patience {
+			return errors.New("the collection has not ended within a minute")
+		}
+	}
+}

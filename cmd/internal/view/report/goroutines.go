@@ -1,0 +1,48 @@
+package report
+
+import (
+	"slices"
+
+	"latecc/cmd/internal/base/display"
+	"latecc/cmd/internal/data/model"
+)
+
+// Goroutines writes a row for each group, and then the stacks of the first.
+func Goroutines(s *display.Screen, all *model.Goroutines, limit int) {
+	writeFacts(s, all.Facts()...)
+	if len(all.Groups) == 0 {
+		s.Line(display.Plain, "No goroutine is selected.")
+		return
+	}
+	columns := []display.Column{
+		{Title: "count"}, {Title: "oldest"}, {Title: "newest", Optional: 2}, {Title: "kind"}, {Title: "function", Text: true}, {Title: "created by", Text: true, Optional: 1},
+	}
+	if all.Growth != nil {
+		columns = slices.Insert(columns, 0, display.Column{Title: "change"})
+	}
+	var rows []display.Row
+	for _, g := range all.Groups {
+		row := display.Row{Cells: []string{display.Count(float64(g.Count)), durationIfKnown(g.OldestNS), durationIfKnown(g.NewestNS), string(g.Kind), g.Function, display.Unknown}}
+		if g.CreatedBy != nil {
+			row.Cells[len(row.Cells)-1] = *g.CreatedBy
+		}
+		if g.Growth != nil {
+			row.Cells, row.Style = slices.Insert(row.Cells, 0, model.Signed(display.Count, int64(*g.Growth))), growthStyle(int64(*g.Growth), 0)
+		}
+		rows = append(rows, row)
+	}
+	s.FirstRows(columns, rows, limit)
+	for i, g := range all.Groups {
+		if limit > 0 && i == limit {
+			break
+		}
+		title := display.Count(float64(g.Count)) + " × " + g.Doing()
+		if g.LongestWaitNS != nil && *g.LongestWaitNS > 0 {
+			title += ", for up to " + duration(*g.LongestWaitNS)
+		}
+		// Of the frames that carry out the wait, the outermost says enough.
+		writeStack(s, title, g.Frames[max(slices.Index(g.Frames, g.Place)-1, 0):], g.CreatedAt)
+	}
+	s.Line(display.Plain, "")
+	s.Line(display.Faint, "oldest, newest: the time since they first ran. A leak keeps gaining new ones, and a pool does not.")
+}
