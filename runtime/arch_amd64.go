@@ -27,11 +27,11 @@ const (
 )
 
 type lateccStat struct {
-	device, inode, _ uint64
-	mode, owner      uint32
-	_                [2]uint64
-	size             uint64
-	_                [88]byte
+	device, inode, links uint64
+	mode, owner          uint32
+	_                    [2]uint64
+	size                 uint64
+	_                    [88]byte
 }
 
 // lateccProbeInstructions run in a call that is only counted. The count is a load and a store.

@@ -27,11 +27,11 @@ const (
 )
 
 type lateccStat struct {
-	device, inode  uint64
-	mode, _, owner uint32
-	_              [5]uint32
-	size           uint64
-	_              [72]byte
+	device, inode      uint64
+	mode, links, owner uint32
+	_                  [5]uint32
+	size               uint64
+	_                  [72]byte
 }
 
 // lateccProbeInstructions run in a call that is only counted.

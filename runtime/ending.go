@@ -34,6 +34,7 @@ func lateccEnds(ending lateccEnding) {
 		}
 		lateccTakeCensus()
 		lateccNoteHeap()
+		lateccBookCThreads()
 		lateccWithinEnding.reach()
 		beat := lateccLastBeat()
 		header.End, header.Heap = lateccStampNow(), lateccHeapTotals()

@@ -171,7 +171,7 @@ func _(exitCode int) {
 
 //latecc:hook sigtrampgo start
 func _(sig uint32, info *siginfo, ctx unsafe.Pointer) {
-	if lateccSurviveFault(sig, info, ctx) {
+	if lateccSurviveFault(sig, info, ctx) || lateccCThreadSignalled(sig, info, ctx) {
 		return
 	}
 }

@@ -167,19 +167,20 @@ func lateccThreadClock(tid int32) uintptr { return uintptr(^int(tid)<<3 | 6) }
 const (
 	lateccWallSample = 0x6c617465636300 + iota
 	lateccCPUSample
+	lateccCThreadSample
 )
 
 // lateccSignalInfo is siginfo, as it is for a timer's signal.
 type lateccSignalInfo struct {
 	number, errno, code, _ int32
-	_                      uint64
+	_, overruns            uint32
 	value                  uintptr
 	_                      [96]byte
 }
 
-// sampleMark returns lateccWallSample, lateccCPUSample or 0.
+// sampleMark returns one of those values, or 0.
 func (info *lateccSignalInfo) sampleMark() uintptr {
-	if info.code == lateccSignalFromTimer && (info.value == lateccWallSample || info.value == lateccCPUSample) {
+	if info.code == lateccSignalFromTimer && info.value >= lateccWallSample && info.value <= lateccCThreadSample {
 		return info.value
 	}
 	return 0

@@ -26,7 +26,7 @@
 // list, since allp is not safe without its lock. They also read what may have been
 // freed but stays mapped: allgs and a parked stack, which they check afterwards
 // (parked.go), and a P's spans, for an estimate. They write only g.lateccRecord,
-// and send no signal to another thread.
+// and send no signal to another thread, though the watcher gives a timer to one that C started (csampler.go).
 //
 // A -blocks build is the exception. To note where each call stands, its exit path asks
 // the running goroutines to stop, waits 10 ms at most, and holds the others by their
@@ -82,6 +82,10 @@
 //	                                      set first. Any → off, for good, on detaching.
 //	lateccEpoch          watcher          Grows. Each P restarts its countdowns when it next
 //	                                      runs a goroutine, which sysmon forces in 20 ms.
+//	lateccCThreads.ring  handlers; watcher, A slot is stored whole, and taken by a swap.
+//	                     exit path
+//	its .booked          watcher,         Grows by CAS. Whoever moves it books the difference.
+//	                     exit path
 //	the requests         readers          Read once a beat. A torn one holds for one beat.
 //	lateccFile.detached  handler          0 → 1, once. The winner takes the mapping away. A loser's
 //	                                      page of zeros may go with it, and is mapped again.

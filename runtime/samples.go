@@ -18,12 +18,13 @@ import (
 //go:nowritebarrierrec
 func lateccSignalled(sig uint32, info *siginfo, ctxt unsafe.Pointer, gp *g, delayed bool) bool {
 	mp, c := getg().m, &sigctxt{info, ctxt}
-	mark := (*lateccSignalInfo)(unsafe.Pointer(info)).sampleMark()
+	timer := (*lateccSignalInfo)(unsafe.Pointer(info))
+	mark := timer.sampleMark()
 	if sig != sigPreempt || mark == 0 {
 		return false
 	}
 	switch t := mp.latecc; {
-	case t == nil:
+	case t == nil || mark == lateccCThreadSample: // a callback has its own samples
 	case delayed || lateccModeNow() == lateccModeOff:
 		t.armed = t.armed && mark != lateccWallSample
 	case mark == lateccCPUSample && t.armed && t.activity == lateccThreadRunning:
@@ -34,7 +35,7 @@ func lateccSignalled(sig uint32, info *siginfo, ctxt unsafe.Pointer, gp *g, dela
 		}
 		t.idleSignals++
 	default:
-		t.takeSample(mark, gp, c)
+		t.takeSample(mark, 1+int64(timer.overruns), gp, c)
 	}
 	if mp.signalPending.Load() != 0 && debug.asyncpreemptoff == 0 && !delayed {
 		doSigPreempt(gp, c)
@@ -53,7 +54,7 @@ func lateccSampleInterval() int64 {
 	return lateccIntervalAfter(lateccSamplesTaken.Load(), lateccSampleCost.Load())
 }
 
-func (t *lateccThread) takeSample(mark uintptr, gp *g, c *sigctxt) {
+func (t *lateccThread) takeSample(mark uintptr, periods int64, gp *g, c *sigctxt) {
 	start := lateccNow()
 	lateccAllowBusErrors()
 	lateccAdvanceCoarse()
@@ -67,7 +68,7 @@ func (t *lateccThread) takeSample(mark uintptr, gp *g, c *sigctxt) {
 		weight = max(t.unsampledCPU, 0)
 		if t.unsampledCPU -= weight; getg().m.isextra {
 			// Go hides the signals that reach a thread of C's in its own code.
-			weight = min(weight, 2*max(t.cpuPeriod, 4_000_000))
+			weight = periods * t.cpuPeriod
 		}
 	// One that fell due while the thread was off the CPU stands for no CPU.
 	case running && t.armed && (offCPU == 0 || lateccNanoseconds(lateccSince(t.due, start)) < lateccShortestPreemption):
@@ -77,6 +78,9 @@ func (t *lateccThread) takeSample(mark uintptr, gp *g, c *sigctxt) {
 		t.recordCPU(gp, c, weight, offCPU)
 		lateccSamplesTaken.Add(1)
 		lateccEarn(weight)
+		if lateccCThreads != nil && getg().m.isextra {
+			lateccCThreads.elsewhere.Add(weight)
+		}
 	}
 
 	wasArmed, late := t.armed, uint64(0)

@@ -40,6 +40,7 @@ func lateccInit() {
 	*(*uintptr)(unsafe.Pointer(&lateccThreads.all)) = uintptr(lateccAnonymous(unsafe.Sizeof(*lateccThreads.all)))
 	sysNoHugePage(unsafe.Pointer(lateccThreads.all), unsafe.Sizeof(*lateccThreads.all)) // few are ever used
 	*(*uintptr)(unsafe.Pointer(&lateccFunctions)) = uintptr(lateccAnonymous(lateccCellCount() * unsafe.Sizeof(lateccRef(0))))
+	lateccInitCThreads(start)
 	lateccPopulate(unsafe.Pointer(&lateccIndex), unsafe.Sizeof(lateccIndex))
 	header := lateccFile.header
 	header.Version, header.Mode, header.ActiveMode = lateccVersion, settings.mode, settings.mode

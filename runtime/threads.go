@@ -43,6 +43,7 @@ type lateccThread struct {
 	idleSignals uint32
 
 	taken               atomic.Uint32
+	tid                 atomic.Int32 // set if Go started the thread, in a program with cgo
 	wallTimer, cpuTimer lateccTimer
 	cpuPeriod           int64  // 0 while nothing is sampled
 	wallPeriod          int64  // the mean interval, which a wall sample stands for
@@ -90,6 +91,9 @@ func lateccThreadStarted() {
 			t.random, t.credit = lateccRandom(lateccNow()), lateccTicks.mostCredit
 			t.waitThreshold = lateccTicks.slowCall
 			mp.latecc = t
+			if lateccCThreads != nil && !mp.isextra {
+				lateccCThreads.goThreadStarted(t, int32(mp.procid))
+			}
 		}
 	}
 	// Some threads, such as sysmon, never run a goroutine.
@@ -116,9 +120,16 @@ func lateccThreadEnding() {
 	t.cpuTimer.delete()
 	t.activity, t.armed, t.calibrating = lateccThreadBetween, false, false
 	t.cpuPeriod, t.armedTicks, t.syscallCPU = 0, 0, 0
+	if t.tid.Load() != 0 {
+		lateccCThreads.goThreadEnding(t)
+	}
 	t.taken.Store(0)
-	index := uint32((uintptr(unsafe.Pointer(t)) - uintptr(unsafe.Pointer(lateccThreads.all))) / unsafe.Sizeof(*t))
-	lateccThreads.hint.Store(min(lateccThreads.hint.Load(), index))
+	lateccThreads.hint.Store(min(lateccThreads.hint.Load(), t.index()))
+}
+
+//go:nosplit
+func (t *lateccThread) index() uint32 {
+	return uint32((uintptr(unsafe.Pointer(t)) - uintptr(unsafe.Pointer(lateccThreads.all))) / unsafe.Sizeof(*t))
 }
 
 // The functions from here to enterSyscall are nosplit for the scheduler's hooks.
@@ -282,22 +293,29 @@ func (t *lateccThread) readCPU() (offCPU int64) {
 	return 0
 }
 
-// A lateccTimer is a POSIX timer that signals its own thread. It is made when first set.
+// A lateccTimer is a POSIX timer that signals one thread.
 type lateccTimer struct {
 	id           int32
 	made, failed bool
 }
 
+// set starts a timer of the calling thread's, and first creates it if need be.
 func (t *lateccTimer) set(clock int32, mark uintptr, first, period int64) bool {
-	if !t.made && !t.failed {
-		var event sigevent
-		event.notify, event.signo, event.value = _SIGEV_THREAD_ID, sigPreempt, mark
-		event.sigev_notify_thread_id = int32(getg().m.procid)
-		if t.made = timer_create(clock, &event, &t.id) == 0; !t.made {
-			t.failed = true
-			lateccNoteFault(lateccFaultNoTimer)
-		}
+	if !t.made && !t.failed && !t.create(clock, mark, int32(getg().m.procid)) {
+		t.failed = true
+		lateccNoteFault(lateccFaultNoTimer)
 	}
+	return t.start(first, period)
+}
+
+func (t *lateccTimer) create(clock int32, mark uintptr, tid int32) bool {
+	var event sigevent
+	event.notify, event.signo, event.value, event.sigev_notify_thread_id = _SIGEV_THREAD_ID, sigPreempt, mark, tid
+	t.made = timer_create(clock, &event, &t.id) == 0
+	return t.made
+}
+
+func (t *lateccTimer) start(first, period int64) bool {
 	var when itimerspec
 	when.it_value.setNsec(first)
 	when.it_interval.setNsec(period)

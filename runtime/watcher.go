@@ -75,6 +75,7 @@ func lateccWatch() {
 		}
 		lateccTakeUpCollection()
 		lateccNoteHeap()
+		lateccWatchCThreads()
 		lateccBeat()
 		atomic.Store64(&header.LookDone, asked)
 	}

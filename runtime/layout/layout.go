@@ -505,6 +505,8 @@ const (
 	SampleShortWait                       // the same for a short system call or C call
 	SampleSchedulerHook                   // a thread between goroutines, in latecc's part of the scheduler
 	SampleClockStep                       // running time that a coarse clock measured; it tells only the Variance of that
+	SampleCThreads                        // all threads that C started, outside their callbacks, by the kernel's clocks
+	SampleCCode                           // such a thread, at the signed offset Size from runtime.text, or 0 for code far from it
 	SampleKinds
 )
 
