@@ -18,7 +18,7 @@ type ledger struct {
 	*builder
 	r        *recording.Recording
 	overhead Overhead
-	// charged is the CPU that the entries and the overhead must add up to.
+	// charged is the CPU that the entries and the overhead must add up to. It leaves out C's threads.
 	charged float64
 	// interval is the CPU that a typical sample stands for, and sampleCost what taking one does.
 	interval, sampleCost float64
@@ -45,7 +45,11 @@ var stages = []func(*ledger){
 
 // addTime adds the entries that hold a recording's CPU and waits, and its overhead.
 func (b *builder) addTime(r *recording.Recording) {
-	l := &ledger{builder: b, r: r, first: len(b.Entries), charged: r.CPU}
+	var inCThreads float64
+	if r.Timed {
+		inCThreads = b.addCThreads(r)
+	}
+	l := &ledger{builder: b, r: r, first: len(b.Entries), charged: r.CPU - inCThreads}
 	l.overhead = Overhead{SetUp: r.Costs.SetUp, Sampling: r.WatcherCPU}
 	for i := range r.Tallies {
 		l.overhead.Counting += float64(r.Tallies[i].Count) * r.Costs.Counted
@@ -60,7 +64,7 @@ func (b *builder) addTime(r *recording.Recording) {
 	} else {
 		l.overhead.Timing = r.OutsideProbes
 	}
-	b.CPU += l.charged
+	b.CPU += l.charged + inCThreads
 	b.Overhead.add(l.overhead, min(1, l.charged/max(l.overhead.Total(), 1)))
 }
 

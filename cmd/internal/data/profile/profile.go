@@ -166,8 +166,8 @@ func (p *Profile) Function(name string) *Function {
 const (
 	// OmittedFrames stands for callers that a limit left out.
 	OmittedFrames = "[omitted frames]"
-	// SystemCPU holds the CPU that no goroutine or sample accounts for: threads
-	// of C, and what each thread used after its last sample.
+	// SystemCPU holds the CPU that no goroutine or sample accounts for, such as
+	// what each thread used after its last sample.
 	SystemCPU = "runtime._System"
 )
 

@@ -200,7 +200,7 @@ func (b *builder) joinBelow(caller *Stack, function *recording.Symbol, tail *rec
 // isProgramCode is false for a gap, a wrapper, and what stands for code outside Go.
 func isProgramCode(site *recording.Stack) bool {
 	symbol := site.Compiled()
-	return symbol != nil && !symbol.Wrapper && symbol.Name != "runtime._ExternalCode"
+	return symbol != nil && !symbol.Wrapper && symbol.Name != externalCode
 }
 
 func (b *builder) system() *Stack { return b.pushFunction(nil, b.named(SystemCPU)) }

@@ -55,12 +55,13 @@ func (b *builder) addWarnings(recordings []*recording.Recording) {
 // checkSampled holds the CPU that samples stand for against the kernel's figure.
 func (b *builder) checkSampled(r *recording.Recording) {
 	const enoughToTell = 100e6
+	otherKinds := []layout.SampleKind{layout.SampleAllocation, layout.SampleClockStep, layout.SampleCThreads, layout.SampleCCode}
 	running, sampled := r.Outside, 0.0
 	for i := range r.Calls {
 		running += r.Calls[i].Self
 	}
 	for i := range r.Samples {
-		if s := &r.Samples[i]; !s.IsWait() && s.Kind != layout.SampleAllocation && s.Kind != layout.SampleClockStep {
+		if s := &r.Samples[i]; !s.IsWait() && !slices.Contains(otherKinds, s.Kind) {
 			sampled += s.Amount
 		}
 	}

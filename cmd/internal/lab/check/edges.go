@@ -27,6 +27,9 @@ type FalseEdge struct {
 // uncalled are the frames that signals and the profile itself put on a stack.
 var uncalled = []string{profile.OmittedFrames, "runtime.sigpanic", "runtime.asyncPreempt", "runtime._ExternalCode"}
 
+// unknownCallers stand for frames that the profile does not have.
+var unknownCallers = []string{profile.OmittedFrames, profile.CThreads}
+
 // CheckEdges looks up each call of a compiled function in the binary that p is of.
 func CheckEdges(p *profile.Profile, binary string) (*Edges, error) {
 	calls, err := codediff.ReadCalls(binary)
@@ -35,7 +38,7 @@ func CheckEdges(p *profile.Profile, binary string) (*Edges, error) {
 	}
 	edges, seen := &Edges{False: []FalseEdge{}}, map[FalseEdge]bool{}
 	for _, s := range p.Stacks {
-		if s.Caller == nil || s.Inlined || s.Caller.Function.Name == profile.OmittedFrames || slices.Contains(uncalled, s.Function.Name) {
+		if s.Caller == nil || s.Inlined || slices.Contains(unknownCallers, s.Caller.Function.Name) || slices.Contains(uncalled, s.Function.Name) {
 			continue
 		}
 		edge := FalseEdge{s.Caller.Function.Name, s.Caller.Line, s.Function.Name}
