@@ -18,7 +18,8 @@ import (
 
 // When Go 1.26 inlines a function, it copies the closures in it, and names each copy after
 // the function that it was inlined into: lib.F.func1 becomes main.g.F.func7. Neither the
-// package nor the number of the original can be told from that. So a function that is
+// package nor the number of the original can be told from that. Go 1.27 keeps both, but
+// joins them as it would in the function around the copy, as in lib.F.1. So a function that is
 // or holds a copy gets a table of the original names, for the runtime to pass on.
 
 // originsData is the FUNCDATA with a line for each copy's name, each followed by one for its original's.
@@ -26,8 +27,18 @@ const originsData = uncountedData + 1
 
 // originalName returns the name that a function has where nothing is inlined.
 func originalName(symbol string) string {
+	symbol = linkName(symbol)
 	if original, copied := closureOrigins()[symbol]; copied {
 		return original
+	}
+	return symbol
+}
+
+// linkName drops the mark that tells copies apart within Go 1.27's compiler.
+func linkName(symbol string) string {
+	const length = len("#AAAAAAAAAAA=#")
+	if start := strings.Index(symbol, "=#") + len("=#") - length; start >= 0 && symbol[start] == '#' {
+		return symbol[:start] + symbol[start+length:]
 	}
 	return symbol
 }
@@ -38,8 +49,8 @@ func (fn *function) addOrigins() {
 		return
 	}
 	note := func(symbol *obj.LSym) {
-		if origins[symbol.Name] != "" {
-			copies[symbol.Name] = true
+		if name := linkName(symbol.Name); origins[name] != "" {
+			copies[name] = true
 		}
 	}
 	note(fn.sym)
@@ -66,8 +77,7 @@ var closureOrigins = sync.OnceValue(func() map[string]string {
 		closures: map[string]*closure{}, inlinedBodies: map[int]*closureScope{}, bodies: map[*ir.Func]*closureScope{},
 		numbers: map[src.XPos]int{}, origins: map[string]string{},
 	}
-	// Later releases give a copy its original's name.
-	if goversion.Version <= 26 && typecheck.Target != nil {
+	if typecheck.Target != nil {
 		for _, fn := range typecheck.Target.Funcs {
 			if fn.OClosure != nil && fn.ClosureParent != nil && !fn.Wrapper() {
 				n.add(fn)
@@ -91,7 +101,7 @@ type closureScope struct {
 type closure struct {
 	original string
 	copied   bool
-	// loopIn is set for the body of a loop over a function, whose closures count with those around it.
+	// loopIn is set for the body of a loop over a function, whose closures Go 1.26 counts with those around it.
 	loopIn *closureScope
 }
 
@@ -105,9 +115,11 @@ type closureNamer struct {
 
 func (n *closureNamer) add(fn *ir.Func) {
 	symbol, scope := ir.LinkFuncName(fn), n.scopeOf(fn)
-	c, suffix, counter := &closure{original: symbol, copied: scope.copied}, ".func", &scope.literals
-	if strings.HasSuffix(strings.TrimRight(symbol, "0123456789"), "-range") {
-		c.loopIn, suffix, counter = scope, "-range", &scope.loops
+	c, suffix, counter := &closure{original: linkName(symbol), copied: scope.copied}, ".func", &scope.literals
+	if strings.HasSuffix(strings.TrimRight(c.original, "0123456789"), "-range") {
+		if suffix, counter = "-range", &scope.loops; goversion.Version <= 26 {
+			c.loopIn = scope
+		}
 	} else if scope.inClosure {
 		suffix = "."
 	}
@@ -120,7 +132,9 @@ func (n *closureNamer) add(fn *ir.Func) {
 	}
 	if c.copied && number != 0 {
 		c.original = scope.owner + suffix + strconv.Itoa(number)
-		n.origins[symbol] = c.original
+		if name := linkName(symbol); name != c.original {
+			n.origins[name] = c.original
+		}
 	}
 	n.closures[symbol] = c
 }
@@ -146,7 +160,7 @@ func (n *closureNamer) scopeOf(fn *ir.Func) *closureScope {
 func (n *closureNamer) newScope(symbol string) *closureScope {
 	switch c := n.closures[symbol]; {
 	case c == nil:
-		return &closureScope{owner: symbol}
+		return &closureScope{owner: linkName(symbol)}
 	case c.loopIn != nil:
 		return &closureScope{owner: c.loopIn.owner, inClosure: c.loopIn.inClosure, partial: true}
 	default:
