@@ -60,7 +60,7 @@ func inUseAt(inUse *layout.InUse, collection uint32) uint64 {
 	}
 	objects := inUse.Objects
 	for _, change := range inUse.Changes {
-		if change.Collection > collection {
+		if change.Collection > collection && collection > 0 {
 			objects -= int64(change.Objects)
 		}
 	}
