@@ -24,7 +24,7 @@ var exportCommand = cli.Command{
 	Summary: "write the profile for a browser or another tool",
 	Details: `
   html    one page that works offline: flame graph, functions, latency and source
-  pprof   for go tool pprof, with CPU, wall time, calls and allocations
+  pprof   for go tool pprof, with CPU, wall time, calls, allocations and memory in use
   pgo     for go build -pgo, with call sites weighed by their calls
   folded  a line for each stack, for flamegraph.pl and speedscope
 ` + recordingsHelp,
@@ -112,7 +112,7 @@ func (e *exporter) write(w io.Writer, p *profile.Profile) error {
 	case "folded":
 		value := export.DefaultSampleType(p)
 		if e.value != nil {
-			if !p.Timed && e.value.Name != value.Name {
+			if !p.Timed && !e.value.InUse && e.value.Name != value.Name {
 				return fmt.Errorf("calls were only counted, so %s is unknown; run with LATECC_MODE=auto", e.value.Name)
 			}
 			value = *e.value

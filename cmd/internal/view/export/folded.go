@@ -17,6 +17,11 @@ import (
 // joined by semicolons, and then its value. Inlined frames end in _[i], as
 // flamegraph.pl expects.
 func Folded(w io.Writer, p *profile.Profile, value SampleType) error {
+	if value.InUse && p.Heap == nil {
+		return p.NoHeap
+	} else if value.InUse {
+		p = p.InUse()
+	}
 	names := make([]string, len(p.Functions))
 	for id, f := range p.Functions {
 		names[id] = strings.ReplaceAll(display.Clean(f.Name), ";", ":")

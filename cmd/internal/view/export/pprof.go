@@ -13,6 +13,7 @@ import (
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/recording"
 )
 
 // Pprof writes the profile in pprof's format.
@@ -22,48 +23,57 @@ func Pprof(w io.Writer, p *profile.Profile) error { return ToPprof(p).Write(w) }
 func ToPprof(p *profile.Profile) *pprof.Profile {
 	c := newConverter(p)
 	for _, t := range sampleTypes {
-		c.out.SampleType = append(c.out.SampleType, &pprof.ValueType{Type: t.Name, Unit: t.unit})
+		if !t.InUse || p.Heap != nil {
+			c.out.SampleType = append(c.out.SampleType, &pprof.ValueType{Type: t.Name, Unit: t.unit})
+		}
 	}
 	c.out.DefaultSampleType = DefaultSampleType(p).Name
 	for i := range p.Entries {
 		e := &p.Entries[i]
 		rest := e.Values
 		rest.Calls = 0
-		c.addSample(e, e.Stack.Frame, &rest)
+		c.addSample(e, e.Stack.Frame, &rest, false)
 		// Calls belong to no line.
-		c.addSample(e, &profile.Frame{Function: e.Stack.Function, Inlined: e.Stack.Inlined}, &profile.Values{Calls: e.Calls})
+		c.addSample(e, &profile.Frame{Function: e.Stack.Function, Inlined: e.Stack.Inlined}, &profile.Values{Calls: e.Calls}, false)
+	}
+	for _, e := range p.InUse().Entries {
+		c.addSample(&e, e.Stack.Frame, &e.Values, true)
 	}
 	return c.out
 }
 
 // addSample adds some of an entry's values, with top in place of its innermost frame.
-func (c *converter) addSample(e *profile.Entry, top *profile.Frame, values *profile.Values) {
+func (c *converter) addSample(e *profile.Entry, top *profile.Frame, values *profile.Values, inUse bool) {
 	var rounded [len(sampleTypes)]int64
 	for i, t := range sampleTypes {
-		if value := t.of(values); value != 0 {
+		if value := t.of(values); value != 0 && t.InUse == inUse {
 			owed := &c.owed[top.Function.ID][i]
 			rounded[i] = max(int64(math.Round(*owed+value)), 0)
 			*owed += value - float64(rounded[i])
 		}
 	}
-	if slices.Max(rounded[:]) == 0 {
-		return
+	if slices.Max(rounded[:]) > 0 {
+		c.addStack(top, e.Stack.Caller, e.Labels, slices.Clone(rounded[:len(c.out.SampleType)])...)
 	}
-	sample := &pprof.Sample{Value: slices.Clone(rounded[:]), Location: []*pprof.Location{c.location(top, e.Stack.Caller)}}
+}
+
+func (c *converter) addStack(top *profile.Frame, caller *profile.Stack, labels *recording.LabelSet, values ...int64) *pprof.Sample {
+	sample := &pprof.Sample{Value: values, Location: []*pprof.Location{c.location(top, caller)}}
 	covered := top.Inlined
-	for s := range e.Stack.Caller.Frames() {
+	for s := range caller.Frames() {
 		if !covered {
 			sample.Location = append(sample.Location, c.locationOf(s))
 		}
 		covered = s.Inlined
 	}
-	for _, label := range e.Labels.List() {
+	for _, label := range labels.List() {
 		if sample.Label == nil {
 			sample.Label = map[string][]string{}
 		}
 		sample.Label[plain(label.Key)] = []string{plain(label.Value)}
 	}
 	c.out.Sample = append(c.out.Sample, sample)
+	return sample
 }
 
 type converter struct {

@@ -11,14 +11,18 @@ import (
 type SampleType struct {
 	Name, unit string
 	of         func(*profile.Values) float64
+	// InUse says that the value is of Profile.InUse's entries. Such types come last.
+	InUse bool
 }
 
 var sampleTypes = [...]SampleType{
-	{"cpu", "nanoseconds", func(v *profile.Values) float64 { return v.CPU }},
-	{"wall", "nanoseconds", func(v *profile.Values) float64 { return v.Wall }},
-	{"calls", "count", func(v *profile.Values) float64 { return v.Calls }},
-	{"alloc_space", "bytes", func(v *profile.Values) float64 { return v.AllocatedBytes }},
-	{"alloc_objects", "count", func(v *profile.Values) float64 { return v.AllocatedObjects }},
+	{"cpu", "nanoseconds", func(v *profile.Values) float64 { return v.CPU }, false},
+	{"wall", "nanoseconds", func(v *profile.Values) float64 { return v.Wall }, false},
+	{"calls", "count", func(v *profile.Values) float64 { return v.Calls }, false},
+	{"alloc_space", "bytes", func(v *profile.Values) float64 { return v.AllocatedBytes }, false},
+	{"alloc_objects", "count", func(v *profile.Values) float64 { return v.AllocatedObjects }, false},
+	{"inuse_space", "bytes", func(v *profile.Values) float64 { return v.AllocatedBytes }, true},
+	{"inuse_objects", "count", func(v *profile.Values) float64 { return v.AllocatedObjects }, true},
 }
 
 // SampleTypeNames lists the sample types for a message.
