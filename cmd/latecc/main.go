@@ -27,6 +27,7 @@ var table = []cli.Command{
 	reportCommand,
 	exportCommand,
 	diffCommand,
+	snapshotCommand,
 	serveCommand,
 	overheadCommand,
 	checkCommand,

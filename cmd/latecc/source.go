@@ -32,8 +32,12 @@ type subject struct {
 }
 
 func (s *subject) register(flags *flag.FlagSet) {
-	flags.BoolVar(&s.all, "all", false, "merge every run in a folder, not only the latest")
+	s.registerChoice(flags)
 	flags.BoolVar(&s.raise, "raise", true, "have a process in count mode run in auto mode during a window")
+}
+
+func (s *subject) registerChoice(flags *flag.FlagSet) {
+	flags.BoolVar(&s.all, "all", false, "merge every run in a folder, not only the latest")
 	flags.Func("pid", "take the recording of the process with this `PID`", func(text string) error {
 		pid, err := strconv.ParseUint(text, 10, 31)
 		if err != nil {
@@ -65,6 +69,7 @@ type source struct {
 	subject
 	window  time.Duration
 	timed   string
+	collect bool
 	timer   timer
 	options profile.Options
 }
@@ -76,6 +81,7 @@ func (s *source) register(flags *flag.FlagSet) {
 
 func (s *source) registerWithoutTimer(flags *flag.FlagSet) {
 	s.subject.register(flags)
+	registerCollect(flags, &s.collect)
 	registerTime(flags, &s.timed, "during the window of -for")
 	flags.Func("for", "watch the running process for this `duration`, such as 30s, and cover only that", func(text string) (err error) {
 		if s.window, err = time.ParseDuration(text); err != nil || s.window <= 0 {
@@ -100,7 +106,7 @@ func (s *source) load(ctx context.Context, call *cli.Call) (*profile.Profile, er
 	if s.window > 0 {
 		return s.watch(ctx, call, finder, paths)
 	}
-	recordings, err := finder.Load(paths)
+	recordings, err := s.read(ctx, finder, paths)
 	if err == nil {
 		recordings, err = s.timer.apply(recordings)
 	}
@@ -108,6 +114,22 @@ func (s *source) load(ctx context.Context, call *cli.Call) (*profile.Profile, er
 		return nil, err
 	}
 	return withWarningsShown(call, s.options.Build(recordings...)), nil
+}
+
+func (s *source) read(ctx context.Context, finder recording.Finder, paths []string) ([]*recording.Recording, error) {
+	runs, err := finder.Find(paths)
+	if err != nil {
+		return nil, err
+	}
+	processes := slices.Concat(runs...)
+	if s.collect && !slices.ContainsFunc(processes, func(p *recording.Process) bool { return p.Alive }) {
+		return nil, errors.New("-gc needs a running process, and this one has ended; leave it out")
+	} else if s.collect {
+		if err := live.Collect(ctx, processes); err != nil {
+			return nil, err
+		}
+	}
+	return processes.Read()
 }
 
 func (s *source) watch(ctx context.Context, call *cli.Call, finder recording.Finder, paths []string) (*profile.Profile, error) {
@@ -118,7 +140,7 @@ func (s *source) watch(ctx context.Context, call *cli.Call, finder recording.Fin
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	eraseProgress := func() {}
-	p, err := live.Window{Length: s.window, Raise: s.raise, Slowest: true, Time: s.timed, Options: s.options, Opened: func() {
+	p, err := live.Window{Length: s.window, Raise: s.raise, Slowest: true, Collect: s.collect, Time: s.timed, Options: s.options, Opened: func() {
 		who := live.Name(processes[0])
 		if len(processes) > 1 {
 			who += fmt.Sprintf(" and %d more", len(processes)-1)

@@ -51,6 +51,12 @@ func (w *watch) run(ctx context.Context, opened func()) (err error) {
 	if err != nil {
 		return err
 	}
+	if w.Collect {
+		// An interrupt asks for the report, and that needs the collection.
+		if err := collect(context.WithoutCancel(ctx), w.process, w.handle); err != nil {
+			return err
+		}
+	}
 	last, err := w.handle.Read()
 	if err != nil {
 		return err
@@ -80,6 +86,11 @@ func (w *watch) run(ctx context.Context, opened func()) (err error) {
 
 // open makes the window's requests, and reads the recording once they hold.
 func (w *watch) open(ctx context.Context) (*recording.Reading, error) {
+	if w.Collect {
+		if err := collect(ctx, w.process, w.handle); err != nil {
+			return nil, err
+		}
+	}
 	if w.Raise && w.process.Mode == layout.ModeCount {
 		if err := w.raise(ctx); errors.Is(err, recording.ErrReadOnly) {
 			w.note("stays in count mode: raising it takes write access to " + w.process.Path)

@@ -23,6 +23,8 @@ type Window struct {
 	// Slowest has the processes keep the window's own slowest calls. Without it,
 	// only those are known that are also the slowest ever.
 	Slowest bool
+	// Collect has them collect garbage before each reading, so that memory in use is of the window's ends.
+	Collect bool
 	// Time names functions whose every call is timed meanwhile, as in LATECC_TIME.
 	Time    string
 	Options profile.Options

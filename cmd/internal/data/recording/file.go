@@ -28,7 +28,7 @@ func Read(path string) (*Recording, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	r.Path, r.Alive = path, alive
+	r.Path, r.Alive = path, alive || r.Faults&copiedAlive != 0
 	return r, nil
 }
 

@@ -1,0 +1,30 @@
+package live
+
+import (
+	"context"
+	"fmt"
+
+	"latecc/cmd/internal/data/recording"
+)
+
+// Collect has those of the processes that are running collect their garbage.
+func Collect(ctx context.Context, processes recording.Run) error {
+	for _, p := range processes {
+		handle, err := recording.OpenHandle(p.Path)
+		if err != nil {
+			return err
+		}
+		err = collect(ctx, p, handle)
+		if handle.Close(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func collect(ctx context.Context, p *recording.Process, handle *recording.Handle) error {
+	if err := handle.Collect(ctx); err != nil {
+		return fmt.Errorf("cannot have %s collect its garbage: %w", Name(p), err)
+	}
+	return nil
+}
