@@ -12,8 +12,10 @@ import (
 	"latecc/cmd/internal/base/cli"
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/filter"
+	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/recording"
 	"latecc/cmd/internal/view/diff"
+	"latecc/cmd/internal/view/report"
 )
 
 var diffCommand = cli.Command{
@@ -23,6 +25,7 @@ var diffCommand = cli.Command{
 	Details: `
 BEFORE and AFTER are recordings, or folders whose runs count as repeats. Given
 one folder, or none for $LATECC_OUT or ./latecc.out, it compares the last two runs.
+Two snapshots of one process also show the memory and the goroutines that grew.
 
 With -threshold the exit status is 1 if the work grew by more. That reads no clock,
 so it suits CI, where LATECC_MODE=count is enough. Recordings of builds with
@@ -31,6 +34,7 @@ more allocations or lost inlining, in any function that matters. Others fail onl
 on more calls in the main module.`,
 	Examples: []string{
 		"latecc diff", "latecc diff old.out new.out", "latecc diff -threshold=10% base.out head.out",
+		"latecc diff -heap before.out after.out",
 		"latecc diff -threshold=5% -timer -markdown base.out head.out",
 	},
 	Setup: func(flags *flag.FlagSet) cli.Action {
@@ -40,6 +44,8 @@ on more calls in the main module.`,
 		d.timer.register(flags)
 		flags.BoolVar(&d.json, "json", false, "print JSON, with every function")
 		flags.BoolVar(&d.noise, "noise", false, "also show the differences that are within noise")
+		flags.BoolVar(&d.heap, "heap", false, "show only the memory in use, of each side's latest run")
+		flags.BoolVar(&d.goroutines, "goroutines", false, "show only the goroutines that exist, of each side's latest run")
 		return func(_ context.Context, call *cli.Call) error { return d.run(call) }
 	},
 }
@@ -50,6 +56,10 @@ type differ struct {
 	selection   filter.Selection
 	timer       timer
 	json, noise bool
+
+	heap, goroutines bool
+	// snapshots says that the sides are one process at two times.
+	snapshots bool
 }
 
 func (d *differ) run(call *cli.Call) error {
@@ -59,10 +69,14 @@ func (d *differ) run(call *cli.Call) error {
 	if err := d.check(d.json); err != nil {
 		return err
 	}
+	if d.onlyHoldings() && (d.gated || d.markdown || d.timer.on) {
+		return cli.UsageError("-heap and -goroutines do not go with -threshold, -markdown or a benchmark's timer; leave those out")
+	}
 	a, b, err := findSides(recording.Finder{All: true, Warn: call.Warn}, slices.Concat(call.Args, call.Passed))
 	if err != nil {
 		return err
 	}
+	d.snapshots = diff.Snapshots(a, b) && !d.timer.on
 	before, after := d.newSide(""), d.newSide("")
 	if err := before.Load(a); err != nil {
 		return err
@@ -78,7 +92,29 @@ func (d *differ) newSide(title string) *diff.Side {
 	if d.timer.on {
 		side.ByBenchmark(d.timer.pattern)
 	}
+	if d.onlyHoldings() || d.snapshots {
+		side.KeepHoldings()
+	}
 	return side
+}
+
+func (d *differ) onlyHoldings() bool { return d.heap || d.goroutines }
+
+func (d *differ) compareHoldings(r *diff.Result) error {
+	for _, part := range []struct {
+		asked   bool
+		compare func(bool, filter.Selection) error
+	}{{d.heap, r.CompareHeaps}, {d.goroutines, r.CompareGoroutines}} {
+		if !part.asked && (d.onlyHoldings() || !d.snapshots) {
+			continue
+		}
+		if err := part.compare(d.snapshots, d.selection); err != nil && part.asked {
+			return err
+		} else if err != nil && !slices.Contains(r.Warnings, err.Error()) {
+			r.Warnings = append(r.Warnings, err.Error())
+		}
+	}
+	return nil
 }
 
 // benchmarkResults is the JSON with -timer.
@@ -110,6 +146,9 @@ func (d *differ) show(call *cli.Call, before, after *diff.Side, warnings []strin
 	} else {
 		whole := diff.Compare(before, after)
 		whole.Warnings = append(all.Warnings, whole.Warnings...)
+		if err := d.compareHoldings(whole); err != nil {
+			return err
+		}
 		all = benchmarkResults{Benchmarks: []*diff.Result{whole}}
 	}
 	var failure error
@@ -147,9 +186,24 @@ func (d *differ) write(w io.Writer, all benchmarkResults) error {
 		if i > 0 {
 			screen.Line(display.Plain, "")
 		}
-		result.Write(screen, diff.Layout{Limit: d.selection.Limit, Noise: d.noise})
+		result.WriteTitles(screen)
+		if d.writeHoldings(screen, result.Holdings); !d.onlyHoldings() {
+			result.WriteChanges(screen, diff.Layout{Limit: d.selection.Limit, Noise: d.noise})
+		}
 	}
 	return screen.Err()
+}
+
+func (d *differ) writeHoldings(s *display.Screen, h diff.Holdings) {
+	if h.Heap != nil {
+		s.Line(display.Plain, "")
+		report.Heap(s, h.Heap, h.HeapCaveat, d.selection.Limit)
+	}
+	if h.Census != nil {
+		changed := slices.DeleteFunc(h.Goroutines, func(g model.GoroutineGroup) bool { return *g.Growth == 0 && !d.noise })
+		s.Line(display.Plain, "")
+		report.Goroutines(s, &model.Goroutines{Census: *h.Census, Groups: changed}, d.selection.Limit)
+	}
 }
 
 func findSides(finder recording.Finder, args []string) (before, after []recording.Run, err error) {

@@ -24,6 +24,7 @@ type Result struct {
 	Functions []Function `json:"functions"`
 	// Gate is null unless a threshold was given.
 	Gate *GateResult `json:"gate"`
+	Holdings
 }
 
 // A Function is one that ran on either side.

@@ -35,6 +35,10 @@ type Side struct {
 	// mainPackage is the import path of package main.
 	mainPackage string
 
+	// holdings refer to a profile's stacks, so they are kept only on request.
+	keepsHoldings bool
+	holdings      *profile.Holdings
+
 	// benchmarks is nil unless the side is kept by benchmark.
 	benchmarks map[string]*Side
 	pattern    filter.BenchmarkPattern
@@ -165,6 +169,9 @@ func (s *Side) addRepeat(recordings []*recording.Recording) {
 	p := profile.Build(recordings...)
 	if len(s.repeats) == 0 {
 		s.Title, s.mode = cmp.Or(s.Title, model.Title(p)), profile.ModeName(p.Processes[0].Mode)
+	}
+	if s.keepsHoldings && s.holdings == nil {
+		s.holdings = new(p.Holdings)
 	}
 	for _, warning := range p.Warnings {
 		// Each repeat would give this one with its own figure.

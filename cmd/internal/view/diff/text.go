@@ -16,13 +16,17 @@ type Layout struct {
 	Noise bool
 }
 
-// Write writes the totals, a table for each metric in which functions changed, and the gate's verdict.
-func (r *Result) Write(s *display.Screen, layout Layout) {
+// WriteTitles says what was compared.
+func (r *Result) WriteTitles(s *display.Screen) {
 	if r.Benchmark != "" {
 		s.Line(display.Bold, fmt.Sprintf("%s, for %s operations", r.Benchmark, display.Count(float64(r.Operations))))
 	}
 	s.Line(display.Bold, "before: "+r.Before.describe())
 	s.Line(display.Bold, "after:  "+r.After.describe())
+}
+
+// WriteChanges writes the totals, a table for each metric in which functions changed, and the gate's verdict.
+func (r *Result) WriteChanges(s *display.Screen, layout Layout) {
 	writeTable(s, "whole run", r.totalRows(), 0)
 
 	hidden := 0

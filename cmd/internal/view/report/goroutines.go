@@ -11,7 +11,6 @@ import (
 func Goroutines(s *display.Screen, all *model.Goroutines, limit int) {
 	writeFacts(s, all.Facts()...)
 	if len(all.Groups) == 0 {
-		s.Line(display.Plain, "No goroutine is selected.")
 		return
 	}
 	columns := []display.Column{

@@ -1,0 +1,55 @@
+package diff
+
+import (
+	"latecc/cmd/internal/data/filter"
+	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/data/recording"
+)
+
+// Holdings are the memory in use and the goroutines after, with what they grew by. Each is left out unless it was compared.
+type Holdings struct {
+	Heap       *model.Heap            `json:"heap,omitzero"`
+	Census     *model.Census          `json:"census,omitzero"`
+	Goroutines []model.GoroutineGroup `json:"goroutines,omitzero"`
+	// HeapCaveat says why the two heaps compare badly, if they do.
+	HeapCaveat string `json:"heap_caveat,omitzero"`
+}
+
+// Snapshots reports whether the latest runs of two sides are one process at two times.
+func Snapshots(before, after []recording.Run) bool {
+	a, b := before[len(before)-1][0], after[len(after)-1][0]
+	return a.Lineage[0] == b.Lineage[0] && a.Started.Equal(b.Started) && a.Path != b.Path
+}
+
+// KeepHoldings has the side keep those of its latest repeat. Call it before Load.
+func (s *Side) KeepHoldings() { s.keepsHoldings = true }
+
+func (r *Result) comparison(snapshots bool) model.Comparison {
+	return model.Comparison{Before: r.Before.holdings, After: r.After.holdings, SameProcess: snapshots}
+}
+
+// CompareHeaps adds the memory in use, of sides that keep their holdings.
+func (r *Result) CompareHeaps(snapshots bool, sel filter.Selection) (err error) {
+	c := r.comparison(snapshots)
+	if c.Before.Heap == nil {
+		return c.Before.NoHeap
+	}
+	r.Heap, err = model.NewHeap(c, sel)
+	if r.HeapCaveat = c.Stale(); err == nil && c.Before.Heap.Uncollected && !c.After.Heap.Uncollected {
+		r.HeapCaveat = "The earlier figures include garbage, as no collection had finished."
+	}
+	return err
+}
+
+// CompareGoroutines does the same for the goroutines.
+func (r *Result) CompareGoroutines(snapshots bool, sel filter.Selection) error {
+	c := r.comparison(snapshots)
+	if c.Before.Census == nil {
+		return c.Before.NoCensus
+	}
+	all, err := model.NewGoroutines(c, sel)
+	if err == nil {
+		r.Census, r.Goroutines = &all.Census, all.Groups
+	}
+	return err
+}
