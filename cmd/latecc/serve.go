@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"latecc/cmd/internal/base/cli"
 	"latecc/cmd/internal/data/recording"
@@ -22,6 +23,8 @@ var serveCommand = cli.Command{
   /                     the HTML page, of the whole run so far
   /report.json          the same as latecc report -json
   /debug/pprof/profile  a pprof profile of the next 30 seconds
+  /debug/pprof/heap     as net/http/pprof's, and so are allocs, goroutine, block
+                        and mutex; they take ?debug=1, and heap takes ?gc=1
 
 ?seconds=N makes any of them cover the next N seconds. A folder is searched
 again for each request, so serving one outlasts restarts.
@@ -29,6 +32,7 @@ again for each request, so serving one outlasts restarts.
 	Examples: []string{
 		"latecc serve",
 		"go tool pprof 'http://localhost:7070/debug/pprof/profile?seconds=10'",
+		"go tool pprof http://localhost:7070/debug/pprof/heap",
 		"latecc serve -addr=:7070 -host=profiler.example.org /run/latecc",
 	},
 	Setup: func(flags *flag.FlagSet) cli.Action {
@@ -41,6 +45,8 @@ again for each request, so serving one outlasts restarts.
 		withSource := flags.Bool("source", true, "put source lines in the page")
 		flags.IntVar(&server.MaxSeconds, "max-seconds", 300, "refuse windows longer than this many `seconds`")
 		flags.IntVar(&server.MaxWindows, "max-windows", 4, "refuse requests while this `number` are under way")
+		flags.DurationVar(&server.MaxRaised, "max-raised", 6*time.Minute, "let windows raise what a process costs for this `duration` in an hour; 0 is no bound")
+		flags.IntVar(&server.MaxSamples, "max-samples", serve.DefaultMaxSamples, "fold the lightest stacks of a pprof profile beyond this `number`; 0 is no bound")
 		flags.Func("host", "also accept requests for this host `name`; may be repeated", func(name string) error {
 			server.Hosts = append(server.Hosts, name)
 			return nil
@@ -54,6 +60,8 @@ again for each request, so serving one outlasts restarts.
 				return cli.UsageError("-max-seconds must be from 1 to 86400")
 			case server.MaxWindows < 1:
 				return cli.UsageError("-max-windows must be at least 1")
+			case server.MaxRaised < 0 || server.MaxSamples < 0:
+				return cli.UsageError("-max-raised and -max-samples cannot be negative; 0 is no bound")
 			}
 			if host != "" {
 				server.Hosts = append(server.Hosts, host)
