@@ -1,0 +1,169 @@
+//go:build linux
+
+package leaks
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	pprof "github.com/google/pprof/profile"
+
+	"latecc/cmd/internal/view/diff"
+	"latecc/cmd/suites/testbed"
+)
+
+// Each leak of the service is so many bytes, and one goroutine.
+const leakSize = 64 << 10
+
+func leak(s *testbed.Service, times int) { s.Get(fmt.Sprintf("/leak?n=%d", times)) }
+
+// wantLeaks holds both views against Go's own profiles, and against the truth.
+func wantLeaks(t *testing.T, folder, mode string, leaks int, heap, goroutines *pprof.Profile) (count int) {
+	t.Helper()
+	r, own := testbed.ReportOf(t, "-heap", folder), sums(t, heap, "inuse_space")
+	h := r.Heap
+	if h.Functions[0].Name != "main.remember" || h.Lines[0].Function != "main.remember" || h.Stacks[0].Frames[0] != h.Lines[0].Place || r.Functions[0].Name != "main.remember" {
+		t.Fatalf("the first rows are %+v, %+v and %+v", h.Functions[0], h.Lines[0], h.Stacks[0])
+	}
+	t.Logf("main.remember: %d ±%d bytes; Go has %d, and the truth is %d. In all: %d; Go has %d, and marked %d",
+		h.Functions[0].Bytes, h.Functions[0].ErrorBytes, own["main.remember"], leaks*leakSize, h.Bytes, own[""], *h.MarkedBytes)
+	wantSampled(t, "the leak", *r.Function("main.remember").InUseBytes, int64(leaks*leakSize))
+	wantSampled(t, "all in use", h.Bytes, *h.MarkedBytes)
+	for _, name := range []string{"main.remember", "main.loadTable", "main.render"} {
+		wantGosSamples(t, name, heapRow(h, name).Bytes, own[name])
+	}
+
+	r = testbed.ReportOf(t, "-goroutines", folder)
+	top := r.Goroutines[0]
+	if top.Count != leaks || top.Kind != "send" || top.Function != "main.lookUp" || *top.CreatedBy != "main.search" || !r.Census.Exact {
+		t.Errorf("the first group is %+v, of %+v", top, r.Census)
+	}
+	if known := top.OldestNS != nil; known != (mode == "auto") || known && (*top.OldestNS <= *top.NewestNS || *top.OldestNS > r.WallNS) {
+		t.Errorf("in %d ns of %s mode, the ages are %v and %v", r.WallNS, mode, top.OldestNS, top.NewestNS)
+	}
+	got, want := counts(r.Goroutines), sums(t, goroutines, "goroutine")
+	t.Logf("goroutines: %v; Go has %v", got, want)
+	for _, name := range []string{"main.lookUp", "main.worker"} {
+		if got[name] != want[name] {
+			t.Errorf("%d goroutines are in %s, and %d in Go's profile", got[name], name, want[name])
+		}
+	}
+	return r.Census.Count
+}
+
+func TestLeaksComeFirst(t *testing.T) {
+	inBothModes(t, func(t *testing.T, mode string) {
+		own := t.TempDir()
+		s := startLeaky(t, mode, own)
+		leak(s, 1500)
+		goroutines := parse(t, s.Get("/debug/pprof/goroutine"))
+		wantLeaks(t, s.Folder, mode, 1500, parse(t, s.Get("/debug/pprof/heap?gc=1")), goroutines)
+		wantText(t, latecc(t, "report", "-heap", s.Folder), " in use as of garbage collection ", "main.remember", "main.go:")
+		wantText(t, latecc(t, "report", "-goroutines", s.Folder), "1,500 × chan send", "created by main.search")
+
+		leak(s, 500)
+		testbed.ReportOf(t, s.Folder) // which gives the request's own goroutines time to end
+		check(t, s.Stdin.Close())
+		check(t, s.Cmd.Wait())
+		read := func(name string) *pprof.Profile {
+			data, err := os.ReadFile(filepath.Join(own, name))
+			check(t, err)
+			return parse(t, string(data))
+		}
+		goroutines = read("goroutine")
+		if got, want := wantLeaks(t, s.Folder, mode, 2000, read("heap"), goroutines), sums(t, goroutines, "goroutine")[""]; int64(got) != want {
+			t.Errorf("%d goroutines existed at exit, and %d in Go's profile", got, want)
+		}
+
+		inUse := *testbed.ReportOf(t, s.Folder).Function("main.remember").InUseBytes
+		if got := sums(t, parse(t, latecc(t, "export", "-format=pprof", "-o=-", s.Folder)), "inuse_space")["main.remember"]; max(got-inUse, inUse-got) > 1 {
+			t.Errorf("the pprof export has %d bytes in use, and the report %d", got, inUse)
+		}
+		wantText(t, latecc(t, "export", "-format=folded", "-value=inuse_space", "-o=-", s.Folder), fmt.Sprintf(";main.remember %d\n", inUse))
+		wantRefusal(t, "needs a running process", "report", "-heap", "-gc", s.Folder)
+		wantRefusal(t, "no longer changes", "snapshot", "-o", filepath.Join(own, "snapshot"), s.Folder)
+	})
+}
+
+func TestKilledService(t *testing.T) {
+	inBothModes(t, func(t *testing.T, mode string) {
+		s := startLeaky(t, mode)
+		leak(s, 400)
+		own := sums(t, parse(t, s.Get("/debug/pprof/heap?gc=1")), "inuse_space")
+		// Nobody asks the process for anything, so its own rounds must find the goroutines. A copy is like a kill.
+		files, _ := filepath.Glob(filepath.Join(s.Folder, "*.latecc"))
+		for deadline, copied := time.Now().Add(time.Minute), filepath.Join(t.TempDir(), "copy.latecc"); mode == "auto"; time.Sleep(300 * time.Millisecond) {
+			data, err := os.ReadFile(files[0])
+			check(t, err)
+			check(t, os.WriteFile(copied, data, 0o600))
+			if top := testbed.ReportOf(t, "-goroutines", copied).Goroutines[0]; top.Count == 400 && top.CreatedBy != nil || time.Now().After(deadline) {
+				break
+			}
+		}
+		check(t, s.Cmd.Process.Kill())
+		_ = s.Cmd.Wait()
+
+		top := testbed.ReportOf(t, "-heap", s.Folder).Heap.Functions[0]
+		if wantGosSamples(t, "the first row", top.Bytes, own["main.remember"]); top.Name != "main.remember" {
+			t.Errorf("the first row is %+v; Go had %v", top, own)
+		}
+		if mode == "count" {
+			wantRefusal(t, "LATECC_MODE=auto", "report", "-goroutines", s.Folder)
+			return
+		}
+		r := testbed.ReportOf(t, "-goroutines", s.Folder)
+		if top := r.Goroutines[0]; top.Count != 400 || top.Function != "main.lookUp" || top.CreatedBy == nil || r.Census.Exact || counts(r.Goroutines)["main.worker"] != 8 {
+			t.Errorf("the goroutines are %+v, of %+v", r.Goroutines, r.Census)
+		}
+	})
+}
+
+func TestSnapshotsShowWhatGrew(t *testing.T) {
+	t.Parallel()
+	s, dir := startLeaky(t, "auto"), t.TempDir()
+	before, after := filepath.Join(dir, "before"), filepath.Join(dir, "after.latecc")
+	leak(s, 2000)
+	latecc(t, "snapshot", "-gc", "-o", before, s.Folder)
+	leak(s, 400)
+	s.Get("/render?n=100")
+	latecc(t, "snapshot", "-gc", "-o", after, s.Folder)
+	wantRefusal(t, "exists", "snapshot", "-o", after, s.Folder)
+
+	result := testbed.Decode[diff.Holdings](t, latecc(t, "diff", "-json", before, after))
+	top := result.Heap.Functions[0]
+	if top.Name != "main.remember" || *top.GrowthErrorBytes >= top.ErrorBytes || *heapRow(result.Heap, "main.loadTable").GrowthErrorBytes != 0 {
+		t.Errorf("the first row is %+v, with an error of %d in its growth", top, *top.GrowthErrorBytes)
+	}
+	wantSampled(t, "the growth", *top.GrowthBytes, 400*leakSize)
+	if garbage := heapRow(result.Heap, "main.render"); garbage.Bytes > 1<<20 {
+		t.Errorf("garbage counts as in use: %+v", garbage)
+	}
+	if g := result.Goroutines[0]; g.Function != "main.lookUp" || g.Count != 2400 || *g.Growth != 400 {
+		t.Errorf("the first group is %+v", g)
+	}
+	wantText(t, latecc(t, "diff", before, after), "That is a change of +", "+400", "whole run")
+	if text := latecc(t, "diff", "-goroutines", after, before); !strings.Contains(text, "-400") || strings.Contains(text, "in use") || strings.Contains(text, "whole run") {
+		t.Errorf("diff -goroutines wrote:\n%s", text)
+	}
+	if r := testbed.ReportOf(t, "-goroutines", "-focus=worker", after); r.Census.Count != 8 || !r.Census.Exact || strings.Contains(fmt.Sprint(r.Warnings), "SIGKILL") {
+		t.Errorf("the snapshot's workers are %+v, with the warnings %q", r.Census, r.Warnings)
+	}
+	wantText(t, latecc(t, "report", "-heap", "-for=1ms", s.Folder), "no change can show")
+}
+
+func TestOlderRecordings(t *testing.T) {
+	t.Parallel()
+	for version := 1; version <= 3; version++ {
+		path := filepath.Join(testbed.Root, fmt.Sprintf("testdata/recordings/version%d.latecc", version))
+		for _, args := range [][]string{{"report", "-heap"}, {"report", "-goroutines"}, {"diff", "-heap", path}, {"export", "-format=folded", "-value=inuse_space", "-o=-"}} {
+			wantRefusal(t, "an older latecc", append(args, path)...)
+		}
+		if f := testbed.ReportOf(t, path).Functions[0]; f.InUseBytes != nil {
+			t.Errorf("format %d has %d bytes in use", version, *f.InUseBytes)
+		}
+	}
+}
