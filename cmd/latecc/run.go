@@ -15,6 +15,7 @@ import (
 
 	"latecc/cmd/internal/base/cli"
 	"latecc/cmd/internal/build/target"
+	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/recording"
 )
@@ -26,12 +27,19 @@ var runCommand = cli.Command{
 	Details: `
 The recording stays in $LATECC_OUT, or ./latecc.out, for latecc report and export.
 Ctrl-C ends the program, and the report follows. With -json or -benchfmt the
-program's standard output goes to standard error.`,
-	Examples: []string{"latecc run ./cmd/app -- input.txt", "latecc run -test ./parser", "latecc run -bench=Decode -timer ./codec", "latecc run -time='main.handle*' ./cmd/app"},
+program's standard output goes to standard error.
+
+It takes go test's flags, such as -v, -count, -short, -timeout, -cpu and -benchmem.
+They imply -test, and the package may then be left out, for the current one.
+-args is the same as --. -json and -list keep their meaning here.`,
+	Choices:   map[string][]string{"sort": filter.SortKeys(), "mode": {"auto", "full", "count"}},
+	Separator: "-args",
+	Examples:  []string{"latecc run ./cmd/app -- input.txt", "latecc run -test ./parser", "latecc run -v -count=1 -run=Parse", "latecc run -bench=Decode -timer ./codec", "latecc run -time='main.handle*' ./cmd/app"},
 	Setup: func(flags *flag.FlagSet) cli.Action {
 		var t target.Target
 		var view view
 		registerTarget(flags, &t)
+		registerTestFlags(flags, &t)
 		view.register(flags)
 		var timer timer
 		timer.register(flags)

@@ -51,6 +51,8 @@ func appendFlag(list *[]string, name string) func(string) error {
 func completeTarget(t *target.Target, call *cli.Call) error {
 	notSource := func(arg string) bool { return !strings.HasSuffix(arg, ".go") }
 	switch {
+	case len(call.Args) == 0 && (t.Test || len(t.TestFlags) > 0):
+		call.Args = []string{"."} // as for go test
 	case len(call.Args) == 0:
 		return cli.UsageError("name a package, such as . or ./cmd/app")
 	case len(call.Args) > 1 && slices.ContainsFunc(call.Args, notSource):

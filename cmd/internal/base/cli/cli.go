@@ -27,6 +27,10 @@ type Command struct {
 	Summary  string // one line
 	Details  string
 	Examples []string
+	// Choices are the values that a shell completes, by flag, and under "" for arguments.
+	Choices map[string][]string
+	// Separator, if set, ends the flags as "--" does.
+	Separator string
 	// Setup declares the flags, and returns what runs once they are parsed. A
 	// row without one is a help topic.
 	Setup func(flags *flag.FlagSet) Action
@@ -38,7 +42,9 @@ type Action func(ctx context.Context, call *Call) error
 // A Call is one use of a command.
 type Call struct {
 	// Args are the arguments that are not flags, and Passed those after "--".
-	Args, Passed   []string
+	Args, Passed []string
+	// Typed is all that followed the command's name.
+	Typed          []string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 
@@ -99,7 +105,8 @@ func (c *Command) run(ctx context.Context, args []string, call *Call) error {
 		return nil
 	}
 	action := c.Setup(flags)
-	if end := slices.Index(args, "--"); end >= 0 {
+	call.Typed = args
+	if end := c.endOfFlags(args); end >= 0 {
 		args, call.Passed = args[:end], args[end+1:]
 	}
 	// Flags may follow arguments.
@@ -115,6 +122,10 @@ func (c *Command) run(ctx context.Context, args []string, call *Call) error {
 		}
 		call.Args, args = append(call.Args, flags.Arg(0)), flags.Args()[1:]
 	}
+}
+
+func (c *Command) endOfFlags(args []string) int {
+	return slices.IndexFunc(args, func(arg string) bool { return arg == "--" || arg != "" && arg == c.Separator })
 }
 
 func suggestFlag(flags *flag.FlagSet, err error) string {

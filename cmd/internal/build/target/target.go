@@ -27,6 +27,8 @@ type Target struct {
 	Probes     wrapper.Options
 	// TestFlags are what SetArguments puts first for a test binary.
 	TestFlags []string
+	// Vet is go test's -vet, if it is set.
+	Vet string
 	// Dir is where the go command runs, if not in the working directory.
 	Dir string
 }
@@ -95,6 +97,9 @@ func (t *Target) Build(ctx context.Context, dir string, stderr io.Writer, flags 
 	verb := []string{"build"}
 	if t.Test {
 		binary.Path, binary.Dir, verb = binary.Path+".test", pkg.Dir, []string{"test", "-c"}
+		if t.Vet != "" {
+			verb = append(verb, "-vet="+t.Vet)
+		}
 	}
 	cmd := t.goCommand(ctx, verb, t.BuildFlags, flags, []string{"-o", binary.Path}, t.Sources)
 	cmd.Stdout, cmd.Stderr = stderr, stderr
@@ -122,6 +127,8 @@ func (t *Target) Describe(ctx context.Context) (*Package, error) {
 	switch packages := bytes.Count(output, []byte("\n")); {
 	case packages != 1 || len(fields) != 4:
 		return nil, fmt.Errorf("%s matches %d packages; name one, or use go test -toolexec=latecc and then latecc report ./... for many", name, packages)
+	case t.Test && fields[2] == "00" && fields[1] == "main":
+		return nil, fmt.Errorf("%s has no test files; a flag of go test implies -test, and the program's own flags go after --", name)
 	case t.Test && fields[2] == "00":
 		return nil, fmt.Errorf("%s has no test files", name)
 	case !t.Test && fields[1] != "main":
