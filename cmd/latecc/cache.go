@@ -15,6 +15,8 @@ import (
 	"latecc/cmd/internal/data/housekeeping"
 )
 
+var cacheVerbs = []string{"show", "build", "clean"}
+
 var cacheCommand = cli.Command{
 	Name:    "cache",
 	Usage:   "[show|build|clean] [flags]",
@@ -26,15 +28,16 @@ var cacheCommand = cli.Command{
 
 A compiler that is missing is built again when it is needed.`,
 	Examples: []string{"latecc cache", "GOTOOLCHAIN=go1.27.3 latecc cache build", "latecc cache clean -unused"},
+	Choices:  map[string][]string{"": cacheVerbs},
 	Setup: func(flags *flag.FlagSet) cli.Action {
 		asJSON := flags.Bool("json", false, "print JSON")
 		unused := flags.Bool("unused", false, "with clean, keep the compiler for the go command on PATH")
 		return func(_ context.Context, call *cli.Call) error {
 			args := slices.Concat(call.Args, call.Passed, []string{"show"})
-			verb, verbs := args[0], []string{"show", "build", "clean"}
+			verb := args[0]
 			switch {
-			case !slices.Contains(verbs, verb):
-				return cli.UsageError(fmt.Sprintf("%q is not show, build or clean%s", verb, display.DidYouMean(verb, verbs)))
+			case !slices.Contains(cacheVerbs, verb):
+				return cli.UsageError(fmt.Sprintf("%q is not show, build or clean%s", verb, display.DidYouMean(verb, cacheVerbs)))
 			case len(args) > 2:
 				return cli.UsageError(fmt.Sprintf("cache %s takes no arguments; GOTOOLCHAIN chooses the Go version", verb))
 			case *unused && verb != "clean":

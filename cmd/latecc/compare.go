@@ -38,6 +38,7 @@ block counters, and b must pass the gate of latecc diff. Its tests can be ./... 
 		"latecc compare -rev-a=v1.4.0 -rev-b=main -bench=Decode ./codec",
 		"latecc compare -rev-a=origin/main -threshold=10% -test ./...",
 	},
+	Choices: map[string][]string{"without": {"inlining", "pgo"}, "mode": {"auto", "full"}},
 	Setup: func(flags *flag.FlagSet) cli.Action {
 		var c compareCall
 		c.register(flags)

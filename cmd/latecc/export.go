@@ -34,6 +34,7 @@ var exportCommand = cli.Command{
 		"latecc export -format=pgo -o default.pgo && go build",
 		"latecc export -format=folded -value=wall -tagfocus=route=/search -o -",
 	},
+	Choices: map[string][]string{"format": exportFormats, "value": strings.Split(export.SampleTypeNames(), ", ")},
 	Setup: func(flags *flag.FlagSet) cli.Action {
 		var from source
 		var to exporter

@@ -41,13 +41,14 @@ var table = []cli.Command{
 
 func main() {
 	args := os.Args[1:]
-	if wrapper.Invoked(args) && !cli.Names(table, args) {
+	program := cli.Program{Name: "latecc", Intro: intro}
+	program.Commands = append(table, completionCommand(&program))
+	if wrapper.Invoked(args) && !cli.Names(program.Commands, args) {
 		if err := wrapper.Run(args); err != nil {
 			fmt.Fprintln(os.Stderr, "latecc:", err)
 			os.Exit(1)
 		}
 		return
 	}
-	program := cli.Program{Name: "latecc", Intro: intro, Commands: table}
 	os.Exit(program.Main(context.Background(), args, cli.Call{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}))
 }

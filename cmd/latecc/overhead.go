@@ -34,6 +34,7 @@ latecc report finds it for the same build, mode and arguments.
 		"latecc overhead -ready=localhost:8080 -load='./client -n 10000' ./cmd/server",
 		"latecc overhead -benchfmt ./cmd/app | benchstat -col /build -",
 	},
+	Choices: map[string][]string{"mode": {"auto", "full", "count", "off"}},
 	Setup: func(flags *flag.FlagSet) cli.Action {
 		var options overhead.Options
 		var output overheadOutput

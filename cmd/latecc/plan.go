@@ -25,6 +25,7 @@ with -test.
 With -recording it adds the functions that are reachable and never ran, and each
 dynamic call's possible and observed targets.`,
 	Examples: []string{"latecc plan ./...", "latecc plan -v -filter='Reader' ./...", "latecc plan -recording=latecc.out ./..."},
+	Choices:  map[string][]string{"fate": {"probed", "both", "inlined", "skipped", "dropped"}},
 	Setup: func(flags *flag.FlagSet) cli.Action {
 		var c planCall
 		c.register(flags)
