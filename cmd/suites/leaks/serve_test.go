@@ -3,10 +3,12 @@
 package leaks
 
 import (
+	"bytes"
 	"fmt"
 	"net/http"
 	"os"
 	"os/exec"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -126,6 +128,9 @@ func TestServeAnswersAsNetHTTPPprof(t *testing.T) {
 		wantStatus(t, server, http.StatusOK, "\t"+function+"\t", name+"?debug=1")
 		wantStatus(t, server, http.StatusOK, `href="`+name+`?`, "")
 	}
+	cmd := exec.Command("go", "tool", "pprof", "-raw", "-seconds=1", server.URL+serve.PprofPath)
+	cmd.Env = append(os.Environ(), "PPROF_TMPDIR="+t.TempDir())
+	wantText(t, testbed.Succeed(t, cmd).Stdout, "cpu/nanoseconds[dflt]")
 	if dump := server.Get(serve.PprofIndex + "goroutine?debug=2"); strings.Count(dump, " [chan send]:\n") != 600 || strings.Count(dump, "\ncreated by main.search\n") != 600 {
 		t.Errorf("the tracebacks are:\n%.2000s", dump)
 	}
@@ -161,6 +166,40 @@ func TestServeGivesChanges(t *testing.T) {
 			}
 			return
 		}
+	}
+}
+
+// Functions that first run in a window change how the recording's stacks are numbered.
+func TestWindowMatchesTheStacksAtItsEnds(t *testing.T) {
+	t.Parallel()
+	s := startLeaky(t, "auto")
+	server := startServe(t, s.Folder)
+	leak(s, 300)
+	window := make(chan string)
+	go func() { window <- server.Get(serve.PprofIndex + "allocs?seconds=2") }()
+	time.Sleep(time.Second)
+	scrape(t, s.Client)
+	s.Get("/render?n=200")
+	for _, sample := range parse(t, <-window).Sample {
+		if sample.Value[1] < 0 {
+			t.Errorf("%s allocated %d bytes", sample.Location[0].Line[0].Function.Name, sample.Value[1])
+		}
+	}
+}
+
+func TestProfilesStayWithinPyroscopesLimits(t *testing.T) {
+	t.Parallel()
+	const stacks = 20000
+	cmd, folder := holding(t, "", "count", "scattered", strconv.Itoa(stacks))
+	startHolding(t, cmd)
+	if all := parse(t, startServe(t, "-max-samples=0", folder).Get(serve.PprofIndex+"goroutine")); len(all.Sample) < stacks {
+		t.Errorf("without a limit there are %d samples", len(all.Sample))
+	}
+	p := parse(t, startServe(t, folder).Get(serve.PprofIndex+"goroutine"))
+	var encoded bytes.Buffer
+	check(t, p.WriteUncompressed(&encoded))
+	if total := sums(t, p, "goroutine")[""]; len(p.Sample) > 16000 || len(p.Sample) < 8000 || encoded.Len() > 4<<20 || total != stacks+1 {
+		t.Errorf("%d goroutines are in %d samples of %d bytes", total, len(p.Sample), encoded.Len())
 	}
 }
 

@@ -17,7 +17,10 @@ import (
 	_ "unsafe" // for go:linkname
 )
 
-var cases = map[string]func(){"random": random, "tiny": tiny, "uncollected": uncollected, "unsampled": unsampled, "states": states, "churn": churn, "crowd": crowd}
+var cases = map[string]func(){
+	"random": random, "tiny": tiny, "uncollected": uncollected, "unsampled": unsampled,
+	"states": states, "churn": churn, "crowd": crowd, "scattered": scattered,
+}
 
 var atExit = func() {}
 
@@ -211,4 +214,29 @@ func crowd() {
 	time.Sleep(50 * time.Millisecond)
 	fmt.Println(runtime.NumGoroutine())
 	io.Copy(io.Discard, os.Stdin)
+}
+
+// scattered gives each goroutine a stack of its own, which spells its number.
+func scattered() {
+	var started sync.WaitGroup
+	for i := range number() {
+		started.Add(1)
+		go spell(i, &started)
+	}
+	started.Wait()
+	time.Sleep(50 * time.Millisecond)
+	fmt.Println("ready")
+	io.Copy(io.Discard, os.Stdin)
+}
+
+func spell(bits int, started *sync.WaitGroup) {
+	switch {
+	case bits == 0:
+		started.Done()
+		parked(nil)
+	case bits%2 == 0:
+		spell(bits/2, started)
+	default:
+		spell(bits/2, started)
+	}
 }

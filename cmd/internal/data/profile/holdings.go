@@ -41,8 +41,12 @@ func (b *builder) addHoldings(r *recording.Recording) {
 		b.addCensus(&b.Holdings, r.Holdings)
 	}
 	if r.Earlier != nil {
+		// They are of another reading, which numbers its stacks differently.
+		converted := b.converted
+		b.converted = nil
 		b.addMemory(b.Earlier, r.Earlier.Memory, false)
 		b.addCensus(b.Earlier, *r.Earlier)
+		b.converted = converted
 	}
 }
 
