@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 
@@ -25,7 +27,7 @@ var diffCommand = cli.Command{
 	Details: `
 BEFORE and AFTER are recordings, or folders whose runs count as repeats. Given
 one folder, or none for $LATECC_OUT or ./latecc.out, it compares the last two runs.
-Two snapshots of one process also show the memory and the goroutines that grew.
+Two snapshots of one process show the memory and the goroutines that grew instead.
 
 With -threshold the exit status is 1 if the work grew by more. That reads no clock,
 so it suits CI, where LATECC_MODE=count is enough. Recordings of builds with
@@ -187,7 +189,12 @@ func (d *differ) write(w io.Writer, all benchmarkResults) error {
 			screen.Line(display.Plain, "")
 		}
 		result.WriteTitles(screen)
-		if d.writeHoldings(screen, result.Holdings); !d.onlyHoldings() {
+		if wall := result.Totals[diff.Wall]; d.snapshots && wall != nil {
+			screen.Line(display.Plain, fmt.Sprintf("These are snapshots of one process, %s apart.", display.Duration(math.Abs(wall.After-wall.Before))))
+		}
+		// Since a snapshot every count and time has grown, which tells nothing.
+		sinceSnapshot := d.snapshots && result.Before.Running() && result.Heap != nil && !d.gated
+		if d.writeHoldings(screen, result.Holdings); !d.onlyHoldings() && !sinceSnapshot {
 			result.WriteChanges(screen, diff.Layout{Limit: d.selection.Limit, Noise: d.noise})
 		}
 	}

@@ -145,7 +145,10 @@ func TestSnapshotsShowWhatGrew(t *testing.T) {
 	if g := result.Goroutines[0]; g.Function != "main.lookUp" || g.Count != 2400 || *g.Growth != 400 {
 		t.Errorf("the first group is %+v", g)
 	}
-	wantText(t, latecc(t, "diff", before, after), "That is a change of +", "+400", "whole run")
+	wantText(t, latecc(t, "diff", before, after), "snapshots of one process", "That is a change of +", "+400")
+	if text := latecc(t, "diff", "-n=0", after, before); strings.Contains(text, "\n0B, to") || strings.Contains(text, "whole run") {
+		t.Errorf("diff shows stacks that did not change, or sums that can only grow:\n%s", text)
+	}
 	if text := latecc(t, "diff", "-goroutines", after, before); !strings.Contains(text, "-400") || strings.Contains(text, "in use") || strings.Contains(text, "whole run") {
 		t.Errorf("diff -goroutines wrote:\n%s", text)
 	}

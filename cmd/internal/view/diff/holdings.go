@@ -24,6 +24,9 @@ func Snapshots(before, after []recording.Run) bool {
 // KeepHoldings has the side keep those of its latest repeat. Call it before Load.
 func (s *Side) KeepHoldings() { s.keepsHoldings = true }
 
+// Running reports whether the holdings that the side keeps are of a running process, or of a snapshot of one.
+func (s *Side) Running() bool { return s.running }
+
 func (r *Result) comparison(snapshots bool) model.Comparison {
 	return model.Comparison{Before: r.Before.holdings, After: r.After.holdings, SameProcess: snapshots}
 }

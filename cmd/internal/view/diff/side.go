@@ -38,6 +38,7 @@ type Side struct {
 	// holdings refer to a profile's stacks, so they are kept only on request.
 	keepsHoldings bool
 	holdings      *profile.Holdings
+	running       bool
 
 	// benchmarks is nil unless the side is kept by benchmark.
 	benchmarks map[string]*Side
@@ -171,7 +172,7 @@ func (s *Side) addRepeat(recordings []*recording.Recording) {
 		s.Title, s.mode = cmp.Or(s.Title, model.Title(p)), profile.ModeName(p.Processes[0].Mode)
 	}
 	if s.keepsHoldings && s.holdings == nil {
-		s.holdings = new(p.Holdings)
+		s.holdings, s.running = new(p.Holdings), p.Processes[0].Alive
 	}
 	for _, warning := range p.Warnings {
 		// Each repeat would give this one with its own figure.

@@ -56,6 +56,7 @@ func Heap(s *display.Screen, h *model.Heap, caveat string, limit int) {
 		return display.Row{Cells: append([]string{model.Signed(display.Bytes, *m.GrowthBytes), bytes(*m.GrowthErrorBytes), bytes(m.Bytes), objects}, more...), Style: growthStyle(*m.GrowthBytes, *m.GrowthErrorBytes)}
 	}
 	var functions, lines []display.Row
+	h = withoutUnchanged(h)
 	for _, f := range h.Functions {
 		functions = append(functions, row(f.InUse, bytes(f.TotalBytes), f.Name))
 	}
@@ -70,6 +71,9 @@ func Heap(s *display.Screen, h *model.Heap, caveat string, limit int) {
 	stacks := h.Limit(within(limit, shownStacks)).Stacks
 	for _, stack := range stacks {
 		title := fmt.Sprintf("%s in %s objects", bytes(stack.Bytes), display.Count(float64(stack.Objects)))
+		if stack.Objects == 1 {
+			title = bytes(stack.Bytes) + " in 1 object"
+		}
 		if stack.GrowthBytes != nil {
 			title = model.Signed(display.Bytes, *stack.GrowthBytes) + ", to " + title
 		}
@@ -81,6 +85,19 @@ func Heap(s *display.Screen, h *model.Heap, caveat string, limit int) {
 	if h.GrowthBytes == nil {
 		s.Line(display.Faint, "since: allocated after that collection. To see what grows, use -for=1m -gc, or diff two snapshots.")
 	}
+}
+
+// withoutUnchanged drops from a comparison the lines and stacks that hold as much as before,
+// and the functions that hold nothing on either side.
+func withoutUnchanged(h *model.Heap) *model.Heap {
+	if h.GrowthBytes == nil {
+		return h
+	}
+	changed := *h
+	changed.Functions = slices.DeleteFunc(slices.Clone(h.Functions), func(f model.HeapFunction) bool { return *f.GrowthBytes == 0 && f.TotalBytes == 0 })
+	changed.Lines = slices.DeleteFunc(slices.Clone(h.Lines), func(line model.HeapLine) bool { return *line.GrowthBytes == 0 })
+	changed.Stacks = slices.DeleteFunc(slices.Clone(h.Stacks), func(stack model.HeapStack) bool { return *stack.GrowthBytes == 0 })
+	return &changed
 }
 
 func growthStyle(growth, margin int64) display.Style {
