@@ -230,13 +230,6 @@ func lateccNoteRunningTime(now uint64) {
 }
 
 // lateccFollow returns the record that a link leads to, or nil.
-func lateccFollow[Record lateccProcessor | lateccTiming | lateccOctave | lateccCall | lateccSample | lateccGoroutine | lateccActivation](link *lateccRef) *Record {
-	if ref := lateccLoad(link); ref != 0 {
-		return (*Record)(lateccAt(ref))
-	}
-	return nil
-}
-
 // publish copies b and the twins that are not 0 into the recording, if there is room.
 //
 //go:nowritebarrierrec

@@ -105,6 +105,9 @@ func (t *lateccThread) chooseClock(gp *g) uint64 {
 			lateccAddFloat(&s.Extra, float64(switches))
 		}
 	}
+	if gr.Coarse != 0 && (!dense || gr.Coarse <= gr.Switches) {
+		gr.logCoarse(now)
+	}
 	switch {
 	case !dense:
 		gr.Coarse, gr.Switches, gr.CountedSince = 0, 0, now
@@ -119,6 +122,10 @@ func (t *lateccThread) chooseClock(gp *g) uint64 {
 		return gr.now()
 	}
 	return now
+}
+
+func (gr *lateccGoroutine) logCoarse(now uint64) {
+	lateccLog(lateccEvent{Kind: lateccEventCoarse, Goroutine: uint32(gr.ID)}, gr.CountedSince, now)
 }
 
 // switchesToNextCount is random, since a fixed number could fall in step with a loop.
@@ -151,6 +158,7 @@ func (gr *lateccGoroutine) leaveCoarse(now uint64) {
 		gr.Mark = now
 	}
 	gr.noteStep(lateccSince(gr.Mark, now))
+	gr.logCoarse(now)
 	gr.Coarse, gr.Patience = 0, min(gr.Patience+1, 16)
 	getg().m.latecc.startRunning(now)
 }

@@ -29,6 +29,10 @@ func lateccEnds(ending lateccEnding) {
 			return
 		}
 		if lateccSampling() {
+			if gp := getg().m.curg; gp != nil && ending != lateccEndingSignal {
+				now := lateccNow()
+				lateccLog(lateccEvent{Kind: lateccEventExit, Goroutine: uint32(gp.goid)}, now, now)
+			}
 			lateccAdvanceCoarse()
 			lateccLookAtParked(0, ^uintptr(0), 0)
 		}

@@ -236,6 +236,20 @@ func lateccPush(head, next *lateccRef, record lateccRef) {
 //go:nosplit
 func lateccLoad(ref *lateccRef) lateccRef { return lateccRef(atomic.Load((*uint32)(ref))) }
 
+// lateccLinked is the set of records that the writer walks lists of.
+type lateccLinked interface {
+	lateccProcessor | lateccTiming | lateccOctave | lateccCall | lateccSample | lateccGoroutine | lateccActivation |
+		lateccSlowest | lateccHolders | lateccRing | lateccExcerpt | [lateccLastChunk]lateccEvent
+}
+
+// lateccFollow returns the record that a link points to, or nil.
+func lateccFollow[Record lateccLinked](link *lateccRef) *Record {
+	if ref := lateccLoad(link); ref != 0 {
+		return (*Record)(lateccAt(ref))
+	}
+	return nil
+}
+
 func lateccCountLoss(counter *uint64) { atomic.Xadd64(counter, 1) }
 
 // lateccAnonymous maps zeroed memory that no reader needs.

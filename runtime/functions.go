@@ -79,6 +79,14 @@ func lateccCountedIn(code funcInfo) (source srcFunc, start uintptr) {
 
 func (f *lateccFunction) is(flags uint32) bool { return atomic.Load(&f.Flags)&flags != 0 }
 
+// logsEveryCall is nosplit only for speed.
+//
+//go:nosplit
+func (f *lateccFunction) logsEveryCall() bool {
+	flags := atomic.Load(&f.Flags)
+	return flags&lateccFunctionNamed != 0 || flags&(lateccFunctionMain|lateccFunctionBrief) == lateccFunctionMain
+}
+
 func (f *lateccFunction) budget() lateccBudgetKind { return f.evidence().budget(lateccServing.Load()) }
 
 func (f *lateccFunction) evidence() lateccEvidence {
@@ -94,7 +102,11 @@ func (f *lateccFunction) review(calls, nanoseconds uint64) {
 		atomic.Store64(&f.Nanoseconds, uint64(float64(atomic.Load64(&f.Nanoseconds))*(remembered/2)/float64(total)))
 		atomic.Store64(&f.Calls, remembered/2)
 	}
-	switch e, health := f.evidence(), f.budget().health(); {
+	e := f.evidence()
+	if !f.is(lateccFunctionBrief) && e.isBrief() {
+		atomic.Or(&f.Flags, lateccFunctionBrief)
+	}
+	switch health := f.budget().health(); {
 	case f.is(lateccFunctionTimed) && !e.staysTimed(health):
 		f.stopTiming()
 	case !f.is(lateccFunctionTimed) && e.becomesTimed(health):

@@ -69,6 +69,30 @@ func lateccAdopt(gp *g, now uint64) *lateccGoroutine {
 func (gr *lateccGoroutine) begin(gp *g, now uint64) {
 	gr.Mark, gr.Born, gr.State = now, now, lateccStateRunning
 	gr.ID, gr.Labels, gr.Stale = gp.goid, 0, uint32(bool2int(gp.labels != nil))
+	if gr.Coarse == 0 {
+		systemstack(func() { gr.logStart() })
+	}
+	gr.WakerID = 0
+}
+
+// lateccCreated runs on the system stack of a goroutine's parent.
+//
+//go:nowritebarrierrec
+func lateccCreated(gp *g) {
+	if !lateccSampling() {
+		return
+	}
+	if gr := lateccEnsureRecord(gp); gr != nil {
+		gr.Woken, gr.WakerID = lateccNow(), uint32(gp.parentGoid)
+	}
+}
+
+func (gr *lateccGoroutine) logStart() {
+	created := gr.Born
+	if gr.WakerID != 0 {
+		created = gr.Woken
+	}
+	lateccLog(lateccEvent{Kind: lateccEventStart, Goroutine: uint32(gr.ID), Waker: gr.WakerID}, created, gr.Born)
 }
 
 // endRun books the time since a running goroutine's Mark.
@@ -106,7 +130,12 @@ func lateccStatusChanging(gp *g, from, to uint32) {
 		lateccStopping(gp, gr, to)
 	case from == _Gwaiting && to == _Grunning:
 		if gr.State == lateccStateGCWork {
-			gr.endRun(lateccStateRunning, gr.now())
+			start := gr.Mark
+			if gr.endRun(lateccStateRunning, gr.now()); gr.Mark-start >= lateccTicks.shortSyscall {
+				systemstack(func() {
+					lateccLog(lateccEvent{Kind: lateccEventWait, Wait: uint8(lateccWaitGC), Goroutine: uint32(gr.ID)}, start, gr.Mark)
+				})
+			}
 		}
 	case to == _Gdeadextra:
 		gr.State, gr.Booked = lateccStateUntracked, 0
@@ -260,7 +289,7 @@ func (t *lateccThread) resumeUnfollowed(gp *g, gr *lateccGoroutine) {
 	switch {
 	case !lateccSampling():
 		if gr != nil {
-			gr.Booked, gr.Coarse = 0, 0
+			gr.Booked, gr.Coarse, gr.WakerID = 0, 0, 0
 		}
 	case gr == nil || gr.Booked != 0:
 		systemstack(func() { lateccAdopt(gp, lateccNow()) })

@@ -41,6 +41,11 @@ type _ struct {
 	latecc lateccAllocator
 }
 
+//latecc:fields sudog after waittail
+type _ struct {
+	lateccTurnBegan uint64 // the last unlock, if it is first in a lock's queue
+}
+
 //latecc:hook schedinit before gcinit()
 func _() { lateccInit() }
 
@@ -82,6 +87,36 @@ func _(gp *g, oldval, newval uint32) {
 	}
 }
 
+//latecc:hook ready before runqput(
+func _(gp *g) {
+	if gr := lateccGoroutineOf(gp); gr != nil && gr.Woken > gr.Mark && gr.State < lateccState(lateccWaitKinds) {
+		lateccWaking(gr)
+	}
+}
+
+//latecc:hook runtime.semaRoot.dequeue before if t := s.waitlink
+func _(s *sudog, addr *uint32) {
+	if lateccFollowing {
+		lateccUnlocking(s, addr)
+	}
+}
+
+//latecc:hook newproc1 before releasem(mp)
+func _(newg *g, parked bool) {
+	if gr := lateccGoroutineOf(newg); lateccFollowing && !parked && (gr == nil || gr.Coarse == 0) {
+		lateccCreated(newg)
+	}
+}
+
+//latecc:hook setGCPhase start
+func _(x uint32) { lateccPhaseBegins(x) }
+
+//latecc:hook stopTheWorldWithSema start
+func _() { lateccStoppedSince = lateccNow() }
+
+//latecc:hook startTheWorldWithSema before wakep()
+func _(w worldStop) { lateccWorldStarts(w.reason) }
+
 // A thread's g0 always has the table of its P.
 //
 //latecc:hook execute before gogo(
@@ -107,9 +142,12 @@ func _(gp *g, exit bool) {
 }
 
 //latecc:hook coroswitch_m before gogo(
-func _(gnext *g, mp *m, lateccSwitchedAt uint64) {
+func _(gp, gnext *g, mp *m, lateccSwitchedAt uint64) {
 	gnext.lateccTable = mp.g0.lateccTable
 	if lateccFollowing && !lateccGoroutineOf(gnext).resumeTimeless(mp.latecc) {
+		if gr := lateccGoroutineOf(gnext); gr != nil {
+			gr.WakerID = uint32(gp.goid)
+		}
 		lateccResume(gnext, lateccSwitchedAt)
 	}
 }

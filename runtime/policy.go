@@ -57,6 +57,12 @@ func (e lateccEvidence) budget(serving bool) lateccBudgetKind {
 	return lateccForMain
 }
 
+// isBrief reports whether a function's ordinary calls would crowd the flight recorder.
+func (e lateccEvidence) isBrief() bool {
+	const enough = 128
+	return e.calls >= enough && e.nanoseconds < e.calls*lateccLongCall/2
+}
+
 // lateccWaitWeight is how many times a wait counts as evidence. A function that
 // sometimes waits has a tail of slow calls, however short its mean.
 const lateccWaitWeight = 8

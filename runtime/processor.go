@@ -21,6 +21,8 @@ type lateccP struct {
 	table uintptr
 	// ref is the Processor, or 0 if nothing is recorded.
 	ref lateccRef
+	// ring is the Ring. Any thread may make it, and write to it.
+	ring lateccRef
 	// epoch is the lateccEpoch that the countdowns were started in.
 	epoch uint32
 	// measuring is set while the slow path is measuring its own time.

@@ -72,6 +72,11 @@
 //	HeapState.Swept      anyone           Grows by CAS.
 //	SlowCall, LongWait   the P; anyone    Plain stores under a hash. A reader skips a torn one,
 //	                                      and the next writer replaces it.
+//	Ring.Written, Event  anyone           An atomic addition claims a slot. Plain stores under a hash
+//	                                      fill it, and a reader skips a torn one. A chunk's Ref is
+//	                                      a tree's branch; Capacity only shrinks.
+//	Excerpt              watcher          Plain stores under a hash.
+//	a waiter's holders   an unlocker      Under the lock of the semaphore's queue, which Go holds.
 //	Header.Beats         watcher          The older is rewritten, then BeatCount flips them.
 //	Header.ClockSlip     watcher,         Stored whole, so both may note one jump.
 //	                     exit path
@@ -118,6 +123,7 @@ const (
 	lateccWithinThreadStart
 	lateccWithinTimerChange
 	lateccWithinEnding
+	lateccWithinEvent
 	lateccPoints
 )
 

@@ -70,6 +70,9 @@ func (lp *lateccP) endCall(gp *g, now uint64) *lateccCall {
 	if a.Eventful != 0 || wall > lateccTicks.slowCall {
 		a.finishBreakdown(gr, call, timing, wall)
 	}
+	if wall > lateccTicks.slowCall || lateccModeNow() == lateccModeAuto && lateccFunctionAt(call.Function).logsEveryCall() {
+		lateccLog(lateccEvent{Kind: lateccEventCall, Goroutine: uint32(gr.ID), Place: a.Call}, a.Start, now)
+	}
 	return call
 }
 

@@ -110,6 +110,10 @@ func (t *lateccThread) bookSignal(late, handler uint64) {
 	lateccSampleCost.Store(lateccNanoseconds(delivery + atomic.Xadd64(&costs.HandlerTicks, int64(ticks))/atomic.Xadd64(&costs.Signals, 1)))
 }
 
+func (gr *lateccGoroutine) logSample(s *lateccSample, now, ticks uint64) {
+	lateccLog(lateccEvent{Kind: lateccEventSample, Goroutine: uint32(gr.ID), Place: s.ref()}, now-ticks, now)
+}
+
 // recordCPU gives weight ns of CPU to what the thread was doing.
 func (t *lateccThread) recordCPU(gp *g, c *sigctxt, weight, offCPU int64) {
 	mp := getg().m
@@ -140,6 +144,9 @@ func (t *lateccThread) recordCPU(gp *g, c *sigctxt, weight, offCPU int64) {
 		s := lateccSampleOf(gr, kind, wait, &stack, 0)
 		if s.addCPU(weight, offCPU); s != nil && lateccModeNow() == lateccModeAuto {
 			lateccCreditUntimed(s, weight)
+		}
+		if s != nil && (kind == lateccSampleCode || kind == lateccSampleFastProbe) {
+			gr.logSample(s, lateccNow(), uint64(float64(weight+offCPU)/lateccTicks.nanoseconds))
 		}
 
 	case weight > 0:

@@ -15,6 +15,7 @@ type lateccSettings struct {
 	folderIsGiven  bool
 	isTest         bool
 	limit          uint64
+	ringBytes      int64
 	groupMayRead   bool
 	monotonicClock bool
 }
@@ -23,10 +24,12 @@ const (
 	lateccDefaultLimit = 256 << 20
 	lateccLeastLimit   = 1 << 20
 	lateccMostLimit    = 16 << 30
+	lateccLeastRing    = 64 << 10
+	lateccMostRing     = 1 << 30
 )
 
 func lateccReadSettings() lateccSettings {
-	s := lateccSettings{mode: lateccModeAuto, folder: "latecc.out", isTest: lateccLinkedTest != "", limit: lateccDefaultLimit}
+	s := lateccSettings{mode: lateccModeAuto, folder: "latecc.out", isTest: lateccLinkedTest != "", limit: lateccDefaultLimit, ringBytes: -1}
 	if isSecureMode() {
 		// The caller chooses the environment and the working directory.
 		lateccWarn("not recording: this program runs with more privileges than its caller")
@@ -53,6 +56,13 @@ func lateccReadSettings() lateccSettings {
 			s.limit = uint64(n)
 		} else {
 			lateccWarn("LATECC_LIMIT=", value, " is not a size from 1MiB to 16GiB; using 256MiB")
+		}
+	}
+	if value := gogetenv("LATECC_RING"); value != "" {
+		if n, ok := parseByteCount(value); ok && (n == 0 || n >= lateccLeastRing && n <= lateccMostRing) {
+			s.ringBytes = n
+		} else {
+			lateccWarn("LATECC_RING=", value, " is not 0 or a size from 64KiB to 1GiB; using the default")
 		}
 	}
 	switch value := gogetenv("LATECC_ACCESS"); value {

@@ -61,6 +61,9 @@ func (t *lateccTiming) keepIfSlowest(call *lateccSlowCall) {
 	if since := atomic.Load64(&lateccFile.header.WindowStart); since != 0 {
 		t.SlowTicks = min(t.SlowTicks, lateccKeepSlowest(&slowest.Recent, call, since))
 	}
+	if call.Wall >= lateccTicks.longWait {
+		lateccExcerpting.wanted.Store(true)
+	}
 }
 
 // lateccKeepSlowest lets call replace the fastest of kept, or one that ended

@@ -30,6 +30,7 @@ func lateccInit() {
 	if settings.mode == lateccModeOff {
 		return
 	}
+	lateccRingBytes = settings.ringBytes
 	lateccClockIsMonotonic = settings.monotonicClock || !lateccCounterKeepsTime()
 	start := lateccStampNow()
 	seconds, nanoseconds, _ := time_now()
@@ -55,6 +56,7 @@ func lateccInit() {
 		header.Names = lateccStoreText(names, lateccEssential)
 	}
 	lateccBeat()
+	lateccWaitThreshold.Store(lateccTicks.slowCall)
 	atomic.Store64(&header.Magic, lateccMagic)
 	lateccActiveMode.Store(uint32(settings.mode))
 	lateccFollowing = lateccSampling()
@@ -69,7 +71,10 @@ func lateccMainStarted() {
 	if lateccModeNow() == lateccModeOff {
 		return
 	}
+	ringBytes := lateccRingBytes
+	lateccRingBytes = 0 // calibration is no part of the timeline
 	lateccCalibrate()
+	lateccRingBytes = ringBytes
 	lateccSampleAllocations()
 	lateccStartWatcher()
 }

@@ -25,6 +25,8 @@ func lateccSampleOf(gr *lateccGoroutine, kind lateccSampleKind, wait lateccWait,
 	}
 	if kind == lateccSampleSlowProbe || kind == lateccSampleHook || kind == lateccSampleSchedulerHook || kind == lateccSampleClockStep {
 		s.Caller, s.Labels, stack.depth, stack.cut = 0, 0, 0, false
+	} else if kind == lateccSampleWaker {
+		s.Labels = 0
 	}
 
 	key := s.key(uint64(bool2int(stack.cut)))

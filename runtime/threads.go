@@ -29,8 +29,7 @@ type lateccThread struct {
 	// armedTicks is the running time with the wall timer armed, since cpu was read.
 	runningSince, armedTicks uint64
 
-	waitThreshold uint64
-	random        lateccRandom
+	random lateccRandom
 	// syscallCPU is a sample that waits to learn whether its system call is short.
 	syscallCPU int64
 	ended      lateccEndedWait
@@ -89,7 +88,6 @@ func lateccThreadStarted() {
 		if t := &lateccThreads.all[i%lateccMostThreads]; t.taken.CompareAndSwap(0, 1) {
 			lateccThreads.hint.Store(i%lateccMostThreads + 1)
 			t.random, t.credit = lateccRandom(lateccNow()), lateccTicks.mostCredit
-			t.waitThreshold = lateccTicks.slowCall
 			mp.latecc = t
 			if lateccCThreads != nil && !mp.isextra {
 				lateccCThreads.goThreadStarted(t, int32(mp.procid))
@@ -197,7 +195,6 @@ func (t *lateccThread) enterSyscall() {
 // moments are as likely to be sampled as any.
 func (t *lateccThread) arm() {
 	start := lateccNow()
-	t.setWaitThreshold()
 	if t.cpuPeriod == 0 {
 		t.setCPUTimer()
 	}

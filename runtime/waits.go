@@ -2,12 +2,15 @@
 
 package runtime
 
-import "internal/runtime/atomic"
+import (
+	"internal/runtime/atomic"
+	"unsafe"
+)
 
 // A wait has two parts: until the goroutine is woken, and from then until it runs.
 // Both are recorded when it runs again, by the thread that then owns its stack.
 //
-// A part that is as long as the thread's threshold is always kept. A shorter one is
+// A part that is as long as the threshold is always kept. A shorter one is
 // kept with a probability in proportion to its length, and then stands for the whole
 // threshold. The threshold rises as kept waits pile up, since the error of their sum
 // falls, but never beyond a long wait.
@@ -27,13 +30,22 @@ func (t *lateccThread) endWait(gp *g, gr *lateccGoroutine, now uint64) {
 		top.Breakdown.Waits[lateccWaitRunnable] += queued
 		top.Eventful = 1
 	}
-	keepFirst, keepQueued := t.random.below(t.waitThreshold) < first, t.random.below(t.waitThreshold) < queued
-	if keepFirst || keepQueued || t.syscallCPU != 0 || first+queued >= lateccTicks.parked {
-		t.ended = lateccEndedWait{first, queued, keepFirst, keepQueued}
+	threshold := lateccWaitThreshold.Load()
+	keepFirst, keepQueued := gr.isDrawn(first, threshold), t.random.below(threshold) < queued
+	if keepFirst || keepQueued || t.syscallCPU != 0 || first+queued >= lateccTicks.shortSyscall || gr.WakerID != 0 || gr.Waker != 0 {
+		t.ended = lateccEndedWait{first, queued, threshold, keepFirst, keepQueued}
 		systemstack(func() { getg().m.latecc.recordWait(gp) })
 		return
 	}
 	gr.Booked = 0
+}
+
+// isDrawn reports whether the first part of the wait under way is kept. It takes its
+// chance from the tick at which that began, so that waker and waiter agree.
+//
+//go:nosplit
+func (gr *lateccGoroutine) isDrawn(ticks, threshold uint64) bool {
+	return lateccMix(gr.Mark, uint64(uintptr(unsafe.Pointer(gr))))>>32*threshold>>32 < ticks
 }
 
 // endWaitBeforeCall ends a wait in the stack check of the innermost timed call. The probe
@@ -52,8 +64,8 @@ func (t *lateccThread) endWaitBeforeCall(gp *g) {
 // A lateccEndedWait carries endWait's findings to the system stack, so that they
 // take no room in a chain of nosplit frames.
 type lateccEndedWait struct {
-	first, queued         uint64
-	keepFirst, keepQueued bool
+	first, queued, threshold uint64
+	keepFirst, keepQueued    bool
 }
 
 func (t *lateccThread) recordWait(gp *g) {
@@ -61,15 +73,22 @@ func (t *lateccThread) recordWait(gp *g) {
 	lateccBeforeEndingWait.reach()
 	// A looker may have booked the start of the wait, and then all of it counts as it is.
 	booked := min(lateccSince(gr.Mark, atomic.Xchg64(&gr.Booked, 0)), w.first+w.queued)
-	threshold := t.waitThreshold
 	if booked != 0 {
-		w.keepFirst, w.keepQueued, threshold = true, w.queued != 0, 0
+		w.keepFirst, w.keepQueued, w.threshold = true, w.queued != 0, 0
 	}
-	syscallCPU := atomic.Xchgint64(&t.syscallCPU, 0)
-	if !w.keepFirst && !w.keepQueued && syscallCPU == 0 {
-		return
+	var first, queued *lateccSample
+	if syscallCPU := atomic.Xchgint64(&t.syscallCPU, 0); w.keepFirst || w.keepQueued || syscallCPU != 0 || gr.Waker != 0 {
+		first, queued = t.sampleWait(gp, &w, booked, syscallCPU)
 	}
+	if gr.Coarse == 0 {
+		gr.logWait(&w, first, queued)
+	}
+	gr.forgetWakers()
+}
 
+// sampleWait returns the samples of the wait's two parts, or nil for those that it has not.
+func (t *lateccThread) sampleWait(gp *g, w *lateccEndedWait, booked uint64, syscallCPU int64) (first, queued *lateccSample) {
+	gr := lateccGoroutineOf(gp)
 	wait := lateccWait(gr.State)
 	var stack lateccStack
 	stack.captureStopped(gp, wait)
@@ -80,17 +99,47 @@ func (t *lateccThread) recordWait(gp *g) {
 	if syscallCPU != 0 {
 		lateccSampleOf(gr, cpuKind, wait, &stack, 0).addCPU(syscallCPU, 0)
 	}
-	if w.keepFirst {
-		t.keepWait(gr, lateccSampleOf(gr, kind, wait, &stack, 0), gr.Mark, w.first, min(booked, w.first), threshold)
+	// A lock's holders have a draw of their own.
+	if w.keepFirst || wait == lateccWaitLock && gr.Waker != 0 {
+		if s := lateccSampleOf(gr, kind, wait, &stack, 0); s != nil {
+			if first = gr.bookWakers(s, max(w.first, w.threshold)); w.keepFirst {
+				t.keepWait(gr, s, first, gr.Mark, w.first, min(booked, w.first), w.threshold)
+			}
+		}
 	}
 	if w.keepQueued {
-		t.keepWait(gr, lateccSampleOf(gr, lateccSampleWait, lateccWaitRunnable, &stack, 0), gr.Mark+w.first, w.queued, lateccSince(w.first, booked), threshold)
+		queued = lateccSampleOf(gr, lateccSampleWait, lateccWaitRunnable, &stack, 0)
+		t.keepWait(gr, queued, queued, gr.Mark+w.first, w.queued, lateccSince(w.first, booked), w.threshold)
 	}
 	t.raiseWaitThreshold()
+	return first, queued
+}
+
+// logWait makes an event of a wait that is long, or that leads to another goroutine. The
+// others count as running, in which those that were drawn are samples.
+func (gr *lateccGoroutine) logWait(w *lateccEndedWait, first, queued *lateccSample) {
+	end := gr.Mark + w.first + w.queued
+	if gr.WakerID == 0 && w.first+w.queued < lateccTicks.shortSyscall {
+		if first != nil && w.keepFirst {
+			gr.logSample(first, end, max(w.first, w.threshold))
+		}
+		if queued != nil {
+			gr.logSample(queued, end, max(w.queued, w.threshold))
+		}
+		return
+	}
+	e := lateccEvent{Kind: lateccEventWait, Wait: uint8(gr.State), Queued: float32(int64(w.queued)), Goroutine: uint32(gr.ID), Waker: gr.WakerID}
+	if first != nil {
+		e.Place = first.ref()
+	} else if queued != nil {
+		e.Place = queued.ref()
+	}
+	lateccLog(e, gr.Mark, end)
 }
 
 // keepWait adds one part of a wait, less what is already booked, to a sample that may be nil.
-func (t *lateccThread) keepWait(gr *lateccGoroutine, s *lateccSample, start, ticks, booked, threshold uint64) {
+// A slow call will name woken, which is s or its SampleWoken.
+func (t *lateccThread) keepWait(gr *lateccGoroutine, s, woken *lateccSample, start, ticks, booked, threshold uint64) {
 	if s == nil {
 		return
 	}
@@ -114,10 +163,10 @@ func (t *lateccThread) keepWait(gr *lateccGoroutine, s *lateccSample, start, tic
 	if ticks < lateccTicks.longWait {
 		return
 	}
-	s.keepIfLongest(lateccLongWait{Wall: ticks, Start: start, Goroutine: gr.ID})
+	woken.keepIfLongest(lateccLongWait{Wall: ticks, Start: start, Goroutine: gr.ID})
 	if gr.Top != 0 {
 		if b := &(*lateccActivation)(lateccAt(gr.Top)).Breakdown; lateccSpan(ticks) > b.LongestSpan {
-			b.LongestWait, b.LongestSpan = s.ref(), lateccSpan(ticks)
+			b.LongestWait, b.LongestSpan = woken.ref(), lateccSpan(ticks)
 		}
 	}
 	// A busy server ends thousands of long waits a second. A few, and the rare ones, tell the policy enough.
@@ -134,16 +183,16 @@ func (t *lateccThread) keepWait(gr *lateccGoroutine, s *lateccSample, start, tic
 // lateccWaitsKept counts the waits kept since the process or a window began, in lumps.
 var lateccWaitsKept atomic.Uint64
 
-func (t *lateccThread) raiseWaitThreshold() {
-	const lump = 64
-	if t.waitsKept++; t.waitsKept%lump == 0 {
-		lateccWaitsKept.Add(lump)
-	}
-	t.setWaitThreshold()
-}
+// lateccWaitThreshold is in ticks. It changes so seldom that a waker and its waiter see the same.
+var lateccWaitThreshold atomic.Uint64
 
-func (t *lateccThread) setWaitThreshold() {
+func (t *lateccThread) raiseWaitThreshold() {
 	// So many waits give their sum to 3%.
-	const perStep = 1024
-	t.waitThreshold = min(lateccTicks.slowCall*(1+lateccWaitsKept.Load()/perStep), lateccTicks.longWait)
+	const lump, perStep = 64, 1024
+	if t.waitsKept++; t.waitsKept%lump != 0 {
+		return
+	}
+	if threshold := min(lateccTicks.slowCall*(1+lateccWaitsKept.Add(lump)/perStep), lateccTicks.longWait); threshold != lateccWaitThreshold.Load() {
+		lateccWaitThreshold.Store(threshold)
+	}
 }

@@ -76,6 +76,7 @@ func lateccWatch() {
 		lateccTakeUpCollection()
 		lateccNoteHeap()
 		lateccWatchCThreads()
+		lateccKeepExcerpts()
 		lateccBeat()
 		atomic.Store64(&header.LookDone, asked)
 	}
@@ -93,6 +94,7 @@ func lateccObeyRequests() {
 		w.windowStart, changed = window, true
 		lateccSamplesTaken.Store(0)
 		lateccWaitsKept.Store(0)
+		lateccWaitThreshold.Store(lateccTicks.slowCall)
 		lateccRefillBudgets()
 	}
 	// The hooks come first, or a goroutine that was timed could stop unseen.

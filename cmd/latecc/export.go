@@ -12,6 +12,7 @@ import (
 
 	"latecc/cmd/internal/base/cli"
 	"latecc/cmd/internal/data/filter"
+	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/recording"
 	"latecc/cmd/internal/view/export"
@@ -27,12 +28,14 @@ var exportCommand = cli.Command{
   pprof   for go tool pprof, with CPU, wall time, calls, allocations and memory in use
   pgo     for go build -pgo, with call sites weighed by their calls
   folded  a line for each stack, for flamegraph.pl and speedscope
+  trace   a timeline of calls and waits, for Perfetto and Chrome's tools
 ` + recordingsHelp,
 	Examples: []string{
 		"latecc export -o profile.html",
 		"latecc export -format=pprof -o cpu.pprof && go tool pprof -top cpu.pprof",
 		"latecc export -format=pgo -o default.pgo && go build",
 		"latecc export -format=folded -value=wall -tagfocus=route=/search -o -",
+		"latecc export -format=trace -slowest=main.handleSearch -o slow.json",
 	},
 	Choices: map[string][]string{"format": exportFormats, "value": strings.Split(export.SampleTypeNames(), ", ")},
 	Setup: func(flags *flag.FlagSet) cli.Action {
@@ -55,12 +58,16 @@ var exportCommand = cli.Command{
 			if p.Timed && !p.WaitsHaveStacks && to.hasWall() {
 				call.Warn("an older latecc made this recording: its waits lie in the innermost timed call, so other functions have too little wall time")
 			}
-			return writeResult(call, to.file, func(w io.Writer) error { return to.write(w, p) })
+			err = writeResult(call, to.file, func(w io.Writer) error { return to.write(w, p) })
+			if err == nil && to.format == "trace" && to.cut.function == "" {
+				call.Warn(model.CoverageLine(p))
+			}
+			return err
 		}
 	},
 }
 
-var exportFormats = []string{"html", "pprof", "pgo", "folded"}
+var exportFormats = []string{"html", "pprof", "pgo", "folded", "trace"}
 
 // An exporter is the flags that say what to write, and where.
 type exporter struct {
@@ -68,10 +75,12 @@ type exporter struct {
 	filter       filter.Stacks
 	value        *export.SampleType // nil for the default
 	source       bool
+	cut          traceCut
 }
 
 func (e *exporter) register(flags *flag.FlagSet) {
 	registerFilter(flags, &e.filter)
+	e.cut.register(flags)
 	flags.StringVar(&e.format, "format", "", "the `format`: "+strings.Join(exportFormats, ", ")+"; the default is the file's suffix, or pprof")
 	flags.StringVar(&e.file, "o", "", "the `file` to write; - is standard output")
 	flags.BoolVar(&e.source, "source", true, "put source lines in the html page")
@@ -84,7 +93,8 @@ func (e *exporter) register(flags *flag.FlagSet) {
 
 func (e *exporter) check() error {
 	if e.format == "" {
-		if e.format = strings.TrimPrefix(filepath.Ext(e.file), "."); !slices.Contains(exportFormats, e.format) {
+		// Scripts that name a file x.trace get pprof, as they did before there was a trace.
+		if e.format = strings.TrimPrefix(filepath.Ext(e.file), "."); !slices.Contains(exportFormats, e.format) || e.format == "trace" {
 			e.format = "pprof"
 		}
 	}
@@ -93,6 +103,10 @@ func (e *exporter) check() error {
 		return cli.UsageError(fmt.Sprintf("unknown format %q; choose from %s", e.format, strings.Join(exportFormats, ", ")))
 	case e.file == "":
 		return cli.UsageError("name the file to write with -o")
+	case e.cut.function != "" && e.format != "trace":
+		return cli.UsageError("-slowest is for -format=trace")
+	case e.cut.rank > 0 && e.cut.function == "":
+		return cli.UsageError("-rank chooses the call for -slowest=FUNC")
 	case e.value != nil && e.format != "folded":
 		return cli.UsageError("-value is for -format=folded; html and pprof hold every value")
 	}
@@ -108,6 +122,8 @@ func (e *exporter) write(w io.Writer, p *profile.Profile) error {
 	case "html":
 		_, facts := measuredOverhead(p)
 		return page.Profile(w, p, page.Options{NoSource: !e.source, MoreFacts: facts})
+	case "trace":
+		return e.cut.write(w, p)
 	case "pgo":
 		return export.PGO(w, p)
 	case "folded":

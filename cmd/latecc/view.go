@@ -23,6 +23,7 @@ type view struct {
 	selection         filter.Selection
 	json, wall        bool
 	function, slowest string
+	rank              uint
 	list              *regexp.Regexp
 	// on says which of the switchedViews were asked for, by flag.
 	on    map[string]*bool
@@ -49,6 +50,7 @@ func (v *view) register(flags *flag.FlagSet) {
 	}
 	flags.StringVar(&v.function, "func", "", "show this `function` with its callers and callees")
 	flags.StringVar(&v.slowest, "slowest", "", "show this `function`'s slowest calls, and why they were slow")
+	registerRank(flags, &v.rank)
 	flags.Func("list", "show the source of the functions that match this `regexp`, with time and calls", namePatternInto(&v.list))
 }
 
@@ -72,6 +74,8 @@ func (v *view) check() error {
 		return cli.UsageError(strings.Join(chosen, " and ") + " are different views; choose one")
 	case v.json && *v.on["benchfmt"]:
 		return cli.UsageError("-json and -benchfmt are different formats; -json -benchmarks has the same figures")
+	case v.rank > 0 && (v.slowest == "" || !*v.on["critical"]):
+		return cli.UsageError("-rank chooses the call for -critical -slowest=FUNC")
 	case v.selection.Limit < 0:
 		return errNegativeRows
 	case sort != "" && !slices.Contains(filter.SortKeys(), sort):

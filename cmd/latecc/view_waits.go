@@ -1,7 +1,10 @@
 package main
 
 import (
+	"flag"
+
 	"latecc/cmd/internal/base/display"
+	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/view/report"
@@ -9,7 +12,8 @@ import (
 
 // waitViews say what goroutines waited for.
 var waitViews = []switchedView{
-	{"waits", "show where goroutines waited, by kind and line", renderWaits},
+	{"waits", "show where goroutines waited, by kind and line, and who ended the waits", renderWaits},
+	{"critical", "show what the run's wall time was waiting on, across goroutines; with -slowest, one call's", renderCritical},
 }
 
 func renderWaits(_ *view, p *profile.Profile, r *rendering) error {
@@ -20,4 +24,37 @@ func renderWaits(_ *view, p *profile.Profile, r *rendering) error {
 	r.addJSON = func(doc *report.Document) { doc.Waits = first(waits.Sites, r.selection.Limit) }
 	r.text = func(s *display.Screen) { report.Waits(s, waits, r.selection.Limit) }
 	return nil
+}
+
+func registerRank(flags *flag.FlagSet, rank *uint) {
+	flags.UintVar(rank, "rank", 0, "follow the call that report -slowest lists with this `number`, not the slowest that has a timeline")
+}
+
+func renderCritical(v *view, p *profile.Profile, r *rendering) error {
+	critical, err := v.criticalPath(p, r.selection)
+	if err != nil {
+		return err
+	}
+	r.addJSON = func(doc *report.Document) {
+		if doc.Critical, doc.CriticalPath = first(critical.Functions, r.selection.Limit), &critical.Path; critical.Call != nil {
+			doc.Slowest = []model.SlowCall{*critical.Call}
+		}
+	}
+	r.text = func(s *display.Screen) { report.Critical(s, p, critical, r.selection.Limit) }
+	return nil
+}
+
+func (v *view) criticalPath(p *profile.Profile, sel filter.Selection) (*model.Critical, error) {
+	if v.slowest == "" {
+		return model.NewCritical(p, sel)
+	}
+	f, err := filter.FindFunction(p, v.slowest)
+	if err != nil {
+		return nil, err
+	}
+	call, err := model.SlowCallWithTimeline(p, f, v.rank)
+	if err != nil {
+		return nil, err
+	}
+	return model.NewCriticalCall(p, sel, call), nil
 }

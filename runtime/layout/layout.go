@@ -104,7 +104,9 @@ type Header struct {
 	Stops     Ref // the head of a list
 	_         uint32
 
-	_ [9]uint64
+	Rings, Excerpts Ref // the heads of lists
+
+	_ [8]uint64
 
 	HeapState HeapState
 	Census    Census
@@ -120,6 +122,7 @@ const (
 	FaultCoarseCPU                     // the CPU clocks advance in steps of a millisecond or more
 	FaultNoTimer                       // a thread could get no timer, and has no samples
 	FaultBlocksLost                    // there was no room for a BlockMap or a Stop
+	FaultNoRing                        // there was no room for a Ring
 )
 
 // DetachedExcess is how a writer that cannot reach its header sets FaultDetached: it
@@ -294,6 +297,7 @@ const (
 	FunctionTimed             // in the timed set now
 	FunctionNamed             // in it now because a user named it
 	FunctionAsked             // named by a user at any time
+	FunctionBrief             // its calls have proved so short that only the slow ones are Events
 )
 
 // Stop counts the calls of a function that got only so far: the instructions that start
@@ -418,8 +422,11 @@ type Goroutine struct {
 
 	// The writer's own.
 	CountedSince uint64
-	Patience, _  uint32
-	_            uint64
+	Patience     uint32
+	// Who ended the wait under way: a SampleWaker, the low half of an ID, and for a lock a record of its holders.
+	Waker   Ref
+	WakerID uint32
+	Holders Ref
 
 	SightedID uint64 // the ID of the goroutine that Sighting is of
 }
@@ -444,7 +451,7 @@ type Activation struct {
 type Breakdown struct {
 	Waits       [WaitClasses]uint64
 	Callees     [3]Callee
-	LongestWait Ref    // a Sample; before version 3, a Node
+	LongestWait Ref    // a SampleWait or SampleWoken; before version 3, a Node
 	LongestSpan uint32 // that wait's length, in SpanUnits
 }
 
@@ -507,6 +514,8 @@ const (
 	SampleClockStep                       // running time that a coarse clock measured; it tells only the Variance of that
 	SampleCThreads                        // all threads that C started, outside their callbacks, by the kernel's clocks
 	SampleCCode                           // such a thread, at the signed offset Size from runtime.text, or 0 for code far from it
+	SampleWaker                           // a place at which waits were ended; it has no sums, and no stack for a timer
+	SampleWoken                           // the part of a SampleWait, whose place it has, that its Waker ended
 	SampleKinds
 )
 
@@ -533,7 +542,7 @@ type Sample struct {
 	Stack    Ref
 	Labels   Ref
 	Longest  Ref // LongestWaits
-	_        Ref
+	Waker    Ref // a SampleWaker
 	Size     uint64
 	InUse    Ref // of allocations
 	_        uint32

@@ -110,11 +110,7 @@ func selects(sel filter.Selection, g *profile.GoroutineGroup) bool {
 }
 
 func newGoroutineGroup(g *profile.GoroutineGroup) GoroutineGroup {
-	owner := g.Stack
-	for owner.Caller != nil && carriesOutWaits(owner.Function) {
-		owner = owner.Caller
-	}
-	row := GoroutineGroup{Kind: waitKinds[g.Wait], Place: placeOf(owner), Frames: places(g.Stack)}
+	row := GoroutineGroup{Kind: waitKinds[g.Wait], Place: PlaceOf(g.Stack.Owner()), Frames: places(g.Stack)}
 	for _, frame := range row.Frames {
 		row.Stack = append(row.Stack, frame.Function)
 	}

@@ -101,7 +101,7 @@ func NewHeap(c Comparison, sel filter.Selection) (*Heap, error) {
 		for _, held := range heap.Held {
 			sums := []*heapSum{&whole}
 			if s := held.Stack; sel.Has(s.Function) {
-				sums = append(sums, functions.of(s.Function.Name, s), lines.of(placeOf(s), s), stacks.of(stackKey(s), s))
+				sums = append(sums, functions.of(s.Function.Name, s), lines.of(PlaceOf(s), s), stacks.of(stackKey(s), s))
 			}
 			for _, sum := range sums {
 				[]*profile.HeapValues{&sum.after, &sum.before}[side].Add(held.HeapValues)
@@ -121,7 +121,7 @@ func NewHeap(c Comparison, sel filter.Selection) (*Heap, error) {
 		h.Functions = append(h.Functions, HeapFunction{Name: sum.stack.Function.Name, InUse: c.inUse(sum), TotalBytes: Round(sum.totalBytes)})
 	}
 	for _, sum := range sortedSums(lines, c, sel.Sort) {
-		h.Lines = append(h.Lines, HeapLine{Place: placeOf(sum.stack), InUse: c.inUse(sum)})
+		h.Lines = append(h.Lines, HeapLine{Place: PlaceOf(sum.stack), InUse: c.inUse(sum)})
 	}
 	for _, sum := range sortedSums(stacks, c, sel.Sort) {
 		h.Stacks = append(h.Stacks, HeapStack{InUse: c.inUse(sum), Frames: places(sum.stack)})

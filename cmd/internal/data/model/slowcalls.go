@@ -10,6 +10,7 @@ import (
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/timeline"
 	"latecc/runtime/layout"
 )
 
@@ -33,6 +34,12 @@ type SlowCall struct {
 	Callees []SlowCallee `json:"callees"`
 	// LongestWait is null unless the call once waited for a millisecond or more.
 	LongestWait *Wait `json:"longest_wait"`
+	// Cause says in a sentence where most of the time went, or is null.
+	Cause *string `json:"cause"`
+	// HasTimeline says that the flight recorder still has what went on around it.
+	HasTimeline bool `json:"has_timeline"`
+
+	source *profile.SlowCall
 }
 
 // A Place is a line of a function.
@@ -63,14 +70,19 @@ type Wait struct {
 	Caller Place  `json:"caller"`
 	// Stack is innermost first.
 	Stack []Place `json:"stack"`
+	// Kind is null before format 3.
+	Kind *WaitKind `json:"kind"`
+	// WokenBy is the stack that ended it, or held the lock longest, from outside the runtime, sync and time. It may be null.
+	WokenBy []Place `json:"woken_by"`
 }
 
-func placeOf(s *profile.Stack) Place { return Place{s.Function.Name, s.File, s.Line} }
+// PlaceOf returns a stack's innermost line.
+func PlaceOf(s *profile.Stack) Place { return Place{s.Function.Name, s.File, s.Line} }
 
 func places(stack *profile.Stack) []Place {
 	all := []Place{}
 	for s := range stack.Frames() {
-		all = append(all, placeOf(s))
+		all = append(all, PlaceOf(s))
 	}
 	return all
 }
@@ -93,7 +105,14 @@ func newWait(call *profile.SlowCall) *Wait {
 	if in.Caller != nil {
 		caller = in.Caller
 	}
-	return &Wait{WallNS: Round(call.LongestWait), In: in.Function.Name, Caller: placeOf(caller), Stack: places(call.WaitedAt)}
+	wait := &Wait{WallNS: Round(call.LongestWait), In: in.Function.Name, Caller: PlaceOf(caller), Stack: places(call.WaitedAt)}
+	if call.WaitedFor != layout.NoWait {
+		wait.Kind = new(KindOf(call.WaitedFor))
+	}
+	if call.Waker != nil {
+		wait.WokenBy = places(call.Waker.Owner())
+	}
+	return wait
 }
 
 // SlowCalls returns a look-up of the longest calls, longest first, that p's filter keeps.
@@ -110,6 +129,7 @@ func SlowCalls(p *profile.Profile) func(*profile.Function) []SlowCall {
 			kept[contextOf(e.Stack)] = append(kept[contextOf(e.Stack)], e)
 		}
 	}
+	samples := timeline.NewSampleIndex(p)
 	return func(f *profile.Function) []SlowCall {
 		calls := []SlowCall{}
 		for _, call := range f.Slowest {
@@ -119,11 +139,37 @@ func SlowCalls(p *profile.Profile) func(*profile.Function) []SlowCall {
 				at = call.WaitedAt
 			}
 			if !p.Filtered || slices.ContainsFunc(kept[contextOf(at)], func(e *profile.Entry) bool { return slices.Equal(e.Labels.List(), call.Labels) }) {
-				calls = append(calls, newSlowCall(&p.Processes[call.Process], &call))
+				c := newSlowCall(&p.Processes[call.Process], &call)
+				if c.HasTimeline = timeline.Covers(p, &call); p.WaitsHaveStacks {
+					if sentence := cause(samples, &call, &c); sentence != "" {
+						c.Cause = &sentence
+					}
+				}
+				calls = append(calls, c)
 			}
 		}
 		return calls
 	}
+}
+
+// SlowCallWithTimeline returns the call that SlowCalls lists at a rank from 1, or for 0 the slowest that has a timeline.
+func SlowCallWithTimeline(p *profile.Profile, f *profile.Function, rank uint) (*SlowCall, error) {
+	if err := timeline.Check(p); err != nil {
+		return nil, err
+	}
+	calls := SlowCalls(p)(f)
+	switch {
+	case len(calls) == 0:
+		return nil, fmt.Errorf("no slow call of %s was kept; report -slowest alone says why", f.Name)
+	case rank > uint(len(calls)):
+		return nil, fmt.Errorf("-rank=%d is too high: %d slow calls of %s were kept", rank, len(calls), f.Name)
+	case rank > 0:
+		calls = calls[rank-1 : rank]
+	}
+	if i := slices.IndexFunc(calls, func(c SlowCall) bool { return c.HasTimeline }); i >= 0 {
+		return &calls[i], nil
+	}
+	return nil, fmt.Errorf("the timeline no longer has that call of %s; watch a short window with -for, or run with a larger LATECC_RING", f.Name)
 }
 
 func newSlowCall(process *recording.Process, call *profile.SlowCall) SlowCall {
@@ -132,7 +178,7 @@ func newSlowCall(process *recording.Process, call *profile.SlowCall) SlowCall {
 		Started: process.Started.Add(time.Duration(call.Start)), WallNS: Round(call.Wall), LowerBound: call.OnlyWait,
 		RunnableNS: Round(call.Waits[layout.WaitRunnable]), BlockedNS: Round(call.Waits[layout.WaitOther]),
 		SyscallNS: Round(call.Waits[layout.WaitSyscall]), GCNS: Round(call.Waits[layout.WaitGC]),
-		Labels: map[string]string{}, Callers: places(call.Stack.Caller), Callees: []SlowCallee{}, LongestWait: newWait(call),
+		Labels: map[string]string{}, Callers: places(call.Stack.Caller), Callees: []SlowCallee{}, LongestWait: newWait(call), source: call,
 	}
 	c.RunningNS = max(c.WallNS-c.RunnableNS-c.BlockedNS-c.SyscallNS-c.GCNS, 0)
 	for _, l := range call.Labels {
@@ -168,6 +214,9 @@ func (c *SlowCall) Explain() (facts []Fact) {
 			facts, name = append(facts, Fact{name, line}), ""
 		}
 	}
+	if c.Cause != nil {
+		add("why", *c.Cause)
+	}
 	var parts, labels, callees []string
 	for i, ns := range []int64{c.RunningNS, c.RunnableNS, c.BlockedNS, c.SyscallNS, c.GCNS} {
 		if ns > 0 {
@@ -181,19 +230,30 @@ func (c *SlowCall) Explain() (facts []Fact) {
 	add("labels", labels...)
 	if w := c.LongestWait; w != nil {
 		add("waited", duration(w.WallNS)+" in "+w.In, "called by "+w.Caller.String())
+		if len(w.WokenBy) > 0 && w.WokenBy[0].Line > 0 {
+			name := "waker"
+			if *w.Kind == "lock" {
+				name = "holder"
+			}
+			const mostWakerFrames = 4
+			add(name, spell(slices.DeleteFunc(slices.Clone(w.WokenBy), func(p Place) bool { return strings.HasPrefix(p.Function, "runtime.") }), mostWakerFrames)...)
+		}
 	}
 	for _, callee := range c.Callees {
 		callees = append(callees, duration(callee.WallNS)+" in "+callee.Function)
 	}
 	add("callees", callees...)
 	const mostCallers = 12
-	var callers []string
-	for _, place := range c.Callers[:min(len(c.Callers), mostCallers)] {
-		callers = append(callers, place.String())
-	}
-	if more := len(c.Callers) - mostCallers; more > 0 {
-		callers = append(callers, fmt.Sprintf("… and %d more", more))
-	}
-	add("callers", callers...)
+	add("callers", spell(c.Callers, mostCallers)...)
 	return facts
+}
+
+func spell(places []Place, most int) (lines []string) {
+	for _, place := range places[:min(len(places), most)] {
+		lines = append(lines, place.String())
+	}
+	if more := len(places) - most; more > 0 {
+		lines = append(lines, fmt.Sprintf("… and %d more", more))
+	}
+	return lines
 }

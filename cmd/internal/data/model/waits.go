@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strings"
 
 	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/profile"
@@ -20,6 +19,14 @@ var waitKinds = [layout.WaitKinds]WaitKind{
 	layout.WaitRunnable: "runnable", layout.WaitOther: "other",
 }
 
+// KindOf names a wait, or running for layout.NoWait.
+func KindOf(wait layout.Wait) WaitKind {
+	if wait == layout.NoWait {
+		return "running"
+	}
+	return waitKinds[wait]
+}
+
 // A WaitSite is the waits of one kind at one line, open ones included.
 type WaitSite struct {
 	Kind WaitKind `json:"kind"`
@@ -29,7 +36,7 @@ type WaitSite struct {
 	Count   *int64 `json:"count"`
 	WallNS  int64  `json:"wall_ns"`
 	ErrorNS int64  `json:"error_ns"`
-	// WokenBy is null, as recordings do not say who ended a wait.
+	// WokenBy is largest first, and null if none is known. A lock's are its holders. Open waits have none.
 	WokenBy []Waker `json:"woken_by"`
 }
 
@@ -37,6 +44,8 @@ type WaitSite struct {
 type Waker struct {
 	Place
 	WallNS int64 `json:"wall_ns"`
+	// Caller is the innermost frame of the main module, where Place is a library's.
+	Caller *Place `json:"caller,omitzero"`
 }
 
 // Waits is all waiting in some functions.
@@ -73,16 +82,26 @@ func NewWaits(p *profile.Profile, sel filter.Selection) (*Waits, error) {
 			continue
 		}
 		if offCPU += e.OffCPU; e.Wait != layout.NoWait && e.Wall > e.OffCPU {
-			k := key{e.Wait, placeOf(owner)}
+			k := key{e.Wait, PlaceOf(owner)}
 			s := sums[k]
 			sums[k] = sum{s.count + float64(e.Waits), s.wall + e.Wall - e.OffCPU, s.variance + e.WallVariance()}
 		}
 	}
 
+	wakers := map[key]wakerSums{}
+	for i := range p.Wakes {
+		w := &p.Wakes[i]
+		k := key{w.Wait, PlaceOf(owners[w.Stack.ID])}
+		if wakers[k] == nil {
+			wakers[k] = wakerSums{}
+		}
+		wakers[k].add(w)
+	}
+
 	waits := &Waits{Sites: []WaitSite{}, OffCPUNS: Round(offCPU)}
 	for k, s := range sums {
 		site := WaitSite{Kind: waitKinds[k.kind], Place: k.Place, WallNS: Round(s.wall), ErrorNS: Round(profile.Margin(s.variance))}
-		if s.count > 0 {
+		if site.WokenBy = wakers[k].rows(s.wall); s.count > 0 {
 			site.Count = new(Round(s.count))
 		}
 		waits.Sites = append(waits.Sites, site)
@@ -93,12 +112,37 @@ func NewWaits(p *profile.Profile, sel filter.Selection) (*Waits, error) {
 	return waits, nil
 }
 
-// waitOwners returns, by stack ID, the innermost frame that does not merely carry out
-// a wait. A goroutine of the runtime has none, and gets its outermost.
+// wakerSums has time by a waker's line and its caller in the main module.
+type wakerSums map[[2]Place]float64
+
+func (sums wakerSums) add(w *profile.Wake) {
+	sums[[2]Place{PlaceOf(w.Waker.Owner()), PlaceOf(w.Waker.InOwnCode())}] += w.Wall
+}
+
+// rows scales the sums down to the time of their waits, of which a filter may keep less.
+func (sums wakerSums) rows(wall float64) (rows []Waker) {
+	var all float64
+	for _, time := range sums {
+		all += time
+	}
+	for places, time := range sums {
+		row := Waker{Place: places[0], WallNS: int64(time * min(wall/all, 1))}
+		if places[1] != places[0] {
+			row.Caller = &places[1]
+		}
+		rows = append(rows, row)
+	}
+	slices.SortFunc(rows, func(a, b Waker) int {
+		return cmp.Or(cmp.Compare(b.WallNS, a.WallNS), cmp.Compare(a.Function, b.Function), cmp.Compare(a.Line, b.Line))
+	})
+	return rows
+}
+
+// waitOwners is Owner for every stack, by ID.
 func waitOwners(p *profile.Profile) []*profile.Stack {
 	carriesOut := make([]bool, len(p.Functions))
 	for id, f := range p.Functions {
-		carriesOut[id] = carriesOutWaits(f)
+		carriesOut[id] = f.CarriesOutWaits()
 	}
 	owners := make([]*profile.Stack, len(p.Stacks))
 	for id, s := range p.Stacks {
@@ -107,9 +151,4 @@ func waitOwners(p *profile.Profile) []*profile.Stack {
 		}
 	}
 	return owners
-}
-
-func carriesOutWaits(f *profile.Function) bool {
-	pkg := f.Package()
-	return slices.Contains([]string{"", "runtime", "sync", "sync/atomic", "time"}, pkg) || strings.HasPrefix(pkg, "internal/")
 }

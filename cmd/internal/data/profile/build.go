@@ -39,6 +39,8 @@ func (options Options) Build(recordings ...*recording.Recording) *Profile {
 		b.Benchmarks, b.TimedParts = append(b.Benchmarks, r.Benchmarks...), r.TimedPart
 		b.addTime(r)
 		b.addHoldings(r)
+		b.addWakes(r)
+		b.addFlight(r)
 		for _, symbol := range r.Symbols {
 			if f := b.byName[b.spell(symbol.Name)]; f != nil && symbol.Inlined && !symbol.Wrapper {
 				f.ranInlined = true
@@ -46,6 +48,9 @@ func (options Options) Build(recordings ...*recording.Recording) *Profile {
 		}
 	}
 	b.addWork(recordings)
+	for _, r := range recordings {
+		b.markOwn(r)
+	}
 	b.addUntimedSlowCalls()
 	for _, f := range b.Functions {
 		f.Latency.sort()

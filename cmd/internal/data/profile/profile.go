@@ -46,10 +46,16 @@ type Profile struct {
 	Functions []*Function // indexed by ID
 	Stacks    []*Stack    // indexed by ID; callers come first
 	Entries   []Entry
+	// Wakes say who ended the waits in Entries.
+	Wakes []Wake
+	// Flights parallels Processes. Filters do not cut them; see Keeps.
+	Flights []Flight
 	// Work is nil unless every process was built with -blocks. Filters do not cut it.
 	Work *Work
 	Holdings
 
+	// filters are those that have cut Entries.
+	filters []func(*Entry) bool
 	// firstOutermost starts the list of the stacks that have no caller.
 	firstOutermost stackRef
 	spareStacks    []Stack // allocated in bulk
@@ -99,6 +105,8 @@ type Function struct {
 	Name      string
 	File      string
 	StartLine int
+	// Own says that it is of the main module.
+	Own bool
 	// Symbols are the linker's names for it.
 	Symbols []string
 	// Work is zero unless the profile has Work.
@@ -252,6 +260,9 @@ type SlowCall struct {
 	// The longest single wait of a millisecond or more, if there was one.
 	LongestWait float64
 	WaitedAt    *Stack
+	// WaitedFor is its kind, or layout.NoWait before format 3. Waker is nil if it is not known.
+	WaitedFor layout.Wait
+	Waker     *Stack
 }
 
 // A Callee is the time that one call spent in timed calls of one function.
@@ -269,5 +280,12 @@ func (p *Profile) Filter(keep func(*Entry) bool) *Profile {
 			part.Entries = append(part.Entries, p.Entries[i])
 		}
 	}
+	part.Wakes = slices.DeleteFunc(slices.Clone(p.Wakes), func(w Wake) bool { return !keep(&w.Entry) })
+	part.filters = append(slices.Clip(p.filters), keep)
 	return &part
+}
+
+// Keeps reports whether the profile's filters would keep time at a stack, which may be nil.
+func (p *Profile) Keeps(stack *Stack, labels *recording.LabelSet) bool {
+	return !slices.ContainsFunc(p.filters, func(keep func(*Entry) bool) bool { return stack == nil || !keep(&Entry{Stack: stack, Labels: labels}) })
 }

@@ -16,10 +16,10 @@ func (b *builder) addLatency(r *recording.Recording, tally *recording.Tally) {
 		slow := SlowCall{
 			Process: len(b.Processes) - 1, Start: call.Start, Wall: call.Wall - r.Costs.TimedInside, Goroutine: call.Goroutine,
 			Stack: b.pushBody(b.stack(call.Caller), tally.Symbol), Labels: call.Labels.List(),
-			OnlyWait: call.OnlyWait, Waits: call.Waits, LongestWait: call.LongestWait,
+			OnlyWait: call.OnlyWait, Waits: call.Waits, LongestWait: call.LongestWait, WaitedFor: call.WaitedFor,
 		}
 		if call.WaitedAt.Stack != nil {
-			slow.WaitedAt = b.join(call.WaitedAt)
+			slow.WaitedAt, slow.Waker = b.join(call.WaitedAt), b.waker(call.WaitedFor, call.Waker)
 		}
 		for _, callee := range call.Callees {
 			slow.Callees = append(slow.Callees, Callee{Function: b.function(callee.Symbol), Wall: callee.Wall})
@@ -34,7 +34,7 @@ func (b *builder) noteLongWaits(s *recording.Sample, stack *Stack) {
 	for _, wait := range s.Longest {
 		call := SlowCall{
 			Process: len(b.Processes) - 1, Start: wait.Start, Wall: wait.Wall, Goroutine: wait.Goroutine,
-			Labels: s.Labels.List(), OnlyWait: true, LongestWait: wait.Wall, WaitedAt: stack,
+			Labels: s.Labels.List(), OnlyWait: true, LongestWait: wait.Wall, WaitedAt: stack, WaitedFor: s.Wait, Waker: b.waker(s.Wait, s.Waker),
 		}
 		call.Waits[layout.ClassOf(s.Wait)] = wait.Wall
 		b.longWaits = append(b.longWaits, call)

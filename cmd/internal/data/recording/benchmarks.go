@@ -63,9 +63,12 @@ func (b *Benchmark) TimedPart() (*Recording, error) {
 	for i := range r.Tallies {
 		r.Tallies[i].Slowest = slices.DeleteFunc(r.Tallies[i].Slowest, func(call SlowCall) bool { return call.Start+call.Wall > b.last })
 	}
-	for i := range r.Samples {
-		r.Samples[i].Longest = slices.DeleteFunc(r.Samples[i].Longest, func(w LongWait) bool { return w.Start+w.Wall > b.last })
+	for _, samples := range [][]Sample{r.Samples, r.Wakes} {
+		for i := range samples {
+			samples[i].Longest = slices.DeleteFunc(samples[i].Longest, func(w LongWait) bool { return w.Start+w.Wall > b.last })
+		}
 	}
+	r.Timeline, r.Excerpts, r.Places = nil, nil, nil
 	r.Benchmarks, r.TimedPart = []*Benchmark{b}, true
 	r.subtract(&before)
 	r.Path, r.Alive, r.Heap, r.Damage = b.whole.Path, b.whole.Alive, b.Heap, cmp.Or(r.Damage, d.damage)

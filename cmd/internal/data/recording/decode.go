@@ -90,6 +90,7 @@ func decodeAtRate(data []byte, nsPerTick float64) (*Recording, error) {
 		d.readCounts(r)
 		d.readSamples(r)
 		end = d.readCalls(r, last.Tick)
+		d.readTimelines(r, end)
 		d.readBenchmarks(r)
 		r.Holdings = Holdings{d.readMemory(end), d.readCensus(end)}
 	}

@@ -94,6 +94,11 @@ func (w *openWork) addWait(g *layout.Goroutine, context Location) *Sample {
 	}
 	s := &w.r.Samples[i]
 	s.Amount += w.between(g.Booked, woken)
+	if followed {
+		s.OpenTime += w.between(g.Mark, woken)
+	} else {
+		s.OpenTime = s.Amount
+	}
 	if s.Open++; !seen {
 		return nil
 	}

@@ -49,6 +49,12 @@ type Recording struct {
 	Tallies []Tally
 	Calls   []Call
 	Samples []Sample
+	// Wakes are the parts of the waits in Samples that each Waker ended.
+	Wakes []Sample
+	// Timeline is nil if the process had no flight recorder. Excerpts surround its slowest calls.
+	Timeline *Timeline
+	Excerpts []*Timeline
+	Places   []Place
 	// CountsBlocks says that the program was built with -blocks. Uncounted names the
 	// functions that then also run without counters, inlined or not.
 	CountsBlocks bool
@@ -191,6 +197,9 @@ type SlowCall struct {
 	OnlyWait    bool
 	LongestWait float64
 	WaitedAt    Location
+	// WaitedFor is layout.NoWait before format 3. Waker is nil if it is not known.
+	WaitedFor layout.Wait
+	Waker     *Location
 }
 
 // A Callee is the time that one call spent in timed calls of one function.
@@ -232,7 +241,11 @@ type Sample struct {
 	OffCPU float64
 	// Ended and Open are the number of waits.
 	Ended, Open float64
-	Longest     []LongWait
+	// OpenTime is the part of Amount that the open ones have.
+	OpenTime float64
+	Longest  []LongWait
+	// Waker is set in Wakes. It is the zero Location for a timer.
+	Waker *Location
 }
 
 // IsWait reports whether the sample is of waiting, and not of CPU or allocations.

@@ -77,7 +77,7 @@ type record interface {
 	layout.Benchmark | layout.Text | layout.Symbol | layout.Site | layout.Node | layout.Cell | layout.Processor |
 		layout.Octave | layout.Function | layout.Timing | layout.Call | layout.Goroutine | layout.Activation |
 		layout.Stop | layout.Slowest | layout.Sample | layout.LongestWaits | format2Record |
-		layout.InUse | layout.Sighting
+		layout.InUse | layout.Sighting | layout.Ring | layout.Excerpt
 }
 
 // at returns the record at ref, or nil.

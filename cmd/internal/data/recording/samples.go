@@ -17,6 +17,14 @@ func (d *decoder) readSamples(r *Recording) {
 		case s.Kind >= layout.SampleKinds || s.Wait >= layout.WaitKinds && (s.Wait != layout.NoWait || s.IsWait()):
 			d.damaged("the sample at byte %d is of no known kind", ref)
 			continue
+		case s.Kind == layout.SampleWaker:
+			continue
+		case s.Kind == layout.SampleWoken:
+			if s.Waker = d.waker(raw); s.Waker != nil && s.Wait < layout.WaitKinds {
+				s.Amount, s.Longest = s.Amount*d.nsPerTick, d.longestWaits(raw.Longest)
+				r.Wakes = append(r.Wakes, s)
+			}
+			continue
 		case s.IsWait():
 			s.Amount, s.Variance = s.Amount*d.nsPerTick, s.Variance*d.nsPerTick*d.nsPerTick
 			s.Ended, s.Longest = amount(raw.Extra), d.longestWaits(raw.Longest)
@@ -32,6 +40,14 @@ func (d *decoder) location(s *layout.Sample) Location {
 		return Location{}
 	}
 	return Location{Caller: d.stack(s.Caller), Function: d.symbol(s.Function), Stack: d.stack(s.Stack)}
+}
+
+// waker returns the place that ended the waits of a SampleWoken, or nil.
+func (d *decoder) waker(s *layout.Sample) *Location {
+	if s.Kind != layout.SampleWoken || s.Waker == 0 {
+		return nil
+	}
+	return new(d.location(at[layout.Sample](d, s.Waker)))
 }
 
 // sinceStart is the time from the process's start to a tick.
@@ -66,14 +82,16 @@ func (d *decoder) slowest(ref layout.Ref) (calls []SlowCall) {
 	slices.SortFunc(all, func(a, b layout.SlowCall) int { return cmp.Compare(a.Start, b.Start) })
 	for _, raw := range slices.Compact(all) {
 		b := &raw.Breakdown
-		call := SlowCall{Start: d.sinceStart(raw.Start), Wall: d.ns(raw.Wall), Goroutine: raw.Goroutine, Waits: d.waits(b.Waits)}
+		call := SlowCall{Start: d.sinceStart(raw.Start), Wall: d.ns(raw.Wall), Goroutine: raw.Goroutine, Waits: d.waits(b.Waits), WaitedFor: layout.NoWait}
 		switch {
 		case raw.Wall == 0:
 			continue
 		case d.header.Version < 3:
 			call.OnlyWait, call.WaitedAt.Stack = raw.Check != 0, d.stack(b.LongestWait)
 		case raw.Check == layout.SlowCallCheck(&raw):
-			call.WaitedAt = d.location(at[layout.Sample](d, b.LongestWait))
+			if s := at[layout.Sample](d, b.LongestWait); s != nil && s.Wait < layout.WaitKinds {
+				call.WaitedAt, call.WaitedFor, call.Waker = d.location(s), s.Wait, d.waker(s)
+			}
 		default:
 			continue // it was being replaced
 		}

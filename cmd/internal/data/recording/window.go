@@ -53,6 +53,8 @@ func (r *Recording) subtract(before *Recording) {
 	r.subtractCalls(before)
 	r.subtractTallies(before)
 	r.subtractSamples(before)
+	r.subtractWakes(before)
+	r.cutTimelines(before.Wall)
 	r.subtractBlocks(before)
 }
 
@@ -144,10 +146,30 @@ func (r *Recording) subtractSamples(before *Recording) {
 		if s.IsWait() && r.WaitsHaveStacks && !r.TimedPart && s.Ended+s.Open > 0 {
 			s.Amount = min(s.Amount, (s.Ended+s.Open)*r.Wall)
 		}
-		s.Longest = slices.DeleteFunc(s.Longest, func(w LongWait) bool { return w.Start+w.Wall < before.Wall })
-		for i := range s.Longest {
-			s.Longest[i].Start -= before.Wall
-		}
+		s.OpenTime = min(s.OpenTime, s.Open*r.Wall)
+		s.cutLongest(before.Wall)
 	}
 	r.Samples = slices.DeleteFunc(r.Samples, func(s Sample) bool { return s.Amount+s.OffCPU == 0 })
+}
+
+func (s *Sample) cutLongest(opened float64) {
+	s.Longest = slices.DeleteFunc(s.Longest, func(w LongWait) bool { return w.Start+w.Wall < opened })
+	for i := range s.Longest {
+		s.Longest[i].Start -= opened
+	}
+}
+
+func (r *Recording) subtractWakes(before *Recording) {
+	earlier := make(map[layout.Ref]*Sample, len(before.Wakes))
+	for i := range before.Wakes {
+		earlier[before.Wakes[i].ID] = &before.Wakes[i]
+	}
+	for i := range r.Wakes {
+		s := &r.Wakes[i]
+		if old := earlier[s.ID]; old != nil {
+			s.Count, s.Amount = growth(s.Count, old.Count), growth(s.Amount, old.Amount)
+		}
+		s.cutLongest(before.Wall)
+	}
+	r.Wakes = slices.DeleteFunc(r.Wakes, func(s Sample) bool { return s.Amount == 0 })
 }

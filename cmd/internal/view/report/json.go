@@ -34,6 +34,10 @@ type Document struct {
 	Heap       *model.Heap            `json:"heap,omitzero"`
 	Census     *model.Census          `json:"census,omitzero"`
 	Goroutines []model.GoroutineGroup `json:"goroutines,omitzero"`
+
+	Critical     []model.CriticalFunction `json:"critical,omitzero"`
+	CriticalPath *model.CriticalPath      `json:"critical_path,omitzero"`
+	Timelines    []model.Coverage         `json:"timelines"`
 }
 
 // NewDocument returns the selected functions, and the edges that touch them.
@@ -41,7 +45,7 @@ func NewDocument(p *profile.Profile, sel filter.Selection) *Document {
 	doc := &Document{
 		WallNS: model.Round(p.Wall), CPUNS: model.Round(p.CPU), Oversubscribed: p.Oversubscribed(), Samples: p.Samples, Dropped: p.Dropped,
 		Operations: model.Operations(p), Overhead: model.NewOverhead(p), Instructions: model.Instructions(p),
-		Warnings: append([]string{}, p.Warnings...), Functions: []model.Function{}, Edges: []model.Edge{},
+		Warnings: append([]string{}, p.Warnings...), Functions: []model.Function{}, Edges: []model.Edge{}, Timelines: model.Coverages(p),
 	}
 	if p.Timed {
 		doc.OffCPUNS = new(model.Round(p.OffCPU))

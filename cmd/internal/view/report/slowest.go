@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/model"
@@ -17,13 +18,16 @@ func Slowest(s *display.Screen, p *profile.Profile, f *profile.Function, calls [
 	s.Line(display.Bold, fmt.Sprintf("Slowest calls of %s (%s calls, %s timed)", f.Name, display.Count(float64(f.Calls)), display.Count(float64(f.Timed))))
 	for i := range calls {
 		s.Line(display.Plain, "")
-		s.Line(display.Bold, calls[i].Heading())
+		s.Line(display.Bold, fmt.Sprintf("%d. %s", i+1, calls[i].Heading()))
 		for _, fact := range calls[i].Explain() {
 			s.Line(display.Plain, fmt.Sprintf("  %-9s%s", fact.Name, fact.Text))
 		}
 	}
+	s.Line(display.Plain, "")
+	if slices.ContainsFunc(calls, func(c model.SlowCall) bool { return c.HasTimeline }) {
+		s.Line(display.Faint, "Add -critical to follow a call through other goroutines, and -rank to choose which. "+model.CoverageLine(p))
+	}
 	if !f.AlwaysTimed() {
-		s.Line(display.Plain, "")
 		s.Line(display.Faint, "A call that was not timed may have been slower; -time="+f.Name+" on run, or with -for, times every one.")
 	}
 }

@@ -15,22 +15,24 @@ import (
 // Waits writes the first lines at which goroutines waited, and the sums of all.
 func Waits(s *display.Screen, waits *model.Waits, limit int) {
 	var rows []display.Row
-	for _, site := range waits.Sites {
-		line := display.Unknown
-		if site.Line > 0 {
-			line = fmt.Sprintf("%s:%d", path.Base(site.File), site.Line)
-		}
+	shown := waits.Sites
+	if limit > 0 {
+		shown = shown[:min(limit, len(shown))]
+	}
+	for _, site := range shown {
 		rows = append(rows, display.Row{Cells: []string{
 			countCell(site.Count, site.ErrorNS == 0), timeCell(float64(site.WallNS), float64(site.ErrorNS)),
-			duration(site.ErrorNS), string(site.Kind), line, site.Function,
+			duration(site.ErrorNS), string(site.Kind), lineCell(site.File, site.Line), site.Function,
 		}})
+		rows = append(rows, wakerRows(&site)...)
 	}
 	if len(rows) == 0 {
 		s.Line(display.Plain, "No waits were seen.")
 	} else {
-		s.FirstRows([]display.Column{
+		s.Table([]display.Column{
 			{Title: "count"}, {Title: "wall"}, {Title: "±"}, {Title: "kind"}, {Title: "line", Text: true}, {Title: "function", Text: true},
-		}, rows, limit)
+		}, rows)
+		s.More(len(waits.Sites) - len(shown))
 		s.Line(display.Plain, "")
 		s.Line(display.Plain, "In all: "+byKind(waits.Sites)+".")
 	}
@@ -38,11 +40,41 @@ func Waits(s *display.Screen, waits *model.Waits, limit int) {
 	s.Line(display.Faint, "wall: summed over goroutines, open waits included; ±: its 95% error. ~ marks an estimate: short waits are sampled.")
 }
 
+// wakerRows lists who ended a twentieth or more of a site's waits, where the kind does not say.
+func wakerRows(site *model.WaitSite) (rows []display.Row) {
+	verb := "woken by"
+	switch site.Kind {
+	case "sleep", "network", "gc":
+		return nil
+	case "lock":
+		verb = "held by"
+	}
+	const most = 3
+	for _, waker := range site.WokenBy[:min(len(site.WokenBy), most)] {
+		if place := cmp.Or(waker.Caller, &waker.Place); waker.WallNS >= site.WallNS/20 {
+			share := display.Percent(float64(waker.WallNS), float64(site.WallNS))
+			rows = append(rows, display.Row{Style: display.Faint, Cells: []string{"", share, "", verb, lineCell(place.File, place.Line), place.Function}})
+		}
+	}
+	return rows
+}
+
+func lineCell(file string, line int) string {
+	if line <= 0 {
+		return display.Unknown
+	}
+	return fmt.Sprintf("%s:%d", path.Base(file), line)
+}
+
 func byKind(sites []model.WaitSite) string {
 	sums := map[model.WaitKind]int64{}
 	for _, site := range sites {
 		sums[site.Kind] += site.WallNS
 	}
+	return largestFirst(sums)
+}
+
+func largestFirst(sums map[model.WaitKind]int64) string {
 	var parts []string
 	for _, kind := range slices.SortedFunc(maps.Keys(sums), func(a, b model.WaitKind) int { return cmp.Or(cmp.Compare(sums[b], sums[a]), cmp.Compare(a, b)) }) {
 		parts = append(parts, string(kind)+" "+duration(sums[kind]))

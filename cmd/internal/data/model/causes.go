@@ -1,0 +1,100 @@
+package model
+
+import (
+	"fmt"
+	"path"
+
+	"latecc/cmd/internal/base/display"
+	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/timeline"
+	"latecc/runtime/layout"
+)
+
+// cause says in one sentence where the largest part of a slow call went, or nothing if that is not known.
+func cause(samples *timeline.SampleIndex, call *profile.SlowCall, c *SlowCall) string {
+	busiest := func(own bool, wait layout.Wait) (*profile.Stack, float64) {
+		return samples.Busiest(call, func(goroutine uint64, w layout.Wait) bool { return (goroutine == call.Goroutine) == own && w == wait })
+	}
+	// mostly names a function only if it has most of the samples.
+	mostly := func(format string, s *profile.Stack, share float64) string {
+		if share <= 0.5 {
+			return ""
+		}
+		return fmt.Sprintf(format, s.Function.Name+at(s))
+	}
+	waited := c.BlockedNS + c.SyscallNS
+	switch max(waited, c.RunnableNS, c.GCNS, c.RunningNS) {
+	case waited:
+		if call.WaitedAt == nil || call.WaitedFor == layout.NoWait || call.WaitedFor == layout.WaitRunnable || call.WaitedFor == layout.WaitGC {
+			return ""
+		}
+		return waitSentence(call, c.LongestWait)
+	case c.RunnableNS:
+		s, share := busiest(false, layout.NoWait)
+		return "waited " + duration(c.RunnableNS) + " for a P to run on" + mostly(", while the Ps ran mostly %s", s, share)
+	case c.GCNS:
+		s, share := busiest(true, layout.WaitGC)
+		if s == nil && call.WaitedAt != nil && call.WaitedFor == layout.WaitGC {
+			s, share = call.WaitedAt.InOwnCode(), call.LongestWait/float64(c.GCNS)
+		}
+		return "spent " + duration(c.GCNS) + " assisting the garbage collector or held by it" + mostly(", mostly in %s", s, share)
+	}
+	s, share := busiest(true, layout.NoWait)
+	return "ran for " + duration(c.RunningNS) + mostly(", sampled mostly in %s", s, share)
+}
+
+// at spells a frame's line, if it has one.
+func at(s *profile.Stack) string {
+	if s.Line == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" at %s:%d", path.Base(s.File), s.Line)
+}
+
+var waitedFor = [layout.WaitKinds]string{
+	layout.WaitLock: "for the lock", layout.WaitSend: "to send on a full channel", layout.WaitReceive: "to receive from a channel",
+	layout.WaitSelect: "in the select", layout.WaitSleep: "in a sleep", layout.WaitNetwork: "for the network", layout.WaitSyscall: "for a system call or C",
+}
+
+func waitSentence(call *profile.SlowCall, wait *Wait) string {
+	own, what := call.WaitedAt.InOwnCode(), waitedFor[call.WaitedFor]
+	// Where a library waited, what the program called says more than how it did.
+	if called := calleeOf(own, call.WaitedAt); own != call.WaitedAt.Owner() {
+		if call.WaitedFor == layout.WaitLock {
+			what = "for a lock "
+		} else if call.WaitedFor == layout.WaitNetwork {
+			what += " "
+		} else {
+			what = ""
+		}
+		what += "in " + called.Function.Name
+	} else if what == "" {
+		what = "in " + wait.In
+	}
+	sentence := "waited " + display.Duration(call.LongestWait) + " " + what + at(own)
+	switch {
+	case call.Waker == nil || call.WaitedFor == layout.WaitSleep || call.WaitedFor == layout.WaitNetwork:
+		return sentence
+	case call.Waker.Function.Name == profile.Timer:
+		return sentence + ", until a timer fired"
+	}
+	waker := call.Waker.InOwnCode()
+	if call.WaitedFor == layout.WaitLock {
+		return sentence + ", held by " + waker.Function.Name
+	}
+	// A pool's put or a queue's push says little without its caller.
+	if sentence += ", woken by " + waker.Function.Name; waker.Caller != nil && waker.Caller.Function.Own {
+		sentence += ", called by " + waker.Caller.Function.Name
+	}
+	return sentence
+}
+
+// calleeOf returns the frame of a stack that one of its callers called.
+func calleeOf(caller, stack *profile.Stack) *profile.Stack {
+	for s := range stack.Frames() {
+		if s.Caller == caller {
+			return s
+		}
+	}
+	return stack
+}

@@ -1,0 +1,83 @@
+package timeline
+
+import (
+	"slices"
+
+	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/recording"
+	"latecc/runtime/layout"
+)
+
+// A SampleIndex finds what all goroutines were doing during slow calls, without sorting every event.
+type SampleIndex struct {
+	profile *profile.Profile
+	sorted  map[*recording.Timeline]*Track
+}
+
+// NewSampleIndex does no work until it is asked.
+func NewSampleIndex(p *profile.Profile) *SampleIndex {
+	return &SampleIndex{p, map[*recording.Timeline]*Track{}}
+}
+
+// Busiest returns the line of the main module, or else the owner, that has the most of the
+// samples that keep accepts during a call, and its function's share of them. It may return nil.
+func (x *SampleIndex) Busiest(call *profile.SlowCall, keep func(goroutine uint64, wait layout.Wait) bool) (*profile.Stack, float64) {
+	source := sourceOf(x.profile, call)
+	if source == nil {
+		return nil, 0
+	}
+	if x.sorted[source] == nil {
+		all := &Track{}
+		for i := range source.Events {
+			if e := &source.Events[i]; e.Kind == layout.EventSample {
+				all.Samples = append(all.Samples, e)
+			}
+		}
+		slices.SortFunc(all.Samples, byEnd)
+		x.sorted[source] = all
+	}
+	var tally Tally
+	for _, e := range x.sorted[source].SamplesIn(Span{call.Start, call.Start + call.Wall}) {
+		if place := &x.profile.Flights[call.Process].Places[e.Place]; place.Stack != nil && keep(e.Goroutine, place.Wait) {
+			tally.Add(place.Stack.InOwnCode(), e.End-e.Start)
+		}
+	}
+	return tally.Largest()
+}
+
+// A Tally finds the function with the most time, and its line with the most. The zero value is empty.
+type Tally struct {
+	lines     map[*profile.Frame]float64
+	functions map[*profile.Function]float64
+	seen      []*profile.Stack
+	sum       float64
+}
+
+// Add gives time to a stack's innermost frame.
+func (t *Tally) Add(s *profile.Stack, time float64) {
+	if t.lines == nil {
+		t.lines, t.functions = map[*profile.Frame]float64{}, map[*profile.Function]float64{}
+	}
+	if _, ok := t.lines[s.Frame]; !ok {
+		t.seen = append(t.seen, s)
+	}
+	t.lines[s.Frame] += time
+	t.functions[s.Function] += time
+	t.sum += time
+}
+
+// Largest returns that line, or nil, and its function's share of the time.
+func (t *Tally) Largest() (largest *profile.Stack, share float64) {
+	for _, s := range t.seen {
+		switch {
+		case largest == nil, t.functions[s.Function] > t.functions[largest.Function]:
+			largest = s
+		case s.Function == largest.Function && s.Line > 0 && (largest.Line == 0 || t.lines[s.Frame] > t.lines[largest.Frame]):
+			largest = s
+		}
+	}
+	if t.sum == 0 {
+		return nil, 0
+	}
+	return largest, t.functions[largest.Function] / t.sum
+}
