@@ -113,6 +113,8 @@ type Span struct {
 	// Waker is the goroutine that ended a wait, at its end, or that started this one, at its start.
 	Waker   uint64
 	Started bool
+	// ResumedNS is when the goroutine ran after a wait.
+	ResumedNS int64
 	// WokenBy is a lock's longest holder, or else the place of the Waker. It may be nil.
 	WokenBy *profile.Stack
 	// Cut says that it began earlier, and Open that it had not ended.
@@ -204,6 +206,8 @@ func newStretch(p *profile.Profile, t *timeline.Timeline, within timeline.Span, 
 			}
 			wait := Span{Kind: KindOf(e.Wait), Place: t.Place(e).Stack, Labels: context.Labels, Open: e.Open && e.Queued == 0, WokenBy: context.Waker}
 			queued := Span{Kind: KindOf(layout.WaitRunnable), Place: wait.Place, Labels: wait.Labels, Open: e.Open}
+			wait.ResumedNS = Round(min(e.End, within.To))
+			queued.ResumedNS = wait.ResumedNS
 			if wait.Name, queued.Name = string(wait.Kind), string(queued.Kind); e.Kind == layout.EventStart {
 				queued.Waker, queued.Started = e.Waker, true
 			} else if e.Woken() > e.Start {

@@ -29,6 +29,12 @@ type traceEvent struct {
 	Args     map[string]string `json:"args,omitzero"`
 }
 
+type traceSummary struct {
+	Title     string   `json:"title"`
+	Covers    string   `json:"covers"`
+	SlowCalls []string `json:"functions_with_only_calls_over_10us"`
+}
+
 // The tracks that are no goroutine's have IDs that no goroutine of a trace has.
 const (
 	markTrack = 1<<31 - 1 - iota
@@ -78,11 +84,7 @@ func Trace(out io.Writer, p *profile.Profile, stretches []model.Stretch) error {
 		}
 	}
 	w.out.WriteString("\n],\"otherData\":")
-	w.encode(struct {
-		Title     string   `json:"title"`
-		Covers    string   `json:"covers"`
-		SlowCalls []string `json:"functions_with_only_calls_over_10us"`
-	}{model.Title(p), model.CoverageLine(p), slices.Sorted(maps.Keys(brief))})
+	encode(w.out, traceSummary{model.Title(p), model.CoverageLine(p), slices.Sorted(maps.Keys(brief))})
 	w.out.WriteString("}\n")
 	return w.out.Flush()
 }
@@ -127,11 +129,13 @@ func (w *traceWriter) stretch(s *model.Stretch) {
 }
 
 // arrow gives each end a span of no length, since viewers draw arrows only between spans.
+// Chrome also drops one whose ends are at the same instant.
 func (w *traceWriter) arrow(woken uint64, wait *model.Span) {
-	from, to, verb, past := wait.EndNS, wait.EndNS, "wake", "woken"
+	from, to, verb, past := wait.EndNS, wait.ResumedNS, "wake", "woken"
 	if wait.Started {
 		from, verb, past = wait.StartNS, "go", "started"
 	}
+	to = max(to, from+1)
 	w.flows++
 	w.span(wait.Waker, "wake", verb, from, from, map[string]string{"goroutine": fmt.Sprint(woken)})
 	w.write(traceEvent{Name: verb, Category: "wake", Phase: "s", Thread: wait.Waker, Flow: w.flows}, from)
@@ -186,10 +190,10 @@ func (w *traceWriter) write(e traceEvent, at int64) {
 	e.Process, e.Time = w.process, float64(int64(w.origin)+at)/1e3
 	w.out.WriteString(w.comma + "\n")
 	w.comma = ","
-	w.encode(e)
+	encode(w.out, e)
 }
 
-func (w *traceWriter) encode(value any) {
+func encode[T traceEvent | traceSummary](out *bufio.Writer, value T) {
 	encoded, _ := json.Marshal(value) // strings and finite numbers always encode
-	w.out.Write(display.EscapeControls(encoded))
+	out.Write(display.EscapeControls(encoded))
 }

@@ -1,0 +1,86 @@
+package timeline
+
+import (
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/recording"
+	"latecc/runtime/layout"
+)
+
+func timelineOf(random *rand.Rand, events []Event, end float64) *Timeline {
+	random.Shuffle(len(events), func(i, j int) { events[i], events[j] = events[j], events[i] })
+	p := &profile.Profile{Flights: []profile.Flight{{Places: make([]profile.Place, 1)}}}
+	return New(p, 0, &recording.Timeline{To: end, Events: events})
+}
+
+// The truth is the longest path through a graph of tasks, found forwards.
+func TestPathIsTheLongestChainOfTasks(t *testing.T) {
+	type task struct {
+		goroutine uint64
+		end       float64
+		chain     map[uint64]float64 // by goroutine
+	}
+	for seed := range uint64(300) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		tasks, latest := []task{{chain: map[uint64]float64{}}}, map[uint64]int{}
+		var events []Event
+		for range 1 + random.IntN(60) {
+			goroutine := 1 + random.Uint64N(5)
+			own, needed := tasks[latest[goroutine]], tasks[random.IntN(len(tasks))]
+			before, length := own, float64(1+random.IntN(1000))
+			if needed.end > own.end {
+				queued := float64(random.IntN(3))
+				events = append(events, Event{
+					Kind: layout.EventWait, Wait: layout.WaitReceive, Goroutine: goroutine, Waker: needed.goroutine,
+					Start: own.end, End: needed.end + queued, Queued: queued,
+				})
+				before, length = needed, length+queued
+			}
+			next := task{goroutine, before.end + length, maps.Clone(before.chain)}
+			next.chain[goroutine] += length
+			events = append(events, Event{Kind: layout.EventSample, Goroutine: goroutine, Start: next.end, End: next.end})
+			latest[goroutine], tasks = len(tasks), append(tasks, next)
+		}
+		last, got := tasks[len(tasks)-1], map[uint64]float64{}
+		for _, step := range timelineOf(random, events, last.end).PathTo(last.goroutine).Steps {
+			if step.Track == nil {
+				t.Fatalf("seed %d: the path is lost at %v", seed, step.Span)
+			}
+			got[step.Track.Goroutine] += step.Length()
+		}
+		if !maps.Equal(got, last.chain) {
+			t.Fatalf("seed %d: the path has %v, want %v", seed, got, last.chain)
+		}
+	}
+}
+
+func TestPathFillsItsSpanWhateverTheEvents(t *testing.T) {
+	const end = 50
+	for seed := range uint64(2000) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		events := make([]Event, random.IntN(30))
+		for i := range events {
+			times := []float64{float64(random.IntN(end + 1)), float64(random.IntN(end + 1)), float64(random.IntN(end + 1))}
+			slices.Sort(times)
+			events[i] = Event{
+				Kind: 1 + layout.EventKind(random.IntN(int(layout.EventKinds)-1)), Wait: layout.Wait(random.IntN(int(layout.WaitKinds))),
+				Goroutine: 1 + random.Uint64N(3), Waker: random.Uint64N(5), Open: random.IntN(8) == 0,
+				Start: times[0], End: times[2], Queued: times[2] - times[1],
+			}
+		}
+		line, reached := timelineOf(random, events, end), 0.0
+		for _, step := range line.PathTo(line.Last()).Steps {
+			if step.From != reached || step.To <= step.From {
+				t.Fatalf("seed %d: the step %v follows %v", seed, step.Span, reached)
+			}
+			reached = step.To
+		}
+		if reached != end {
+			t.Fatalf("seed %d: the path ends at %v", seed, reached)
+		}
+	}
+}
