@@ -91,8 +91,9 @@ const lateccFewestSwitches = 2048
 func (t *lateccThread) chooseClock(gp *g) uint64 {
 	gr, now := lateccGoroutineOf(gp), lateccNow()
 	switches := uint64(gr.Switches)
-	// Reading the clock adds about 2% to switches that are this far apart.
-	dense := lateccSince(gr.CountedSince, now) < switches*lateccTicks.slowCall/4
+	// Reading the clock adds about 2% to switches that are this far apart. The first few
+	// on the coarse clock are slow while a partner on the real one still arms the wall timer.
+	dense := lateccSince(gr.CountedSince, now) < switches*lateccTicks.slowCall/4+2*uint64(lateccTicks.mostCredit)
 	if gr.Coarse != 0 && gr.Coarse <= gr.Switches && gr.State < lateccState(lateccWaitKinds) {
 		// Steps find waits by their length. This finds them by their number.
 		var stack lateccStack

@@ -11,12 +11,12 @@ import (
 func TestFaultsAreNamed(t *testing.T) {
 	binary := testbed.Build(t, "./examples/orders", testbed.Instrumented)
 	for _, c := range []struct{ fault, want string }{
-		{"lock", `why +waited \S+ for the lock at store.go:\d+, held by main.\(\*store\).compact\n`},
+		{"lock", `why +waited \S+ for the lock at store.go:\d+, held by main.\(\*store\).compact\n +behind .* asleep in main.\(\*store\).compact at store.go`},
 		{"channel", `why +waited \S+ to send on a full channel at shop.go:\d+, woken by main.\(\*shop\).writeAudit\n`},
 		{"backend", `why +waited \S+ in net/http.\(\*Client\).Get at shop.go:\d+`},
 		{"gc", `why +spent \S+ assisting the garbage collector.* mostly in main.lines at shop.go`},
-		{"procs", `why +waited \S+ for a P to run on, while the Ps ran mostly main.resizeImages at shop.go`},
-		{"pool", `why +waited \S+ to receive from a channel at store.go:\d+, woken by main.pool.put, called by main.\(\*shop\).exportSales\n`},
+		{"procs", `(why|behind) .* for a P to run on, while the Ps ran mostly main.resizeImages at shop.go`},
+		{"pool", `why +waited \S+ to receive from a channel at store.go:\d+, woken by main.pool.put.*\n +behind .* asleep in main.\(\*shop\).exportSales at shop.go`},
 	} {
 		t.Run(c.fault, func(t *testing.T) {
 			cmd, folder := testbed.Recorder(t, binary, "", "-fault="+c.fault, "-for=1s")

@@ -2,6 +2,7 @@ package main
 
 import (
 	"math/rand/v2"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -92,6 +93,10 @@ func pingPong() {
 			pong <- n
 		}
 	}()
+	// The two are then out of step, and each goes on the coarse clock alone.
+	for range 1000 {
+		runtime.Gosched()
+	}
 	for i := range 500_000 {
 		ping <- i
 		<-pong

@@ -12,15 +12,8 @@ import (
 
 // cause says in one sentence where the largest part of a slow call went, or nothing if that is not known.
 func cause(samples *timeline.SampleIndex, call *profile.SlowCall, c *SlowCall) string {
-	busiest := func(own bool, wait layout.Wait) (*profile.Stack, float64) {
-		return samples.Busiest(call, func(goroutine uint64, w layout.Wait) bool { return (goroutine == call.Goroutine) == own && w == wait })
-	}
-	// mostly names a function only if it has most of the samples.
-	mostly := func(format string, s *profile.Stack, share float64) string {
-		if share <= 0.5 {
-			return ""
-		}
-		return fmt.Sprintf(format, s.Function.Name+at(s))
+	busiest := func(wait layout.Wait) (*profile.Stack, float64) {
+		return samples.Busiest(call, func(goroutine uint64, w layout.Wait) bool { return goroutine == call.Goroutine && w == wait })
 	}
 	waited := c.BlockedNS + c.SyscallNS
 	switch max(waited, c.RunnableNS, c.GCNS, c.RunningNS) {
@@ -30,17 +23,30 @@ func cause(samples *timeline.SampleIndex, call *profile.SlowCall, c *SlowCall) s
 		}
 		return waitSentence(call, c.LongestWait)
 	case c.RunnableNS:
-		s, share := busiest(false, layout.NoWait)
-		return "waited " + duration(c.RunnableNS) + " for a P to run on" + mostly(", while the Ps ran mostly %s", s, share)
+		return "waited " + duration(c.RunnableNS) + " " + forP(samples, call)
 	case c.GCNS:
-		s, share := busiest(true, layout.WaitGC)
+		s, share := busiest(layout.WaitGC)
 		if s == nil && call.WaitedAt != nil && call.WaitedFor == layout.WaitGC {
 			s, share = call.WaitedAt.InOwnCode(), call.LongestWait/float64(c.GCNS)
 		}
-		return "spent " + duration(c.GCNS) + " assisting the garbage collector or held by it" + mostly(", mostly in %s", s, share)
+		return "spent " + duration(c.GCNS) + " assisting the garbage collector or held by it" + mostly(", mostly in %s")(s, share)
 	}
-	s, share := busiest(true, layout.NoWait)
-	return "ran for " + duration(c.RunningNS) + mostly(", sampled mostly in %s", s, share)
+	return "ran for " + duration(c.RunningNS) + mostly(", sampled mostly in %s")(busiest(layout.NoWait))
+}
+
+func forP(samples *timeline.SampleIndex, call *profile.SlowCall) string {
+	others := func(goroutine uint64, w layout.Wait) bool { return goroutine != call.Goroutine && w == layout.NoWait }
+	return "for a P to run on" + mostly(", while the Ps ran mostly %s")(samples.Busiest(call, others))
+}
+
+// mostly names a function only if it has most of the time.
+func mostly(format string) func(s *profile.Stack, share float64) string {
+	return func(s *profile.Stack, share float64) string {
+		if share <= 0.5 {
+			return ""
+		}
+		return fmt.Sprintf(format, s.Function.Name+at(s))
+	}
 }
 
 // at spells a frame's line, if it has one.

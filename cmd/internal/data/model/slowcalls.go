@@ -36,6 +36,8 @@ type SlowCall struct {
 	LongestWait *Wait `json:"longest_wait"`
 	// Cause says in a sentence where most of the time went, or is null.
 	Cause *string `json:"cause"`
+	// Behind says in a sentence what the goroutines that it waited on were doing, or is null.
+	Behind *string `json:"behind"`
 	// HasTimeline says that the flight recorder still has what went on around it.
 	HasTimeline bool `json:"has_timeline"`
 
@@ -141,15 +143,20 @@ func SlowCalls(p *profile.Profile) func(*profile.Function) []SlowCall {
 			if !p.Filtered || slices.ContainsFunc(kept[contextOf(at)], func(e *profile.Entry) bool { return slices.Equal(e.Labels.List(), call.Labels) }) {
 				c := newSlowCall(&p.Processes[call.Process], &call)
 				if c.HasTimeline = timeline.Covers(p, &call); p.WaitsHaveStacks {
-					if sentence := cause(samples, &call, &c); sentence != "" {
-						c.Cause = &sentence
-					}
+					c.Cause, c.Behind = nullIfEmpty(cause(samples, &call, &c)), nullIfEmpty(behind(p, samples, &call))
 				}
 				calls = append(calls, c)
 			}
 		}
 		return calls
 	}
+}
+
+func nullIfEmpty(sentence string) *string {
+	if sentence == "" {
+		return nil
+	}
+	return &sentence
 }
 
 // SlowCallWithTimeline returns the call that SlowCalls lists at a rank from 1, or for 0 the slowest that has a timeline.
@@ -216,6 +223,9 @@ func (c *SlowCall) Explain() (facts []Fact) {
 	}
 	if c.Cause != nil {
 		add("why", *c.Cause)
+	}
+	if c.Behind != nil {
+		add("behind", *c.Behind)
 	}
 	var parts, labels, callees []string
 	for i, ns := range []int64{c.RunningNS, c.RunnableNS, c.BlockedNS, c.SyscallNS, c.GCNS} {

@@ -83,6 +83,8 @@ type walk struct {
 	*Path
 	now  float64
 	lost bool
+	// followed has the waits that the walk has left for their wakers, the nearest last.
+	followed []*Event
 }
 
 // add puts the time back to from on the path.
@@ -133,13 +135,37 @@ func (w *walk) follow(track *Track) (waker uint64, ok bool) {
 	case wait.Kind == layout.EventStart:
 		return wait.Waker, wait.Waker != 0
 	case wait.Waker != 0 && w.now >= woken:
+		w.followed = append(w.followed, wait)
 		return wait.Waker, true
 	case wait.Waker != 0, waitsForOthers(wait):
 		w.add(wait.Start, Step{})
 	default:
-		w.add(wait.Start, Step{Track: track, Wait: wait.Wait, Event: wait})
+		step := Step{Track: track, Wait: wait.Wait, Event: wait}
+		if request := w.requestFor(track, wait); request != nil {
+			w.add(request.Start, step)
+			return request.Goroutine, true
+		}
+		w.add(wait.Start, step)
 	}
 	return 0, true
+}
+
+// requestFor returns the wait whose reply a network wait brought, or nil. A client library's reader
+// waits on an idle connection too, and that holds nobody up until a request has been sent.
+func (w *walk) requestFor(reader *Track, wait *Event) *Event {
+	if stack := w.Context(reader, wait).Stack; wait.Wait != layout.WaitNetwork || stack == nil || stack.InOwnCode().Function.Own {
+		return nil
+	}
+	w.followed = slices.DeleteFunc(w.followed, func(e *Event) bool { return e.Start >= w.now })
+	for _, e := range slices.Backward(w.followed) {
+		if e.Wait == layout.WaitLock {
+			break
+		}
+		if e.Start > wait.Start {
+			return e
+		}
+	}
+	return nil
 }
 
 // run adds running time, of which that on the coarse clock may hold waits for others.
