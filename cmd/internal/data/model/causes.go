@@ -66,11 +66,12 @@ func waitSentence(call *profile.SlowCall, wait *Wait) string {
 	own, what := call.WaitedAt.InOwnCode(), waitedFor[call.WaitedFor]
 	// Where a library waited, what the program called says more than how it did.
 	if called := calleeOf(own, call.WaitedAt); own != call.WaitedAt.Owner() {
-		if call.WaitedFor == layout.WaitLock {
+		switch call.WaitedFor {
+		case layout.WaitLock:
 			what = "for a lock "
-		} else if call.WaitedFor == layout.WaitNetwork {
+		case layout.WaitNetwork:
 			what += " "
-		} else {
+		default:
 			what = ""
 		}
 		what += "in " + called.Function.Name

@@ -68,7 +68,7 @@ func Trace(out io.Writer, p *profile.Profile, stretches []model.Stretch) error {
 		}
 		taken[pids[i]] = true
 	}
-	w.out.WriteString(`{"displayTimeUnit":"ns","traceEvents":[`)
+	fmt.Fprint(w.out, `{"displayTimeUnit":"ns","traceEvents":[`)
 	brief := map[string]bool{}
 	for _, s := range stretches {
 		process := &p.Processes[s.Process]
@@ -83,9 +83,9 @@ func Trace(out io.Writer, p *profile.Profile, stretches []model.Stretch) error {
 			}
 		}
 	}
-	w.out.WriteString("\n],\"otherData\":")
+	fmt.Fprint(w.out, "\n],\"otherData\":")
 	encode(w.out, traceSummary{model.Title(p), model.CoverageLine(p), slices.Sorted(maps.Keys(brief))})
-	w.out.WriteString("}\n")
+	fmt.Fprintln(w.out, "}")
 	return w.out.Flush()
 }
 
@@ -118,7 +118,7 @@ func (w *traceWriter) stretch(s *model.Stretch) {
 				category = "call"
 			}
 			w.span(track.Goroutine, category, span.Name, span.StartNS, span.EndNS, argumentsOf(&span))
-			if shown[span.Waker] && !(span.Started && span.Cut) {
+			if shown[span.Waker] && (!span.Started || !span.Cut) {
 				w.arrow(track.Goroutine, &span)
 			}
 		}
@@ -188,12 +188,12 @@ func (w *traceWriter) span(thread uint64, category, name string, start, end int6
 
 func (w *traceWriter) write(e traceEvent, at int64) {
 	e.Process, e.Time = w.process, float64(int64(w.origin)+at)/1e3
-	w.out.WriteString(w.comma + "\n")
+	fmt.Fprintln(w.out, w.comma)
 	w.comma = ","
 	encode(w.out, e)
 }
 
 func encode[T traceEvent | traceSummary](out *bufio.Writer, value T) {
-	encoded, _ := json.Marshal(value) // strings and finite numbers always encode
-	out.Write(display.EscapeControls(encoded))
+	encoded, _ := json.Marshal(value)                 // strings and finite numbers always encode
+	_, _ = out.Write(display.EscapeControls(encoded)) // Flush returns the error
 }
