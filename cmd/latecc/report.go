@@ -5,6 +5,7 @@ import (
 	"flag"
 
 	"latecc/cmd/internal/base/cli"
+	"latecc/cmd/internal/data/filter"
 )
 
 var reportCommand = cli.Command{
@@ -16,7 +17,9 @@ var reportCommand = cli.Command{
 		"latecc report", "latecc report -sort=calls -n=10 -pkg=main,example.org/app/...", "latecc report -func=main.parse",
 		"latecc report -list='parse$'", "latecc report -slowest=ServeHTTP -tagfocus=route=/search", "latecc report -json ./...",
 		"latecc report -wall -tree -focus=ServeHTTP", "latecc report -waits -pkg=main", "latecc report -for=30s -time='main.handle*'",
+		"latecc report -top -cum -nodecount=10 -hide=^runtime", "latecc report -peek='main\\.parse'",
 	},
+	Choices: map[string][]string{"sort": filter.SortKeys()},
 	Setup: func(flags *flag.FlagSet) cli.Action {
 		var from source
 		var view view

@@ -21,13 +21,16 @@ import (
 type view struct {
 	filter            filter.Stacks
 	selection         filter.Selection
-	json, wall        bool
+	frames            filter.Frames
+	json, wall, top   bool
 	function, slowest string
 	rank              uint
-	list              *regexp.Regexp
+	list, peek        *regexp.Regexp
 	// on says which of the switchedViews were asked for, by flag.
 	on    map[string]*bool
 	flags *flag.FlagSet
+	// chosen is the flag of the view, once checked, or empty for the table.
+	chosen string
 }
 
 // A switchedView is one that a boolean flag chooses.
@@ -52,14 +55,15 @@ func (v *view) register(flags *flag.FlagSet) {
 	flags.StringVar(&v.slowest, "slowest", "", "show this `function`'s slowest calls, and why they were slow")
 	registerRank(flags, &v.rank)
 	flags.Func("list", "show the source of the functions that match this `regexp`, with time and calls", namePatternInto(&v.list))
+	v.registerPprof(flags)
 }
 
 func (v *view) check() error {
 	var chosen []string
 	limited := false
 	v.flags.Visit(func(f *flag.Flag) {
-		limited = limited || f.Name == "n"
-		if on := v.on[f.Name]; on != nil && *on || slices.Contains([]string{"func", "slowest", "list"}, f.Name) {
+		limited = limited || f.Name == "n" || f.Name == "nodecount"
+		if on := v.on[f.Name]; on != nil && *on || slices.Contains([]string{"func", "slowest", "list", "peek"}, f.Name) {
 			chosen = append(chosen, "-"+f.Name)
 		}
 	})
@@ -84,7 +88,8 @@ func (v *view) check() error {
 	if v.json && !limited {
 		v.selection.Limit = 0
 	}
-	return nil
+	v.chosen = strings.Join(chosen, "")
+	return v.checkPprof()
 }
 
 var viewsWithoutWall = []string{"-alloc", "-benchmarks", "-benchfmt", "-slowest", "-heap", "-goroutines"}
@@ -99,8 +104,12 @@ type rendering struct {
 	text      func(*display.Screen)
 }
 
-func (v *view) show(call *cli.Call, p *profile.Profile) error {
-	p, err := v.filter.Apply(p)
+func (v *view) show(call *cli.Call, whole *profile.Profile) error {
+	part, err := v.filter.Apply(whole)
+	if err != nil {
+		return err
+	}
+	p, err := v.frames.Apply(part)
 	if err != nil {
 		return err
 	}
@@ -116,8 +125,11 @@ func (v *view) show(call *cli.Call, p *profile.Profile) error {
 		return display.JSON(call.Stdout, doc)
 	}
 	screen := display.NewScreen(call.Stdout)
+	if v.frames.Hides() {
+		facts = append(facts, report.HidingFact(part, p))
+	}
 	if !*v.on["benchfmt"] {
-		report.Header(screen, p, facts...)
+		report.Header(screen, part, facts...)
 	}
 	r.text(screen)
 	return screen.Err()
@@ -127,6 +139,9 @@ func (v *view) render(p *profile.Profile) (*rendering, error) {
 	sel, by := v.selection, model.CPU
 	if v.wall && p.Timed {
 		sel.Sort, by = cmp.Or(sel.Sort, "wall"), model.Wall
+	}
+	if sel.Cumulative && v.chosen == "-heap" {
+		sel.Sort = "total"
 	}
 	r := &rendering{selection: sel, by: by, addJSON: func(*report.Document) {}, text: func(s *display.Screen) { report.Functions(s, p, sel) }}
 	switched := slices.IndexFunc(switchedViews, func(s switchedView) bool { return *v.on[s.flag] })
@@ -169,8 +184,12 @@ func (v *view) render(p *profile.Profile) (*rendering, error) {
 		}
 		r.addJSON = func(doc *report.Document) { doc.Listings = listings }
 		r.text = func(s *display.Screen) { report.List(s, p, listings, by, more) }
+	case v.peek != nil:
+		return r, renderPeek(v, p, r)
 	case by == model.Wall:
 		r.text = func(s *display.Screen) { report.WallTimes(s, p, sel) }
+	case v.frames.Lines:
+		r.text = func(s *display.Screen) { report.Lines(s, p, sel) }
 	}
 	return r, sel.Check(p)
 }

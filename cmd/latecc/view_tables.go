@@ -38,6 +38,9 @@ func renderAllocations(_ *view, p *profile.Profile, r *rendering) error {
 func renderPackages(_ *view, p *profile.Profile, r *rendering) error {
 	only := r.selection.Packages
 	groups := slices.DeleteFunc(model.Packages(p, r.by), func(g model.Group) bool { return only != nil && !only.MatchString(g.Name) })
+	if r.selection.Cumulative && r.by == model.CPU && p.Timed {
+		slices.SortStableFunc(groups, func(a, b model.Group) int { return cmp.Compare(*b.TotalNS, *a.TotalNS) })
+	}
 	r.addJSON = func(doc *report.Document) { doc.Packages = first(groups, r.selection.Limit) }
 	r.text = func(s *display.Screen) { report.GroupTable(s, p, "package", groups, r.by, r.selection.Limit) }
 	return nil

@@ -14,9 +14,11 @@ import (
 
 // A Selection chooses and orders the rows of a view.
 type Selection struct {
-	Sort  string         // one of SortKeys; empty for the view's own order
-	Limit int            // 0 for all
-	Match *regexp.Regexp // nil for all
+	Sort string // one of SortKeys; empty for the view's own order
+	// Cumulative turns an order by a function's own figure into that with callees.
+	Cumulative bool
+	Limit      int            // 0 for all
+	Match      *regexp.Regexp // nil for all
 	// Packages matches import paths; see PackagePattern. It is nil for all.
 	Packages *regexp.Regexp
 }
@@ -56,14 +58,18 @@ var sortKeys = map[string]func(*profile.Summary) float64{
 		time, _, _ := s.Mean()
 		return time
 	},
-	"p50":     percentileKey(0.5),
-	"p99":     percentileKey(0.99),
-	"max":     percentileKey(1),
-	"bytes":   func(s *profile.Summary) float64 { return s.Self.AllocatedBytes },
-	"objects": func(s *profile.Summary) float64 { return s.Self.AllocatedObjects },
-	"inuse":   func(s *profile.Summary) float64 { return s.InUse.Bytes },
-	"name":    nil,
+	"p50":         percentileKey(0.5),
+	"p99":         percentileKey(0.99),
+	"max":         percentileKey(1),
+	"bytes":       func(s *profile.Summary) float64 { return s.Self.AllocatedBytes },
+	"objects":     func(s *profile.Summary) float64 { return s.Self.AllocatedObjects },
+	"total_bytes": func(s *profile.Summary) float64 { return s.Total.AllocatedBytes },
+	"inuse":       func(s *profile.Summary) float64 { return s.InUse.Bytes },
+	"name":        nil,
 }
+
+// withCallees has the cumulative order for each that is not.
+var withCallees = map[string]string{"self": "total", "bytes": "total_bytes"}
 
 // wallKey puts a function whose wall time is unknown last.
 func wallKey(part func(*profile.Summary) float64) func(*profile.Summary) float64 {
@@ -88,7 +94,11 @@ func SortKeys() []string { return slices.Sorted(maps.Keys(sortKeys)) }
 // Apply returns the chosen rows, and how many more the limit cut.
 func (sel Selection) Apply(all []profile.Summary, defaultSort string) (rows []profile.Summary, more int) {
 	rows = slices.DeleteFunc(slices.Clone(all), func(s profile.Summary) bool { return !sel.Has(s.Function) })
-	key := sortKeys[cmp.Or(sel.Sort, defaultSort)]
+	order := cmp.Or(sel.Sort, defaultSort)
+	if sel.Cumulative {
+		order = cmp.Or(withCallees[order], order)
+	}
+	key := sortKeys[order]
 	slices.SortStableFunc(rows, func(a, b profile.Summary) int {
 		if key == nil {
 			return cmp.Compare(a.Name, b.Name)

@@ -53,10 +53,18 @@ type Neighbour struct {
 
 // Neighbours returns f's callers and callees, heaviest first.
 func Neighbours(p *profile.Profile, f *profile.Function, by Clock) (callers, callees []Neighbour) {
+	return neighboursAmong(p, heaviestEdges(p, by), f)
+}
+
+func heaviestEdges(p *profile.Profile, by Clock) []profile.Edge {
 	edges := Edges(p, by)
 	if by == CPU {
 		slices.SortStableFunc(edges, func(a, b profile.Edge) int { return cmp.Compare(b.CPU, a.CPU) })
 	}
+	return edges
+}
+
+func neighboursAmong(p *profile.Profile, edges []profile.Edge, f *profile.Function) (callers, callees []Neighbour) {
 	callers, callees = []Neighbour{}, []Neighbour{}
 	for _, e := range edges {
 		if e.Callee == f {

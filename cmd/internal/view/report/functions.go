@@ -63,6 +63,26 @@ func latencyColumn(title string, optional int, q float64) column {
 	})
 }
 
+var cpuColumns = []column{
+	number("self", 0, func(_ *profile.Profile, s *profile.Summary) string { return timeCell(s.Self.CPU, s.SelfError) }),
+	number("self%", 1, func(p *profile.Profile, s *profile.Summary) string {
+		return display.Percent(s.Self.CPU, p.ProgramCPU())
+	}),
+	number("±", 2, func(p *profile.Profile, s *profile.Summary) string {
+		return display.Percent(s.SelfError, p.ProgramCPU())
+	}),
+	number("total", 0, func(_ *profile.Profile, s *profile.Summary) string { return timeCell(s.Total.CPU, s.TotalError) }),
+	number("total%", 3, func(p *profile.Profile, s *profile.Summary) string {
+		return display.Percent(s.Total.CPU, p.ProgramCPU())
+	}),
+}
+
+// Lines writes the main table of a profile by line.
+func Lines(s *display.Screen, p *profile.Profile, sel filter.Selection) {
+	functionTable(s, p, sel, "self", append(slices.Clone(cpuColumns), nameColumn)...)
+	s.Line(display.Faint, "self: CPU on the line itself; ±: its 95% error. total: CPU with what it calls. A row without a line has the time that no sample placed.")
+}
+
 // Functions writes the main table.
 func Functions(s *display.Screen, p *profile.Profile, sel filter.Selection) {
 	if !p.Timed {
@@ -74,19 +94,8 @@ func Functions(s *display.Screen, p *profile.Profile, sel filter.Selection) {
 		workLegend(s, p)
 		return
 	}
-	shown := functionTable(s, p, sel, "self", withWork(p, callsColumn,
-		number("self", 0, func(_ *profile.Profile, s *profile.Summary) string { return timeCell(s.Self.CPU, s.SelfError) }),
-		number("self%", 1, func(p *profile.Profile, s *profile.Summary) string {
-			return display.Percent(s.Self.CPU, p.ProgramCPU())
-		}),
-		number("±", 2, func(p *profile.Profile, s *profile.Summary) string {
-			return display.Percent(s.SelfError, p.ProgramCPU())
-		}),
-		number("total", 0, func(_ *profile.Profile, s *profile.Summary) string { return timeCell(s.Total.CPU, s.TotalError) }),
-		number("total%", 3, func(p *profile.Profile, s *profile.Summary) string {
-			return display.Percent(s.Total.CPU, p.ProgramCPU())
-		}),
-		number("mean", 0, meanCell), latencyColumn("p50", 0, 0.5), latencyColumn("p99", 0, 0.99), nameColumn)...)
+	shown := functionTable(s, p, sel, "self", withWork(p, slices.Concat([]column{callsColumn}, cpuColumns,
+		[]column{number("mean", 1, meanCell), latencyColumn("p50", 1, 0.5), latencyColumn("p99", 0, 0.99), nameColumn})...)...)
 	workLegend(s, p)
 	s.Line(display.Faint, "self: CPU in the function's own code; ±: its 95% error. total: CPU with callees. mean: total for each call. p50, p99: wall time of one call.")
 	if p.Filtered {

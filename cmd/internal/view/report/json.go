@@ -29,6 +29,7 @@ type Document struct {
 	Benchmarks     []model.Benchmark `json:"benchmarks,omitzero"`
 	Callers        []model.Neighbour `json:"callers,omitzero"`
 	Callees        []model.Neighbour `json:"callees,omitzero"`
+	Peek           []model.Peek      `json:"peek,omitzero"`
 	Slowest        []model.SlowCall  `json:"slowest,omitzero"`
 
 	Heap       *model.Heap            `json:"heap,omitzero"`

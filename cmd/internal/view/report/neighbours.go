@@ -17,26 +17,40 @@ func Neighbours(s *display.Screen, p *profile.Profile, f *profile.Function, by m
 	} else {
 		Functions(s, p, filter.Only(f))
 	}
-	table := func(title string, neighbours []model.Neighbour) {
-		s.Line(display.Plain, "")
-		if len(neighbours) == 0 {
-			s.Line(display.Plain, "No "+title+" were seen.")
-			return
-		}
-		var rows []display.Row
-		for _, n := range neighbours {
-			if n.InlinedCalls != nil && *n.InlinedCalls > 0 {
-				n.Name += " (" + model.CountText(n.InlinedCalls, nil) + " inlined calls)"
-			} else if n.Inlined {
-				n.Name += " (inlined call)"
-			}
-			rows = append(rows, display.Row{Cells: append(append([]string{countCell(n.Calls, n.Exact)}, totalCells(p, by, n.TotalNS, n.WallNS)...), n.Name)})
-		}
-		s.FirstRows(append(append([]display.Column{{Title: "calls"}}, totalColumns(by)...), display.Column{Title: title, Text: true}), rows, limit)
-	}
 	callers, callees := model.Neighbours(p, f, by)
-	table("callers", callers)
-	table("callees", callees)
+	s.Line(display.Plain, "")
+	neighbourTable(s, p, "callers", callers, by, limit)
+	s.Line(display.Plain, "")
+	neighbourTable(s, p, "callees", callees, by, limit)
+}
+
+// Peek writes several functions, each with all of its callers and callees.
+func Peek(s *display.Screen, p *profile.Profile, peeks []model.Peek, by model.Clock, more int) {
+	for _, peek := range peeks {
+		s.Line(display.Bold, markedName(peek.Summary.Function))
+		s.Line(display.Plain, figures(p, peek.Summary, by))
+		neighbourTable(s, p, "callers", peek.Callers, by, 0)
+		neighbourTable(s, p, "callees", peek.Callees, by, 0)
+		s.Line(display.Plain, "")
+	}
+	s.More(more)
+}
+
+func neighbourTable(s *display.Screen, p *profile.Profile, title string, neighbours []model.Neighbour, by model.Clock, limit int) {
+	if len(neighbours) == 0 {
+		s.Line(display.Plain, "No "+title+" were seen.")
+		return
+	}
+	var rows []display.Row
+	for _, n := range neighbours {
+		if n.InlinedCalls != nil && *n.InlinedCalls > 0 {
+			n.Name += " (" + model.CountText(n.InlinedCalls, nil) + " inlined calls)"
+		} else if n.Inlined {
+			n.Name += " (inlined call)"
+		}
+		rows = append(rows, display.Row{Cells: append(append([]string{countCell(n.Calls, n.Exact)}, totalCells(p, by, n.TotalNS, n.WallNS)...), n.Name)})
+	}
+	s.FirstRows(append(append([]display.Column{{Title: "calls"}}, totalColumns(by)...), display.Column{Title: title, Text: true}), rows, limit)
 }
 
 func totalColumns(by model.Clock) []display.Column {
