@@ -34,7 +34,7 @@ var reportCommand = cli.Command{
 			if err != nil {
 				return err
 			}
-			return view.show(call, p)
+			return view.show(call, p, call.Typed)
 		}
 	},
 }

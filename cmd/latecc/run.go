@@ -112,7 +112,14 @@ func runAndReport(ctx context.Context, call *cli.Call, t *target.Target, setting
 	if err != nil {
 		return err
 	}
-	if err := view.show(call, withWarningsShown(call, options.Build(run...))); err != nil {
+	var again []string
+	if timer.on {
+		again = append(again, "-timer")
+	}
+	if options.Instances {
+		again = append(again, "-instances")
+	}
+	if err := view.show(call, withWarningsShown(call, options.Build(run...)), again); err != nil {
 		return err
 	}
 	if failure != nil {

@@ -104,7 +104,15 @@ type rendering struct {
 	text      func(*display.Screen)
 }
 
-func (v *view) show(call *cli.Call, whole *profile.Profile) error {
+// summarised reports whether the user has asked for nothing in particular.
+func (v *view) summarised(p *profile.Profile) bool {
+	sel := v.selection
+	sel.Limit = 0
+	return p.Timed && !p.Filtered && v.chosen == "" && !v.top && !v.wall && sel == filter.Selection{} && v.frames == filter.Frames{}
+}
+
+// show takes the arguments with which latecc report gets the same profile.
+func (v *view) show(call *cli.Call, whole *profile.Profile, again []string) error {
 	part, err := v.filter.Apply(whole)
 	if err != nil {
 		return err
@@ -130,6 +138,9 @@ func (v *view) show(call *cli.Call, whole *profile.Profile) error {
 	}
 	if !*v.on["benchfmt"] {
 		report.Header(screen, part, facts...)
+	}
+	if v.summarised(p) {
+		report.Summary(screen, p, again)
 	}
 	r.text(screen)
 	return screen.Err()

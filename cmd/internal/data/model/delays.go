@@ -1,0 +1,112 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"latecc/cmd/internal/base/display"
+	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/recording"
+	"latecc/runtime/layout"
+)
+
+// Most waiting is idleness: a server's for its next request, or a worker's for its next job.
+// A wait is a delay, and holds work up, in three cases.
+type delayKind int
+
+const (
+	noDelay   delayKind = iota
+	inRequest           // a handler waits
+	forLock             // any goroutine waits for a lock
+	inCommand           // the main goroutine or a test waits, in a program that serves nothing and mostly has no work
+)
+
+type delaySite struct {
+	kind     delayKind
+	wait     layout.Wait
+	function *profile.Function
+}
+
+type sortedWaits struct {
+	delays map[delaySite]float64
+	// requests is the wall time of all handlers, and idle that of the other waits under each function, by ID.
+	requests float64
+	idle     []float64
+}
+
+func isHandler(f *profile.Function) bool {
+	return strings.HasSuffix(f.Name, ".ServeHTTP") || f.Name == "google.golang.org/grpc.(*Server).processUnaryRPC"
+}
+
+func isCommand(p *profile.Profile) bool {
+	accepts := func(f *profile.Function) bool { return f.Name == "internal/poll.(*FD).Accept" }
+	unfinished := func(process recording.Process) bool { return process.Ending != layout.EndingExit }
+	return !slices.ContainsFunc(p.Functions, accepts) && !slices.ContainsFunc(p.Processes, unfinished)
+}
+
+func sortWaits(p *profile.Profile) sortedWaits {
+	frames := ownFrames(p)
+	w := sortedWaits{delays: map[delaySite]float64{}, idle: make([]float64, len(p.Functions))}
+	handlers, mostlyWaits := stacksUnder(p, isHandler), isCommand(p) && p.CPU+p.OffCPU < p.Wall/2
+	leading := stacksUnder(p, func(f *profile.Function) bool { return f.Name == "runtime.main" || f.Name == "testing.tRunner" })
+	collecting, idle := stacksUnder(p, isCollector), make([]float64, len(p.Stacks))
+	for i := range p.Entries {
+		e := &p.Entries[i]
+		id, frame, kind := e.Stack.ID, frames[e.Stack.ID], noDelay
+		// A handler that streams, or holds a connection open, waits for much of the run at once.
+		request := handlers[id] && (e.Wait == layout.NoWait || e.Wall < max(float64(e.Waits), 1)*p.Wall/4)
+		if request {
+			w.requests += e.Wall
+		}
+		switch {
+		case e.Wait == layout.NoWait || e.Wait == layout.WaitGC || e.Wait == layout.WaitRunnable || collecting[id]:
+			continue
+		case request:
+			kind = inRequest
+		case e.Wait == layout.WaitLock:
+			kind = forLock
+		case mostlyWaits && leading[id] && (frame.callee == nil || frame.callee.Package() != "testing"):
+			kind = inCommand
+		}
+		if time := max(e.Wall-e.CPU, 0); kind == noDelay {
+			idle[id] += time
+		} else if frame.own != nil && p.WaitsHaveStacks {
+			w.delays[delaySite{kind, e.Wait, frame.own}] += time
+		}
+	}
+	for id, s := range slices.Backward(p.Stacks) {
+		if w.idle[s.Function.ID] += idle[id]; s.Caller != nil {
+			idle[s.Caller.ID] += idle[id]
+		}
+	}
+	return w
+}
+
+var waitPhrases = [layout.WaitKinds]string{
+	layout.WaitLock: " for a lock", layout.WaitSend: " to send", layout.WaitReceive: " to receive", layout.WaitSelect: " in a select",
+	layout.WaitSleep: " in a sleep", layout.WaitNetwork: " for the network", layout.WaitSyscall: " in system calls",
+}
+
+// largest finds the longest delay that is a fifth of the requests' time, or else of the run's.
+func (w sortedWaits) largest(p *profile.Profile) *Finding {
+	var site delaySite
+	var most float64
+	for s, time := range w.delays {
+		whole := p.Wall
+		if s.kind == inRequest {
+			whole = w.requests
+		}
+		if time >= max(whole/5, leastFinding) && cmp.Or(cmp.Compare(time, most), cmp.Compare(s.wait, site.wait)) > 0 {
+			site, most = s, time
+		}
+	}
+	if site.function == nil {
+		return nil
+	}
+	return &Finding{
+		"Wait:", fmt.Sprintf("%s waited %s%s", shortName(site.function), display.Duration(most), waitPhrases[site.wait]),
+		[]string{"-waits", "-focus=" + patternForFlag(site.function)},
+	}
+}

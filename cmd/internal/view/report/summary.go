@@ -1,0 +1,49 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"latecc/cmd/internal/base/display"
+	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/data/profile"
+)
+
+// Summary says what to look at first. again are the arguments with which latecc report shows the same profile.
+func Summary(s *display.Screen, p *profile.Profile, again []string) {
+	defer s.AtMost(80)()
+	ownCode(s, p)
+	findings := model.Findings(p)
+	for _, f := range findings {
+		s.Suggest(display.Yellow, fmt.Sprintf("%-5s %s", f.Topic, f.Text), slices.Concat([]string{"latecc", "report"}, f.Flags, again))
+	}
+	if len(findings) > 0 {
+		s.Line(display.Plain, "")
+	}
+}
+
+func ownCode(s *display.Screen, p *profile.Profile) {
+	functions, self := model.OwnFunctions(p)
+	if self > 0.9*p.ProgramCPU() {
+		return // the table says the same
+	}
+	const mostRows = 5
+	var rows []display.Row
+	for _, f := range functions[:min(len(functions), mostRows)] {
+		if f.CPU < p.ProgramCPU()/100 {
+			break
+		}
+		largest := "itself"
+		if f.Largest != f.Function {
+			largest = f.Largest.Name
+		}
+		rows = append(rows, display.Row{Cells: []string{
+			"~" + display.Duration(f.CPU), display.Percent(f.CPU, p.ProgramCPU()), f.Name, largest, fmt.Sprintf("%.0f%%", 100*f.LargestCPU/f.CPU),
+		}})
+	}
+	if len(rows) > 0 {
+		s.Line(display.Plain, "Your functions, each with the library and runtime code that it calls:")
+		s.Table([]display.Column{{Title: "CPU"}, {Title: "CPU%"}, {Title: "function", Text: true}, {Title: "largest part", Text: true}, {}}, rows)
+		s.Line(display.Plain, "")
+	}
+}
