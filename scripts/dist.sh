@@ -12,7 +12,7 @@ cd "$(dirname "$0")/.."
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 
-# The licences of everything that is linked or embedded.
+# The licences of everything that is linked.
 notices() {
 	{
 		echo "Go|$(go env GOROOT)"
@@ -22,7 +22,6 @@ notices() {
 		printf '\n===== %s\n\n' "$module"
 		find "$dir/" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'notice*' \) -print0 | sort -z | xargs -0 cat
 	done
-	find cmd -name LICENSES.txt -printf '\n===== embedded in pages\n\n' -exec cat {} \;
 }
 
 archives=()

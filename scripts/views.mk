@@ -1,11 +1,11 @@
-# The figures in docs/export.md and docs/tutorial.md. Each *-gain target only
+# The figures in docs/page.md, docs/export.md and docs/tutorial.md. Each *-gain target only
 # measures, once its *-build target has run, and writes its table into the page.
 GAIN_WORK ?= $(CURDIR)/bin/gain
 gain = $(GAIN_WORK)/latecc-dev gain
 go_source = $$(go env GOROOT)/src
 starlark_inputs = $(CURDIR)/testdata/bench/inputs
 
-.PHONY: gain-tool pgo-build pgo-gain tutorial-build tutorial-gain page-speed page-picture
+.PHONY: gain-tool pgo-build pgo-gain tutorial-build tutorial-gain page-speed page-picture page-screenshots
 
 gain-tool:
 	go build -o $(GAIN_WORK)/latecc-dev ./cmd/latecc-dev
@@ -34,10 +34,15 @@ tutorial-gain:
 # Times the page of a recording in Chromium: make page-speed REC=latecc.out
 page-speed: build
 	latecc export -o bin/large.html $(REC)
-	LATECC_PAGE=$(CURDIR)/bin/large.html go test -count=1 -v -run TestLargePage ./cmd/suites/views
+	LATECC_PAGE=$(CURDIR)/bin/large.html go test -count=1 -v -run TestLargePage ./cmd/suites/page
+
+# Saves each view in bin/screenshots, wide and narrow, light and dark.
+page-screenshots:
+	mkdir -p bin/screenshots
+	LATECC_SCREENSHOTS=$(CURDIR)/bin/screenshots go test -count=1 ./cmd/suites/page
 
 # Renews docs/page.png. GOROOT is cut from the page, so that the picture has no local path.
 page-picture: build
 	LATECC_OUT=bin/picture.out latecc run -n=1 cmd/gofmt -- -l $(go_source)/net/http $(go_source)/go/types
 	latecc export -format=html -o - bin/picture.out | sed "s|$(go_source)/||g" >bin/picture.html
-	LATECC_PAGE=$(CURDIR)/bin/picture.html LATECC_SCREENSHOTS=$(CURDIR)/docs go test -count=1 -run TestLargePage ./cmd/suites/views
+	LATECC_PAGE=$(CURDIR)/bin/picture.html LATECC_PAGE_STATE='func=go/parser.ParseFile' LATECC_SCREENSHOTS=$(CURDIR)/docs go test -count=1 -run TestLargePage ./cmd/suites/page

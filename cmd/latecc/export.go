@@ -16,7 +16,6 @@ import (
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/recording"
 	"latecc/cmd/internal/view/export"
-	"latecc/cmd/internal/view/page"
 )
 
 var exportCommand = cli.Command{
@@ -32,6 +31,7 @@ var exportCommand = cli.Command{
 ` + recordingsHelp,
 	Examples: []string{
 		"latecc export -o profile.html",
+		"latecc export -diff_base=old.out -o diff.html new.out",
 		"latecc export -format=pprof -o cpu.pprof && go tool pprof -top cpu.pprof",
 		"latecc export -format=pgo -o default.pgo && go build",
 		"latecc export -format=folded -value=wall -tagfocus=route=/search -o -",
@@ -50,6 +50,9 @@ var exportCommand = cli.Command{
 			}
 			p, err := from.load(ctx, call)
 			if err != nil {
+				return err
+			}
+			if err := to.page.prepare(call, p, &from, &to.filter); err != nil {
 				return err
 			}
 			if p, err = to.filter.Apply(p); err != nil {
@@ -74,8 +77,8 @@ type exporter struct {
 	format, file string
 	filter       filter.Stacks
 	value        *export.SampleType // nil for the default
-	source       bool
 	cut          traceCut
+	page         pageExport
 }
 
 func (e *exporter) register(flags *flag.FlagSet) {
@@ -83,7 +86,7 @@ func (e *exporter) register(flags *flag.FlagSet) {
 	e.cut.register(flags)
 	flags.StringVar(&e.format, "format", "", "the `format`: "+strings.Join(exportFormats, ", ")+"; the default is the file's suffix, or pprof")
 	flags.StringVar(&e.file, "o", "", "the `file` to write; - is standard output")
-	flags.BoolVar(&e.source, "source", true, "put source lines in the html page")
+	e.page.register(flags)
 	flags.Func("value", "the `value` of folded stacks: "+export.SampleTypeNames()+" (default cpu)", func(name string) error {
 		value, err := export.ParseSampleType(name)
 		e.value = &value
@@ -109,6 +112,8 @@ func (e *exporter) check() error {
 		return cli.UsageError("-rank chooses the call for -slowest=FUNC")
 	case e.value != nil && e.format != "folded":
 		return cli.UsageError("-value is for -format=folded; html and pprof hold every value")
+	case e.page.base != "" && e.format != "html":
+		return cli.UsageError("-diff_base is for -format=html; see also latecc diff, and go tool pprof -diff_base")
 	}
 	return nil
 }
@@ -120,8 +125,7 @@ func (e *exporter) hasWall() bool {
 func (e *exporter) write(w io.Writer, p *profile.Profile) error {
 	switch e.format {
 	case "html":
-		_, facts := measuredOverhead(p)
-		return page.Profile(w, p, page.Options{NoSource: !e.source, MoreFacts: facts})
+		return e.page.write(w, p)
 	case "trace":
 		return e.cut.write(w, p)
 	case "pgo":

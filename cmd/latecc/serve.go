@@ -71,6 +71,7 @@ again for each request, so serving one outlasts restarts.
 			}
 			server.Warn = call.Warn
 			server.Finder, server.Raise, server.Page.NoSource = recording.Finder{All: of.all}, of.raise, !*withSource
+			server.Page.MaxSeconds = server.MaxSeconds
 			return listenAndServe(ctx, call, &server, *address)
 		}
 	},

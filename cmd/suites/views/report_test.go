@@ -336,7 +336,9 @@ func TestReportShowsTheMeasuredOverhead(t *testing.T) {
 		BuildID: load(t, rec).Processes[0].BuildID,
 		Modes:   []overhead.Mode{{Mode: "auto", Cost: overhead.Cost{CPU: overhead.Change{Ratio: ratio}}}},
 	}
-	check(t, result.Save(rec))
+	if err := result.Save(rec); err != nil {
+		t.Fatal(err)
+	}
 	if got := testbed.ReportOf(t, rec).Overhead.Measured; got == nil || got.CPU != ratio {
 		t.Errorf("the report has %+v", got)
 	}

@@ -6,7 +6,7 @@ package page
 
 import (
 	"crypto/sha256"
-	_ "embed"
+	"embed"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -17,15 +17,21 @@ import (
 	"latecc/cmd/internal/base/display"
 )
 
+//go:embed assets
+var assets embed.FS
+
+// A kind of page is a folder of the assets, with body.html, style.css and scripts.
+type kind struct {
+	folder string
+	// scripts are joined in this order, so each may use those before it at once, and the others later.
+	scripts []string
+}
+
 var (
-	//go:embed assets/vendor/d3.min.js
-	library string
-	//go:embed assets/vendor/LICENSES.txt
-	licences string
-	//go:embed assets/page.css
-	style string
-	//go:embed assets/common.js
-	commonScript string
+	shared      = kind{"shared", strings.Fields("dom numbers table plot")}
+	resultsPage = kind{"results", strings.Fields("main")}
+	profilePage = kind{"profile", strings.Fields(`data state links figures compare metrics search boxes colours matches flame
+		functions source histogram timeline latency tracks waits critical holdings groups run overview panel live keys main`)}
 )
 
 // A header tops every page.
@@ -39,28 +45,39 @@ const skeleton = `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src %s">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-%s'">
+<link rel="icon" href="data:,">
 <title>%s – latecc</title>
 <style>%s</style>
-<header></header>
 <noscript>This page is drawn by a script.</noscript>
 %s
-<footer><details><summary>Drawn with d3-flame-graph and d3: licences</summary><pre>%s</pre></details></footer>
 <script type="application/json" id="data">%s</script>
 <script>%s</script>
 </html>
 `
 
-func write[Data any](w io.Writer, title, body string, data Data, scripts ...string) error {
-	// Marshal escapes every <, so the data cannot end its element.
-	encoded, err := json.Marshal(data)
+func (k kind) file(name string) string {
+	text, err := assets.ReadFile("assets/" + k.folder + "/" + name)
 	if err != nil {
-		return err
+		panic(err) // the files are part of the program
 	}
-	script := "\"use strict\";\n" + library + commonScript + strings.Join(scripts, "")
-	script = strings.ReplaceAll(script, "\r\n", "\n") // as the browser does before it hashes
+	return strings.ReplaceAll(string(text), "\r\n", "\n") // as the browser does before it hashes
+}
+
+func (k kind) script() string {
+	return strings.Join(mapped(k.scripts, func(name string) string { return k.file(name + ".js") }), "\n")
+}
+
+// encode escapes every <, so that the data cannot end its element.
+func encode[Data any](data Data) ([]byte, error) {
+	encoded, err := json.Marshal(data)
+	return display.EscapeControls(encoded), err
+}
+
+func (k kind) write(w io.Writer, title string, data []byte) error {
+	script := "\"use strict\";\n" + shared.script() + k.script()
 	hash := sha256.Sum256([]byte(script))
-	allowed := "'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) + "'"
-	_, err = fmt.Fprintf(w, skeleton, allowed, html.EscapeString(display.Clean(title)), style, body, html.EscapeString(licences), display.EscapeControls(encoded), script)
+	_, err := fmt.Fprintf(w, skeleton, base64.StdEncoding.EncodeToString(hash[:]), html.EscapeString(display.Clean(title)),
+		shared.file("style.css")+k.file("style.css"), k.file("body.html"), data, script)
 	return err
 }

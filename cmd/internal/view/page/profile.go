@@ -1,27 +1,11 @@
 package page
 
 import (
-	"cmp"
-	_ "embed"
 	"io"
-	"maps"
-	"math"
 	"slices"
 
-	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
-)
-
-var (
-	//go:embed assets/profile.html
-	profileBody string
-	//go:embed assets/flame.js
-	flameScript string
-	//go:embed assets/function.js
-	functionScript string
-	//go:embed assets/profile.js
-	profileScript string
 )
 
 // Options say what a profile's page may hold.
@@ -30,153 +14,145 @@ type Options struct {
 	NoSource bool
 	// MoreFacts are lines for the header.
 	MoreFacts []string
+	// Whole is the profile before its filters, of which shares are taken. It is nil if there were none.
+	Whole *profile.Profile
+	// Base is a profile to compare with, or nil.
+	Base *profile.Profile
+	// MaxSeconds is the longest window that the page's server takes, or 0 for a file.
+	MaxSeconds int
 }
 
-// sourceBudget is the number of source lines in a page. The heaviest functions get them.
-const sourceBudget = 40_000
-
-const mostWaits = 200
-
+// profileData is all that the scripts know. Functions and files are named once, and otherwise go by number.
 type profileData struct {
 	header
-	Timed      bool             `json:"timed"`
-	Blocks     bool             `json:"blocks"`
-	ProgramCPU float64          `json:"program_cpu_ns"`
-	Overhead   model.Overhead   `json:"overhead"`
-	Functions  []function       `json:"functions"`
-	Edges      []edge           `json:"edges"`
-	Tree       *tree            `json:"tree"`
-	Labels     []model.Group    `json:"labels"`
-	Waits      []model.WaitSite `json:"waits"`
+	Timed      bool `json:"timed"`
+	Blocks     bool `json:"blocks"`
+	Filtered   bool `json:"filtered"`
+	Running    bool `json:"running"`
+	MaxSeconds int  `json:"max_seconds"`
 	// TimeHint is empty where timing more calls would give no percentiles.
 	TimeHint string `json:"time_hint"`
+	Cuts     cuts   `json:"cuts"`
+	// LacksFunctions says that some have no row, so that no search finds them.
+	LacksFunctions bool `json:"lacks_functions"`
+
+	Functions columns[function] `json:"functions"`
+	Files     []string          `json:"files"`
+	Marks     []string          `json:"marks"`
+	Base      *baseData         `json:"base"`
+
+	Graphs     []graph                 `json:"graphs"`
+	Edges      columns[edge]           `json:"edges"`
+	Latencies  map[int]latency         `json:"latencies"`
+	Listings   map[int]listing         `json:"listings"`
+	Waits      section[wait]           `json:"waits"`
+	Critical   criticalPath            `json:"critical"`
+	Heap       section[heapLine]       `json:"heap"`
+	Goroutines section[goroutineGroup] `json:"goroutines"`
+	Labels     []model.Group           `json:"labels"`
+	Packages   []model.Group           `json:"packages"`
+
+	ProgramCPU float64         `json:"program_cpu_ns"`
+	Overhead   model.Overhead  `json:"overhead"`
+	Processes  []model.Process `json:"processes"`
 }
 
-type function struct {
-	model.Function
-	Package string `json:"package"`
-	// PartlyTimed says that percentiles lack a few calls, and CallsEstimated that a filter cut the count.
-	PartlyTimed    bool `json:"partly_timed"`
-	CallsEstimated bool `json:"calls_estimated"`
-	// Histogram pairs a bin with its calls. Bin i starts at 2^(i/binsPerOctave) ns.
-	Histogram [][2]float64 `json:"histogram,omitempty"`
-	Slowest   []slowCall   `json:"slowest,omitempty"`
-	Note      string       `json:"note,omitempty"`
-	Lines     []line       `json:"lines,omitempty"`
+// baseData is the profile that the page's is compared with. Its rows are in the same order.
+type baseData struct {
+	Title     string            `json:"title"`
+	Functions columns[function] `json:"functions"`
 }
 
-type slowCall struct {
-	Heading string       `json:"heading"`
-	Story   []model.Fact `json:"story"`
-}
-
-// A line is a model.Line without its zeros, which are most of it.
-type line struct {
-	// File is empty for the function's own.
-	File           string  `json:"file,omitempty"`
-	Line           int     `json:"line"`
-	Text           *string `json:"text,omitempty"`
-	Calls          *int64  `json:"calls,omitempty"`
-	Exact          bool    `json:"exact,omitempty"`
-	SelfNS         int64   `json:"self,omitempty"`
-	TotalNS        int64   `json:"total,omitempty"`
-	WallNS         *int64  `json:"wall,omitempty"`
-	AllocBytes     *int64  `json:"bytes,omitempty"`
-	model.LineWork `json:"work,omitzero"`
-}
-
-// An edge refers to functions by their place in the page's list.
-type edge struct {
-	Caller       int     `json:"caller"`
-	Callee       int     `json:"callee"`
-	Calls        int64   `json:"calls,omitempty"`
-	Exact        bool    `json:"exact,omitempty"`
-	Inlined      bool    `json:"inlined,omitempty"`
-	CPU          int64   `json:"cpu,omitempty"`
-	Wall         *int64  `json:"wall,omitempty"`
-	InlinedCalls *uint64 `json:"inlined_calls,omitempty"`
-}
-
-// Profile writes the page of a profile: flame graph, function table, and each function's details.
+// Profile writes the page of a profile. It stays under 10 MB by leaving out the smallest things, and says which.
 func Profile(w io.Writer, p *profile.Profile, opts Options) error {
-	summaries := p.Summaries()
-	slices.SortStableFunc(summaries, func(a, b profile.Summary) int {
-		return cmp.Or(cmp.Compare(b.Total.CPU, a.Total.CPU), cmp.Compare(b.Work.Self.All, a.Work.Self.All))
-	})
-	indexOf := make([]int, len(p.Functions))
-	for i, s := range summaries {
-		indexOf[s.ID] = i
+	c := newComposer(p, opts)
+	for l := usualLimits; ; l = l.lower() {
+		data, err := encode(c.compose(l))
+		if err != nil {
+			return err
+		}
+		if len(data) <= mostData || l.functions == 0 {
+			return profilePage.write(w, model.Title(p), data)
+		}
 	}
-	data := profileData{
-		header: header{Title: model.Title(p), Facts: append(model.Facts(p), opts.MoreFacts...), Warnings: p.Warnings},
-		Timed:  p.Timed, Blocks: model.HasWork(p), ProgramCPU: p.ProgramCPU(), Overhead: model.NewOverhead(p),
-		Functions: functions(p, summaries, opts), Edges: []edge{}, Tree: newTree(p, indexOf), Labels: model.Labels(p, model.CPU),
+}
+
+// A composer holds what the data is made of, whatever the limits.
+type composer struct {
+	Options
+	*side
+	base    *side // or nil
+	grapher *grapher
+	lister  *model.Lister
+	edges   []profile.Edge
+}
+
+func newComposer(p *profile.Profile, opts Options) *composer {
+	c := &composer{Options: opts, side: newSide(p), lister: model.NewLister(p)}
+	if c.edges = c.heaviestEdges(); opts.Base != nil {
+		c.base = newSide(opts.Base)
 	}
-	if waits, err := model.NewWaits(p, filter.Selection{}); err == nil { // the page does without unknown waits
-		data.Waits = waits.Sites[:min(len(waits.Sites), mostWaits)]
+	c.grapher = newGrapher(c.side, c.base, opts.Whole)
+	return c
+}
+
+func (c *composer) compose(l limits) *profileData {
+	p, x := c.Profile, &index{}
+	data := &profileData{
+		header: header{Title: model.Title(p), Facts: append(model.Facts(p), c.MoreFacts...), Warnings: c.warnings()},
+		Timed:  p.Timed, Blocks: model.HasWork(p), Filtered: p.Filtered, MaxSeconds: c.MaxSeconds,
+		ProgramCPU: p.ProgramCPU(), Overhead: model.NewOverhead(p),
+	}
+	for i := range p.Processes {
+		data.Running = data.Running || p.Processes[i].Alive
+		if i < l.rows {
+			data.Processes = append(data.Processes, model.NewProcess(&p.Processes[i]))
+		}
 	}
 	if p.Timed && !p.Filtered {
 		data.TimeHint = model.TimeHint
 	}
-	for _, e := range p.Edges() {
-		row := model.NewEdge(p, &e)
-		data.Edges = append(data.Edges, edge{indexOf[e.Caller.ID], indexOf[e.Callee.ID], round(e.Calls), e.Exact(), e.Inlined, round(e.CPU), row.WallNS, row.InlinedCalls})
+	for _, s := range []*side{c.side, c.base} {
+		for i := 0; s != nil && i < min(len(s.summaries), l.functions); i++ {
+			x.functions.of(s.summaries[i].Name)
+		}
 	}
-	return write(w, data.Title, profileBody, &data, flameScript, functionScript, profileScript)
+
+	cut := &data.Cuts
+	data.Graphs = c.grapher.graphs(x, l.boxes)
+	data.Edges = mapped(first(c.edges, l.edges), func(e profile.Edge) edge { return c.edge(x, e) })
+	cut.note(l.edges, len(c.edges), "pairs of a caller and a callee", "latecc report -func")
+	data.Waits = c.waits(x, l.rows, cut)
+	data.Critical = c.criticalSection(x, l.rows, cut)
+	now := holdings(p, c.Base)
+	data.Heap, data.Goroutines = heapSection(now, x, l.rows, cut), goroutineSection(now, x, l.rows, cut)
+	labels, packages := model.Labels(p, model.CPU), model.Packages(p, model.CPU)
+	data.Labels, data.Packages = first(labels, l.rows), first(packages, l.rows)
+	cut.note(l.rows, len(labels), "labels", "latecc report -labels")
+	cut.note(l.rows, len(packages), "packages", "latecc report -packages")
+	data.Latencies = c.latencies(x, budget(l.latencyBytes), cut)
+	c.addTimelines(x, data.Latencies, budget(l.timelineBytes), cut)
+	data.Listings = c.listings(x, c.lister, c.NoSource, budget(l.sourceBytes), cut)
+
+	// Only now has everything that needs a row asked for it.
+	data.Functions = c.rows(x)
+	if c.base != nil {
+		data.Base = &baseData{model.Title(c.Base), c.base.rows(x)}
+	}
+	listed := len(slices.DeleteFunc(slices.Clone(x.functions.names), func(name string) bool { return c.byName[name] == nil }))
+	cut.note(listed, len(c.summaries), "functions", "latecc report")
+	data.LacksFunctions = listed < len(c.summaries)
+	data.Files, data.Marks = x.files.names, x.marks.names
+	return data
 }
 
-func round(x float64) int64 { return int64(math.Round(x)) }
-
-// mostSlowCalls bounds what many Ps and processes have kept of one function.
-const mostSlowCalls = 3
-
-func functions(p *profile.Profile, summaries []profile.Summary, opts Options) []function {
-	all := make([]function, len(summaries))
-	lister, slowCalls, lines := model.NewLister(p), model.SlowCalls(p), 0
-	for i := range summaries {
-		s, f := &summaries[i], &all[i]
-		*f = function{Function: model.NewFunction(p, s), Package: s.Package(), PartlyTimed: !s.AlwaysTimed(), CallsEstimated: p.Filtered && !s.CallersExact()}
-		if f.MaxNS != nil {
-			f.Histogram = histogram(&s.Latency)
-		}
-		calls := slowCalls(s.Function)
-		for _, call := range calls[:min(len(calls), mostSlowCalls)] {
-			f.Slowest = append(f.Slowest, slowCall{call.Heading(), call.Explain()})
-		}
-		listing := lister.Costs(s.Function)
-		switch {
-		case opts.NoSource:
-			listing.Note = "this page was written without source"
-		case lines > sourceBudget:
-			listing.Note = "the page has the source of heavier functions only; latecc report -list shows any"
-		default:
-			listing = lister.Listing(s.Function)
-		}
-		f.Note, lines = listing.Note, lines+len(listing.Lines)
-		for _, l := range listing.Lines {
-			if l.File == s.File {
-				l.File = ""
-			}
-			if l.WallNS != nil && *l.WallNS == 0 {
-				l.WallNS = nil
-			}
-			l.Branches, l.Callees = nil, nil // the note has them
-			f.Lines = append(f.Lines, line(l))
-		}
+func (c *composer) warnings() []string {
+	warnings := slices.Clone(c.Warnings)
+	if c.Timed && !c.WaitsHaveStacks {
+		warnings = append(warnings, "an older latecc made this recording: the flame graph of wall time has its waits in the innermost timed call")
 	}
-	return all
-}
-
-// binsPerOctave is also in function.js.
-const binsPerOctave = 4
-
-func histogram(latency *profile.Latency) (bins [][2]float64) {
-	calls := map[float64]float64{}
-	for _, b := range latency.Buckets {
-		calls[math.Floor(binsPerOctave*math.Log2(max((b.Low+b.High)/2, 1)))] += b.Calls
+	if c.base != nil {
+		warnings = append(warnings, mapped(c.base.Warnings, func(w string) string { return "in the base: " + w })...)
 	}
-	for _, bin := range slices.Sorted(maps.Keys(calls)) {
-		bins = append(bins, [2]float64{bin, calls[bin]})
-	}
-	return bins
+	return warnings
 }

@@ -1,16 +1,12 @@
 package page
 
 import (
-	_ "embed"
 	"io"
 	"math"
 	"slices"
 
 	"latecc/cmd/internal/base/display"
 )
-
-//go:embed assets/results.js
-var resultsScript string
 
 // A Document is the result of an experiment.
 type Document struct {
@@ -68,5 +64,9 @@ func Results(w io.Writer, doc *Document) error {
 			return math.IsNaN(sum) || math.IsInf(sum, 0)
 		})
 	}
-	return write(w, doc.Title, `<main id="results"></main>`, &drawn, resultsScript)
+	data, err := encode(&drawn)
+	if err != nil {
+		return err
+	}
+	return resultsPage.write(w, doc.Title, data)
 }

@@ -1,4 +1,4 @@
-package views
+package page
 
 import (
 	"bytes"
@@ -16,13 +16,13 @@ import (
 )
 
 // screenshot saves the window in $LATECC_SCREENSHOTS, if that names a folder.
-func (b *browser) screenshot(name string) {
+func (b *tab) screenshot(name string) {
 	folder := os.Getenv("LATECC_SCREENSHOTS")
 	if folder == "" {
 		return
 	}
-	b.settle()
-	encoded, err := chromedp.Run(b.tab, chromedp.CaptureScreenshot())
+	b.drawn()
+	encoded, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
 	check(b.t, err)
 	picture, err := png.Decode(bytes.NewReader(encoded))
 	check(b.t, err)
@@ -47,7 +47,7 @@ func paletted(picture image.Image) image.Image {
 		key := [3]uint32{r >> 12, g >> 12, b >> 12}
 		twin := seen[key]
 		seen[key] = true
-		return twin
+		return twin && uses[c] < bounds.Dx()*bounds.Dy()/1000
 	})
 	result := image.NewPaletted(bounds, colours[:min(len(colours), 256)])
 	draw.Draw(result, bounds, picture, image.Point{}, draw.Src)

@@ -5,11 +5,11 @@ const plotWidth = 900, labelWidth = 250, rowHeight = 26;
 // rowPlot draws a labelled row for each item over one axis, with a caption at its end.
 function rowPlot(label, items, domain, format, marks, caption, reference) {
   const margin = (domain[1] - domain[0]) * 0.05 || Math.abs(domain[0]) * 0.05 || 1;
-  const x = d3.scaleLinear([domain[0] - margin, domain[1] + margin], [labelWidth, plotWidth - 170]).nice();
+  const x = linearScale([domain[0] - margin, domain[1] + margin], [labelWidth, plotWidth - 170]);
   const bottom = items.length * rowHeight;
   const shortened = (text) => (text.length > 40 ? "…" + text.slice(-39) : text);
   return plot(plotWidth, bottom + 20, label,
-    xAxis(x, x.ticks(6), format, 0, bottom),
+    xAxis(x, x.ticks, format, 0, bottom),
     reference != null && shape("line", { class: "reference", x1: x(reference), x2: x(reference), y1: 0, y2: bottom }),
     items.map((item, i) => shape("g", { transform: `translate(0 ${(i + 0.5) * rowHeight})` },
       shape("text", { x: labelWidth - 12, y: 4, "text-anchor": "end" }, shortened(item.label), shape("title", {}, item.label)),
@@ -38,10 +38,10 @@ function runPlot(series) {
 function pairPlot(pairs, points) {
   const left = 70, size = 380, top = 10, bottom = top + size;
   const [least, most] = extent(points.flatMap((p) => [p.x, p.y])), domain = [least / 1.5, most * 1.5];
-  const x = d3.scaleLog(domain, [left, left + size]), y = d3.scaleLog(domain, [bottom, top]);
+  const x = logScale(domain, [left, left + size]), y = logScale(domain, [bottom, top]);
   return plot(left + size + 30, bottom + 36, `${pairs.y_label} against ${pairs.x_label}`,
-    xAxis(x, logTicks(x), duration, top, bottom),
-    logTicks(y).map((tick) => [
+    xAxis(x, x.ticks, duration, top, bottom),
+    y.ticks.map((tick) => [
       shape("line", { class: "grid", x1: left, x2: left + size, y1: y(tick), y2: y(tick) }),
       shape("text", { x: left - 6, y: y(tick) + 4, "text-anchor": "end" }, duration(tick)),
     ]),
@@ -63,4 +63,5 @@ function section({ heading, text, ratios, runs, pairs, table: grid }) {
     grid?.rows && table(grid.columns.map((c, i) => ({ title: c.Title, class: c.Text ? "name" : null, cell: (row) => row.Cells[i] })), grid.rows));
 }
 
+showHeader();
 filled($("results"), {}, (data.sections ?? []).map(section));

@@ -1,0 +1,32 @@
+// The run itself: its processes, what measuring cost, and what the page leaves out.
+
+const leftOut = [
+  ...metrics.filter((m) => m.graph.folded > 0).map((m) => `In the flame graph "${m.title}", boxes of up to ${amount(m, m.graph.folded)} are folded.`),
+  ...(data.cuts ?? []),
+];
+
+function runView() {
+  const o = data.overhead, whole = data.program_cpu_ns + o.total_ns;
+  const causes = [
+    ["counting calls", o.counting_ns], ["timing calls", o.timing_ns], ["sampling", o.sampling_ns],
+    ["scheduler hooks", o.switching_ns], ["set-up", o.setup_ns], ["in all", o.total_ns],
+  ];
+  const text = (title, cell) => ({ title, class: "text", cell });
+  return [
+    leftOut.length > 0 && [element("h2", {}, "What this page leaves out"), element("ul", { id: "left-out" }, leftOut.map((cut) => element("li", {}, cut)))],
+    element("h2", {}, "Processes"),
+    listed("processes", [
+      { title: "PID", cell: (p) => String(p.pid) },
+      text("started", (p) => p.started.slice(0, 19).replace("T", " ")), text("mode", (p) => p.mode), text("Go", (p) => p.go_version), text("ending", (p) => p.ending),
+      { title: "command", class: "name", cell: (p) => element("span", { title: p.arguments.join(" ") }, p.arguments.join(" ")) },
+    ], data.processes ?? [], { page: 20 }),
+    element("h2", {}, "What measuring cost"),
+    listed("overhead", [
+      { title: "CPU", cell: ([, ns]) => estimate(duration(ns)) },
+      { title: "CPU%", cell: ([, ns]) => percent(ns, whole) },
+      { title: "cause", class: "name", cell: ([cause]) => cause },
+    ], causes),
+    element("h2", {}, "Keys"),
+    definitions(keyHelp),
+  ];
+}

@@ -1,0 +1,36 @@
+// The waits, by kind and line, and who ended them.
+
+// The kind of some waits already says what ended them.
+const namesWaker = (kind) => !["sleep", "network", "gc"].includes(kind);
+const wakerVerb = (kind) => (kind === "lock" ? "held by" : "woken by");
+const wakerOf = (waker) => ({ ...waker, ...placeOf(waker.at), caller: waker.caller && placeOf(waker.caller) });
+const waits = (data.waits.rows ?? []).map((wait) => ({ ...wait, ...placeOf(wait.at), woken_by: namesWaker(wait.kind) ? wait.woken_by.map(wakerOf) : [] }));
+
+const waitTime = { title: "wall", key: (wait) => wait.wall_ns, cell: (wait) => measured(wait.wall_ns, wait.error_ns) };
+const waitKind = { title: "kind", class: "text", key: (wait) => wait.kind, cell: (wait) => wait.kind };
+
+// sectionView shows the rows of a view that the search keeps, or why there are none.
+function sectionView(section, rows, named, show) {
+  if (section.unknown) return empty(sentence(section.unknown));
+  const kept = searched(rows, named);
+  return [section.notes?.length > 0 && element("p", { id: "facts" }, section.notes.join(" ")), kept.length > 0 ? show(kept) : rows.length > 0 ? noMatch() : empty("The profile has none.")];
+}
+
+function waitsView() {
+  const waker = (wait) => (w) => element("div", {}, element("span", { class: "faint" }, percent(w.wall_ns, wait.wall_ns), " "),
+    w.caller ? [placeLinks(w.caller), element("span", { class: "faint" }, " in "), link(w.f, { lead: false })] : placeLinks(w));
+  const where = (wait) => [
+    element("div", {}, link(wait.f), wait.line > 0 && [" ", lineLink(wait)]),
+    wait.woken_by.length > 0 && element("dl", { class: "wakers" }, element("dt", {}, "↳ " + wakerVerb(wait.kind)), element("dd", {}, wait.woken_by.map(waker(wait)))),
+  ];
+  return sectionView(data.waits, waits, (wait) => [wait.f, ...wait.woken_by.flatMap((w) => [w.f, w.caller?.f])], (rows) => [
+    listed("waits", [
+      { title: "count", key: (wait) => wait.count, cell: (wait) => estimate(count(wait.count), wait.error_ns > 0) },
+      { ...waitTime, bar: (wait) => wait.wall_ns / waits[0].wall_ns },
+      { title: "mean", key: (wait) => (wait.count ? wait.wall_ns / wait.count : null), cell: (wait) => (wait.count ? estimate(duration(wait.wall_ns / wait.count), wait.error_ns > 0) : unknown) },
+      waitKind,
+      { title: "where", class: "name", key: (wait) => wait.f.name, cell: where },
+    ], rows, { order: "-wall", lead: (wait) => wait.f, tall: true }),
+    note("Times are summed over goroutines, idle ones too. ", toFlameGraph("wall", "The flame graph of wall time"), " has their stacks."),
+  ]);
+}

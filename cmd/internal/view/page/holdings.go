@@ -1,0 +1,118 @@
+package page
+
+import (
+	"slices"
+
+	"latecc/cmd/internal/data/filter"
+	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/recording"
+)
+
+// held is one function's part of what the processes held. A function
+// can have one without a summary, as when it did not run in a window.
+type held struct {
+	self, total profile.HeapValues
+	goroutines  int
+}
+
+func heldByName(p *profile.Profile) map[string]held {
+	self, total := p.Heap.ByFunction(len(p.Functions))
+	goroutines, last := make([]int, len(p.Functions)), make([]*profile.GoroutineGroup, len(p.Functions))
+	for i := 0; p.Census != nil && i < len(p.Census.Groups); i++ {
+		g := &p.Census.Groups[i]
+		for s := range g.Stack.Frames() {
+			if id := s.Function.ID; last[id] != g {
+				goroutines[id], last[id] = goroutines[id]+g.Count, g
+			}
+		}
+	}
+	all := map[string]held{}
+	for id, f := range p.Functions {
+		if total[id].Bytes > 0 || goroutines[id] > 0 {
+			all[f.Name] = held{self[id], total[id], goroutines[id]}
+		}
+	}
+	return all
+}
+
+func (s *side) addHeld(f *function) {
+	h := s.held[f.Name]
+	if s.Heap != nil {
+		f.InUseBytes, f.InUseObjects, f.TotalInUseBytes = new(model.Round(h.self.Bytes)), new(model.Round(h.self.Objects)), new(model.Round(h.total.Bytes))
+	}
+	if s.Census != nil {
+		f.Goroutines = &h.goroutines
+	}
+}
+
+func weighInUse(p placed, add weigher) {
+	for _, row := range p.Heap.Held {
+		add(p.nodes[row.Stack.ID], row.Bytes)
+	}
+}
+
+func weighGoroutines(p placed, add weigher) {
+	for _, g := range p.Census.Groups {
+		add(p.nodes[g.Stack.ID], float64(g.Count))
+	}
+}
+
+// holdings returns p's, against the base's if there is one.
+func holdings(p, base *profile.Profile) model.Comparison {
+	if base == nil {
+		return model.HoldingsOf(p)
+	}
+	same := slices.EqualFunc(p.Processes, base.Processes, func(a, b recording.Process) bool { return a.PID() == b.PID() && a.Started.Equal(b.Started) })
+	return model.Comparison{After: &p.Holdings, Before: &base.Holdings, SameProcess: same}
+}
+
+type heapLine struct {
+	At place `json:"at"`
+	model.InUse
+}
+
+func heapSection(c model.Comparison, x *index, most int, cut *cuts) section[heapLine] {
+	heap, err := model.NewHeap(c, filter.Selection{})
+	if err != nil {
+		return section[heapLine]{Unknown: err.Error()}
+	}
+	cut.note(most, len(heap.Lines), "lines that hold memory", "latecc report -heap")
+	notes := heap.Facts()
+	if c.Stale() != "" {
+		notes = append(notes, "No garbage collection finished in between, so no change can show.")
+	}
+	return section[heapLine]{Notes: notes, Rows: mapped(first(heap.Lines, most), func(l model.HeapLine) heapLine { return heapLine{x.place(l.Place), l.InUse} })}
+}
+
+// A goroutineGroup is a model.GoroutineGroup, with functions and files by number.
+type goroutineGroup struct {
+	Count         int    `json:"count"`
+	Growth        *int   `json:"growth"`
+	State         string `json:"state"`
+	OldestNS      *int64 `json:"oldest_ns"`
+	LongestWaitNS *int64 `json:"longest_wait_ns"`
+	// Frames start at the one that waits, without those that carry the wait out.
+	Frames     []place `json:"frames"`
+	MoreFrames int     `json:"more_frames"`
+	CreatedAt  *place  `json:"created_at"`
+}
+
+func goroutineSection(c model.Comparison, x *index, most int, cut *cuts) section[goroutineGroup] {
+	all, err := model.NewGoroutines(c, filter.Selection{})
+	if err != nil {
+		return section[goroutineGroup]{Unknown: err.Error()}
+	}
+	cut.note(most, len(all.Groups), "groups of goroutines", "latecc report -goroutines")
+	return section[goroutineGroup]{Notes: all.Facts(), Rows: mapped(first(all.Groups, most), func(g model.GoroutineGroup) goroutineGroup {
+		frames := g.Frames[max(slices.Index(g.Frames, g.Place), 0):]
+		row := goroutineGroup{
+			Count: g.Count, Growth: g.Growth, State: g.Doing(), OldestNS: g.OldestNS, LongestWaitNS: g.LongestWaitNS,
+			Frames: x.places(first(frames, mostCallers)), MoreFrames: max(len(frames)-mostCallers, 0),
+		}
+		if g.CreatedAt != nil {
+			row.CreatedAt = new(x.place(*g.CreatedAt))
+		}
+		return row
+	})}
+}
