@@ -36,7 +36,7 @@ func wantStatus(t *testing.T, c *testbed.Client, status int, says, path string) 
 }
 
 // standards gives a function that each profile of the service must show.
-var standards = map[string]string{"heap": "main.remember", "allocs": "main.render", "goroutine": "main.lookUp", "block": "main.acquire"}
+var standards = map[string]string{"heap": "main.remember", "allocs": "main.render", "goroutine": "main.lookUp", "block": "main.acquire", "mutex": "main.hold"}
 
 // scrape asks for all of them at once, as a collector may.
 func scrape(t *testing.T, c *testbed.Client) map[string]*pprof.Profile {
@@ -101,7 +101,7 @@ func TestServeAnswersAsNetHTTPPprof(t *testing.T) {
 	for _, c := range []struct {
 		name, sampleType string
 		tolerance        float64
-	}{{"goroutine", "goroutine", 0}, {"block", "delay", 0.1}} {
+	}{{"goroutine", "goroutine", 0}, {"block", "delay", 0.1}, {"mutex", "delay", 0.1}, {"mutex", "contentions", 0}} {
 		if got, gos := both(c.name, c.sampleType); gos == 0 || float64(max(got-gos, gos-got)) > c.tolerance*float64(gos) {
 			t.Errorf("%s of %s in %s is %d, and Go has %d", c.sampleType, standards[c.name], c.name, got, gos)
 		}
@@ -109,7 +109,7 @@ func TestServeAnswersAsNetHTTPPprof(t *testing.T) {
 
 	leak(s, 100)
 	second := scrape(t, server)
-	for _, name := range []string{"allocs", "block"} {
+	for _, name := range []string{"allocs", "block", "mutex"} {
 		before, after := byAddress(first[name], 0), byAddress(second[name], 0)
 		for key, value := range before {
 			if after[key] < value {

@@ -82,6 +82,41 @@ func acquire() {
 	defer contended.Unlock()
 }
 
+var queued sync.Mutex
+
+//go:noinline
+func holdLong() {
+	queued.Lock()
+	time.Sleep(6 * time.Millisecond)
+	queued.Unlock()
+}
+
+//go:noinline
+func holdShort() {
+	queued.Lock()
+	time.Sleep(time.Millisecond)
+	queued.Unlock()
+}
+
+//go:noinline
+func holdBriefly() {
+	queued.Lock()
+	for start := time.Now(); time.Since(start) < 20*time.Microsecond; {
+	}
+	queued.Unlock()
+}
+
+// queue has many wait at once, so that a wait has several holders.
+func queue(jobs ...func()) func() {
+	return func() {
+		var all sync.WaitGroup
+		for i := range 16 {
+			all.Go(jobs[i%len(jobs)])
+		}
+		all.Wait()
+	}
+}
+
 // times handles a request by calling f as often as the query's n says.
 func times(f func()) http.HandlerFunc {
 	return func(_ http.ResponseWriter, r *http.Request) {
@@ -108,6 +143,8 @@ func main() {
 	}))
 	http.Handle("/render", times(render))
 	http.Handle("/contend", times(acquire))
+	http.Handle("/queue", times(queue(holdBriefly, holdShort, holdLong, holdShort)))
+	http.Handle("/brief", times(queue(holdBriefly)))
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		log.Fatal(err)

@@ -21,6 +21,8 @@ var impliedWakers = map[layout.Wait]string{layout.WaitSleep: Timer, layout.WaitN
 type Wake struct {
 	Entry
 	Waker *Stack
+	// Drawn is Wall before it was scaled to the waits' own sum. Unlike Wall, it never falls from one reading to the next.
+	Drawn float64
 }
 
 // impliedWaker returns what ends every wait of a kind, or nil.
@@ -59,7 +61,7 @@ func (b *builder) addWakes(r *recording.Recording) {
 		s := &r.Samples[i]
 		if time := s.Amount - s.OpenTime; s.Kind == layout.SampleWait && s.ID != 0 && s.Ended > 0 && time > 0 {
 			if waker := b.impliedWaker(s.Wait); waker != nil {
-				b.addWake(s, waker, time, s.Ended)
+				b.addWake(s, waker, time, 1, s.Ended)
 			}
 			ended[site{s.Stack, s.Wait}] += time
 		}
@@ -76,12 +78,12 @@ func (b *builder) addWakes(r *recording.Recording) {
 			scale = min(scale, 1)
 		}
 		if scale > 0 && s.Amount > 0 {
-			b.addWake(s, b.waker(s.Wait, s.Waker), s.Amount*scale, float64(s.Count))
+			b.addWake(s, b.waker(s.Wait, s.Waker), s.Amount, scale, float64(s.Count))
 		}
 	}
 }
 
-func (b *builder) addWake(s *recording.Sample, waker *Stack, wall, waits float64) {
-	waiter := Entry{Stack: b.join(s.Location), Labels: s.Labels, Values: Values{Wall: wall}, Wait: s.Wait, Waits: narrow(waits)}
-	b.Wakes = append(b.Wakes, Wake{waiter, waker})
+func (b *builder) addWake(s *recording.Sample, waker *Stack, drawn, scale, waits float64) {
+	waiter := Entry{Stack: b.join(s.Location), Labels: s.Labels, Values: Values{Wall: drawn * scale}, Wait: s.Wait, Waits: narrow(waits)}
+	b.Wakes = append(b.Wakes, Wake{waiter, waker, drawn})
 }

@@ -27,6 +27,7 @@ var Standards = []Standard{
 	{Name: "block", About: "where goroutines waited on channels and package sync", OfWaits: true, add: addBlocking},
 	{Name: "goroutine", About: "the goroutines that exist", add: addGoroutines},
 	{Name: "heap", About: "memory in use", add: addHeap("inuse_space")},
+	{Name: "mutex", About: "who held the locks that others waited for", OfWaits: true, add: addHolders},
 }
 
 // Convert returns the profile of the whole run so far, or for a window the change in it.
@@ -120,6 +121,28 @@ func addBlocking(c *converter, p *profile.Profile) error {
 		if e := &p.Entries[i]; slices.Contains(blocking, e.Wait) && e.Stack.Function.Name != profile.OmittedFrames {
 			s := outermostPrimitive(e.Stack)
 			c.addStack(s.Frame, s.Caller, e.Labels, model.Round(float64(e.Waits)), model.Round(e.Wall))
+		}
+	}
+	return nil
+}
+
+// addHolders keeps to the locks of package sync, as Go does. It leaves out labels, which are the waiter's.
+func addHolders(c *converter, p *profile.Profile) error {
+	c.setContentionTypes()
+	for i := range p.Wakes {
+		w := &p.Wakes[i]
+		if s := unlockIn(w.Waker); s != nil && w.Wait == layout.WaitLock {
+			c.addStack(s.Frame, s.Caller, nil, model.Round(float64(w.Waits)), model.Round(w.Drawn))
+		}
+	}
+	return nil
+}
+
+// unlockIn cuts a stack at its innermost Unlock or RUnlock, or returns nil.
+func unlockIn(stack *profile.Stack) *profile.Stack {
+	for s := range stack.Frames() {
+		if s.Function.Package() == "sync" && strings.HasSuffix(s.Function.Name, "Unlock") {
+			return s
 		}
 	}
 	return nil
