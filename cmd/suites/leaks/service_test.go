@@ -11,6 +11,7 @@ import (
 	"time"
 
 	pprof "github.com/google/pprof/profile"
+	"golang.org/x/sys/unix"
 
 	"latecc/cmd/internal/view/diff"
 	"latecc/cmd/suites/testbed"
@@ -122,6 +123,27 @@ func TestKilledService(t *testing.T) {
 	})
 }
 
+func TestOutOfMemory(t *testing.T) {
+	inBothModes(t, func(t *testing.T, mode string) {
+		s := startLeaky(t, mode)
+		const limit = 400 << 20
+		check(t, unix.Prlimit(s.Cmd.Process.Pid, unix.RLIMIT_DATA, &unix.Rlimit{Cur: limit, Max: limit}, nil))
+		if _, _, err := s.Try(t.Context(), fmt.Sprint("/leak?n=", limit/leakSize)); err == nil {
+			t.Fatal("the service outlived its limit")
+		}
+		_ = s.Cmd.Wait()
+
+		r := testbed.ReportOf(t, "-heap", s.Folder)
+		top, leaks := r.Heap.Functions[0], int64(r.Calls("main.remember"))
+		if wantSampled(t, "the leak, before and since the last collection", top.Bytes+top.RecentBytes, leaks*leakSize); top.Name != "main.remember" {
+			t.Errorf("the first row is %+v", top)
+		}
+		if first := testbed.ReportOf(t, "-goroutines", s.Folder).Goroutines[0]; first.Function != "main.lookUp" {
+			t.Errorf("after %d leaks, the first group is %+v", leaks, first)
+		}
+	})
+}
+
 func TestSnapshotsShowWhatGrew(t *testing.T) {
 	t.Parallel()
 	s, dir := startLeaky(t, "auto"), t.TempDir()
@@ -139,13 +161,16 @@ func TestSnapshotsShowWhatGrew(t *testing.T) {
 		t.Errorf("the first row is %+v, with an error of %d in its growth", top, *top.GrowthErrorBytes)
 	}
 	wantSampled(t, "the growth", *top.GrowthBytes, 400*leakSize)
+	if all := *result.Heap.GrowthErrorBytes; all < *top.GrowthErrorBytes || all > *top.GrowthErrorBytes*5/4 {
+		t.Errorf("garbage adds to the error of all growth: %d bytes, and %d in the leak", all, *top.GrowthErrorBytes)
+	}
 	if garbage := heapRow(result.Heap, "main.render"); garbage.Bytes > 1<<20 {
 		t.Errorf("garbage counts as in use: %+v", garbage)
 	}
 	if g := result.Goroutines[0]; g.Function != "main.lookUp" || g.Count != 2400 || *g.Growth != 400 {
 		t.Errorf("the first group is %+v", g)
 	}
-	wantText(t, latecc(t, "diff", before, after), "snapshots of one process", "That is a change of +", "+400")
+	wantText(t, latecc(t, "diff", before, after), "snapshots of one process", "That is a change of +", "+400, to 2,400 × chan send")
 	if text := latecc(t, "diff", "-n=0", after, before); strings.Contains(text, "\n0B, to") || strings.Contains(text, "whole run") {
 		t.Errorf("diff shows stacks that did not change, or sums that can only grow:\n%s", text)
 	}
@@ -156,6 +181,13 @@ func TestSnapshotsShowWhatGrew(t *testing.T) {
 		t.Errorf("the snapshot's workers are %+v, with the warnings %q", r.Census, r.Warnings)
 	}
 	wantText(t, latecc(t, "report", "-heap", "-for=1ms", s.Folder), "no change can show")
+}
+
+func TestSummaryNamesTheUsersFunction(t *testing.T) {
+	t.Parallel()
+	s := startLeaky(t, "auto")
+	s.Get("/copy?n=800")
+	wantText(t, latecc(t, "report", "-gc", s.Folder), " in use is from main.rememberCopy")
 }
 
 func TestOlderRecordings(t *testing.T) {

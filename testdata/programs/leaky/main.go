@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"iter"
@@ -36,6 +37,13 @@ func remember() {
 	mu.Lock()
 	defer mu.Unlock()
 	sessions = append(sessions, make([]byte, 64<<10))
+}
+
+//go:noinline
+func rememberCopy() {
+	mu.Lock()
+	defer mu.Unlock()
+	sessions = append(sessions, bytes.Repeat([]byte{1}, 64<<10))
 }
 
 //go:noinline
@@ -141,6 +149,7 @@ func main() {
 		render()
 		search()
 	}))
+	http.Handle("/copy", times(rememberCopy))
 	http.Handle("/render", times(render))
 	http.Handle("/contend", times(acquire))
 	http.Handle("/queue", times(queue(holdBriefly, holdShort, holdLong, holdShort)))

@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -73,6 +74,19 @@ type heapSum struct {
 	after, before profile.HeapValues
 	totalBytes    float64
 	stack         *profile.Stack
+	// byStack has the sides of each stack, which tell garbage from what lasted.
+	byStack map[string][2]profile.HeapValues
+}
+
+// add takes 0 for the side after, and 1 for before.
+func (sum *heapSum) add(side int, stack string, values profile.HeapValues) {
+	[]*profile.HeapValues{&sum.after, &sum.before}[side].Add(values)
+	if sum.byStack == nil {
+		sum.byStack = map[string][2]profile.HeapValues{}
+	}
+	sides := sum.byStack[stack]
+	sides[side].Add(values)
+	sum.byStack[stack] = sides
 }
 
 type heapSums[Key comparable] map[Key]*heapSum
@@ -99,12 +113,12 @@ func NewHeap(c Comparison, sel filter.Selection) (*Heap, error) {
 	functions, lines, stacks := heapSums[string]{}, heapSums[Place]{}, heapSums[string]{}
 	for side, heap := range sides {
 		for _, held := range heap.Held {
-			sums := []*heapSum{&whole}
+			sums, key := []*heapSum{&whole}, stackKey(held.Stack)
 			if s := held.Stack; sel.Has(s.Function) {
-				sums = append(sums, functions.of(s.Function.Name, s), lines.of(PlaceOf(s), s), stacks.of(stackKey(s), s))
+				sums = append(sums, functions.of(s.Function.Name, s), lines.of(PlaceOf(s), s), stacks.of(key, s))
 			}
 			for _, sum := range sums {
-				[]*profile.HeapValues{&sum.after, &sum.before}[side].Add(held.HeapValues)
+				sum.add(side, key, held.HeapValues)
 			}
 			if side == 0 && held.Bytes > 0 {
 				addToCallers(functions, held, sel)
@@ -184,15 +198,22 @@ func (c Comparison) inUse(sum *heapSum) InUse {
 	}
 	variance := a.Variance + b.Variance
 	if c.SameProcess {
-		// Only the samples that came or went in between add to the error.
-		came, net := max(a.AllocatedVariance, b.AllocatedVariance)-min(a.AllocatedVariance, b.AllocatedVariance), a.Variance-b.Variance
-		if a.AllocatedVariance < b.AllocatedVariance {
-			net = -net
+		variance = 0
+		for _, sides := range sum.byStack {
+			variance += varianceOfGrowth(sides[0], sides[1])
 		}
-		variance = min(variance, came+max(came-net, 0))
 	}
 	row.GrowthBytes, row.GrowthErrorBytes = new(Round(a.Bytes-b.Bytes)), new(Round(profile.Margin(variance)))
 	return row
+}
+
+// varianceOfGrowth is for one process at two times. Only the samples that came or went in between add to it.
+func varianceOfGrowth(a, b profile.HeapValues) float64 {
+	came, net := math.Abs(a.AllocatedVariance-b.AllocatedVariance), a.Variance-b.Variance
+	if a.AllocatedVariance < b.AllocatedVariance {
+		net = -net
+	}
+	return min(a.Variance+b.Variance, came+max(came-net, 0))
 }
 
 // Limit keeps the first rows of each table, or all for 0.

@@ -21,16 +21,16 @@ type Leak struct {
 func Leaks(p *profile.Profile) (leaks []Leak) {
 	const muchMemory, manyGoroutines = 16 << 20, 100
 	if p.Heap != nil && !p.Heap.Uncollected {
-		self, _ := p.Heap.ByFunction(len(p.Functions))
-		var most int
+		// What a library allocated counts for the user's function that called it.
+		held := make([]float64, len(p.Functions))
 		var all float64
-		for id, values := range self {
-			if all += values.Bytes; values.Bytes > self[most].Bytes {
-				most = id
-			}
+		for _, h := range p.Heap.Held {
+			held[h.Stack.InOwnCode().Function.ID] += h.Bytes
+			all += h.Bytes
 		}
-		if all > 0 && self[most].Bytes >= max(muchMemory, all/3) {
-			leaks = append(leaks, Leak{fmt.Sprintf("%s of %s in use is from", display.Bytes(self[most].Bytes), display.Bytes(all)), p.Functions[most].Name, "-heap"})
+		if all > 0 && slices.Max(held) >= max(muchMemory, all/3) {
+			most := slices.Index(held, slices.Max(held))
+			leaks = append(leaks, Leak{fmt.Sprintf("%s of %s in use is from", display.Bytes(held[most]), display.Bytes(all)), p.Functions[most].Name, "-heap"})
 		}
 	}
 	if goroutines, err := NewGoroutines(Comparison{After: &p.Holdings}, filter.Selection{}); err == nil {

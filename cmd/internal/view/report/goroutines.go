@@ -36,6 +36,9 @@ func Goroutines(s *display.Screen, all *model.Goroutines, limit int) {
 			break
 		}
 		title := display.Count(float64(g.Count)) + " × " + g.Doing()
+		if g.Growth != nil {
+			title = model.Signed(display.Count, int64(*g.Growth)) + ", to " + title
+		}
 		if g.LongestWaitNS != nil && *g.LongestWaitNS > 0 {
 			title += ", for up to " + duration(*g.LongestWaitNS)
 		}

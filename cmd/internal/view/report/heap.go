@@ -76,6 +76,8 @@ func Heap(s *display.Screen, h *model.Heap, caveat string, limit int) {
 		}
 		if stack.GrowthBytes != nil {
 			title = model.Signed(display.Bytes, *stack.GrowthBytes) + ", to " + title
+		} else if stack.RecentBytes > 0 {
+			title += ", and " + bytes(stack.RecentBytes) + " since"
 		}
 		writeStack(s, title+", allocated at", stack.Frames, nil)
 	}
