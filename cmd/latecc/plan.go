@@ -81,7 +81,7 @@ func (c *planCall) run(ctx context.Context, call *cli.Call) (err error) {
 	if options.Toolexec, err = target.Instrumented(c.target.Probes); err != nil {
 		return err
 	}
-	if len(c.recordings) > 0 {
+	if len(c.recordings) > 0 || len(c.from.pids) > 0 || c.from.window > 0 {
 		reading := *call
 		reading.Args, reading.Passed = c.recordings, nil
 		if options.Profile, err = c.from.load(ctx, &reading); err != nil {

@@ -50,6 +50,13 @@ func checkFates(t *testing.T, functions map[string]*plan.Function, want map[stri
 	}
 }
 
+func TestAProcessIsARecording(t *testing.T) {
+	const beyondPIDs = "5000000"
+	if r := testbed.Run(t, command(testbed.Root, "-pid="+beyondPIDs, planned)); !strings.Contains(r.Stderr, "no file or process "+beyondPIDs) {
+		t.Errorf("plan did not look for the process:\n%s", r.Stderr)
+	}
+}
+
 func TestFatesAndRecording(t *testing.T) {
 	cmd, folder := testbed.Recorder(t, testbed.Build(t, planned, testbed.Instrumented), "full", "160")
 	testbed.Succeed(t, cmd)
