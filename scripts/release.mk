@@ -44,3 +44,8 @@ conformance: build
 
 conformance-quick: build
 	$(CONFORMANCE) $(CONFORMANCE_FLAGS) -only '^(iter|sync|os/signal|runtime/debug|test/(recover[1-7]?|inline_callers?|nilptr2|stack|closure|deferfin|chan/select3|abi/(many_int|double_nested|spills).*)\.go)$$'
+
+# Uses every command, flag, variable and JSON field of the last release. RELEASE is a folder with another latecc to try.
+.PHONY: released
+released:
+	$(SCRIPTTEST) -run TestReleased -experiments -release='$(RELEASE)'

@@ -62,7 +62,7 @@ func runScripts(t *testing.T, dir string) {
 			return os.CopyFS(env.WorkDir, os.DirFS(filepath.Join(testbed.Root, "testdata", "script", "app")))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"calls": calls, "profiled": profiled, "await": await, "files": files,
+			"calls": calls, "profiled": profiled, "await": await, "files": files, "fields": fields, "declared": declared, "get": get,
 		},
 	})
 }
