@@ -161,8 +161,8 @@ func (r row) want(t *testing.T, cells row) {
 	}
 }
 
-// click presses the mouse on the first element that matches selector and contains text.
-func (b *tab) click(selector, text string) {
+// find brings the first element that matches selector and contains text into view, and returns a point of it.
+func (b *tab) find(selector, text string) (x, y float64) {
 	b.t.Helper()
 	at := evaluate[[2]float64](b, `{
 		const e = all(%s).find((e) => (e.ariaLabel ?? e.textContent).includes(%s));
@@ -170,7 +170,13 @@ func (b *tab) click(selector, text string) {
 		const r = e.getClientRects()[0];
 		return [r.x + Math.min(r.width / 2, 8), r.y + r.height / 2];
 	}`, selector, text)
-	b.do(chromedp.MouseClickXY(at[0], at[1]))
+	return at[0], at[1]
+}
+
+// click presses the mouse on what find finds.
+func (b *tab) click(selector, text string) {
+	b.t.Helper()
+	b.do(chromedp.MouseClickXY(b.find(selector, text)))
 	b.settle()
 }
 

@@ -3,6 +3,8 @@ package page
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -71,11 +73,13 @@ func latecc(t *testing.T, args ...string) string {
 	return testbed.Succeed(t, exec.Command(testbed.Latecc, args...)).Stdout
 }
 
-// exported returns the URL of a new page.
+// exported returns the URL of a page, which is written once for the same arguments.
 func exported(t *testing.T, args ...string) string {
 	t.Helper()
-	file := filepath.Join(t.TempDir(), "page.html")
-	latecc(t, append([]string{"export", "-o", file}, args...)...)
+	file := filepath.Join(shared, fmt.Sprintf("%x.html", sha256.Sum256(fmt.Appendf(nil, "%q", args))))
+	if _, err := os.Stat(file); err != nil {
+		latecc(t, append([]string{"export", "-o", file}, args...)...)
+	}
 	return "file://" + file
 }
 

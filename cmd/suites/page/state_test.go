@@ -62,6 +62,7 @@ var everyView = map[string]string{
 	"inverted":   "metric=bytes&inverted=1",
 	"path-flame": "metric=critical",
 	"functions":  "view=functions&func=main.(*shop).checkout",
+	"wall-table": "view=functions&metric=wall",
 	"source":     "view=source&func=main.(*shop).checkout",
 	"timed":      "view=latency",
 	"slow-call":  "view=latency&func=main.(*shop).checkout",
@@ -118,5 +119,33 @@ func TestLinksLeadWhereTheySay(t *testing.T) {
 	rows := b.table("functions")
 	if i := slices.IndexFunc(rows, func(r row) bool { return !strings.HasPrefix(r["name"], "net/http.") }); i >= 0 || len(rows) == 0 {
 		t.Errorf("net/http leads to %d functions, of which number %d is another package's", len(rows), i)
+	}
+}
+
+// The first click zooms, which can move the graph under the pointer, or put the side panel there.
+func TestADoubleClickOpensTheBoxThatWasClicked(t *testing.T) {
+	b := open(t, exported(t, views(t, "full")))
+	b.do(chromedp.EmulateViewport(800, 560))
+	b.show("metric=wall")
+	x, y := b.find(".frame", "runtime.semacquire1")
+	b.do(chromedp.MouseClickXY(x, y))
+	b.do(chromedp.MouseClickXY(x, y, chromedp.ClickCount(2)))
+	b.settle()
+	wantText(t, b.text("#tabs [aria-current]"), "Source")
+	wantText(t, b.text("#view h2"), "runtime.semacquire1")
+	b.click("#callers a", "SemacquireMutex")
+	wantText(t, b.text("#view h2"), "SemacquireMutex")
+}
+
+func TestBackReturnsToTheSameRows(t *testing.T) {
+	b := open(t, exported(t, orders(t, "lock"))+"#view=latency")
+	b.find("#timed tr:last-child a", "")
+	const scrolled = `all("#view")[0].scrollTop`
+	before := b.eval(scrolled)
+	if b.click("#timed tr:last-child a", ""); before == "0" || b.eval(scrolled) != "0" {
+		t.Errorf("the table was scrolled to %s, and the function's histogram is at %s", before, b.eval(scrolled))
+	}
+	if b.travel(-1); b.eval(scrolled) != before {
+		t.Errorf("after Back the table is scrolled to %s, not %s", b.eval(scrolled), before)
 	}
 }

@@ -1,6 +1,7 @@
 // The flame graph.
 
 const rowHeight = 20, leastPixels = 3, mostBoxes = 3000;
+const isFunction = (box) => box.frame != null && !box.frame.mark;
 const boxName = (box) => box.frame?.name ?? (data.filtered ? "all that the filters keep" : "all");
 
 // boxFacts says what a box's width is, and what the function has in the table.
@@ -74,9 +75,19 @@ function drawBox({ box, depth, left, width, matches }, zoomed, metric, pixels) {
 }
 
 // choose zooms to a box, and selects its function.
-function choose(box, more) {
-  const isFunction = box.frame && !box.frame.mark;
-  go({ zoom: box.path, ...(isFunction && { ...choosing(box.frame), ...more }) });
+const choose = (box) => go({ zoom: box.path, ...(isFunction(box) && choosing(box.frame)) });
+
+// The first click of two zooms, which can move the graph or put the side panel under the pointer.
+// So the second is caught wherever it lands.
+let firstClicked = null;
+
+function onSecondClick(event) {
+  if (event.detail <= 1) firstClicked = event.target.closest(".frame")?.box;
+  if (event.detail <= 1 || !firstClicked) return;
+  event.preventDefault();
+  event.stopPropagation();
+  getSelection().removeAllRanges();
+  if (isFunction(firstClicked)) go({ view: "source" });
 }
 
 // moveFocus walks the graph as a tree: up to the box above, down to the widest below, and along a row.
@@ -95,7 +106,7 @@ function moveFocus(event) {
 }
 
 const flameListeners = {
-  click: ({ target, detail }) => target.closest(".frame") && choose(target.closest(".frame").box, detail === 2 && { view: "source" }),
+  click: ({ target }) => target.closest(".frame") && choose(target.closest(".frame").box),
   mousemove: ({ target, clientX, clientY }) => (target.closest(".frame") ? showTip(target.closest(".frame").box, clientX, clientY) : hideTip()),
   mouseleave: hideTip,
   keydown: moveFocus,

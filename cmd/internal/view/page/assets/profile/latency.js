@@ -64,7 +64,7 @@ function latencyView() {
   // A function that was called once, such as main, has the highest percentiles and the least to tell.
   const byTail = sorted([c.p99], sorted([slowest], rows, "-slowest"), "-p99").toSorted((a, b) => hasTail(b) - hasTail(a));
   return [
-    selected() ? [latencyOf(selected()), element("h3", {}, "All timed functions")] : note("Select a function to see its histogram and its slowest calls."),
+    selected() ? [latencyOf(selected()), element("h3", { id: "all-timed" }, "All timed functions")] : note("Select a function to see its histogram and its slowest calls."),
     rows.length === 0 && matching() ? noMatch() :
       listed("timed", [c.calls, c.p50, c.p99, c.max, slowest, c.wall, nameColumn((f) => f)], byTail, { lead: (f) => f }),
     note(`Unless sorted otherwise, functions with ${manyCalls} calls or more come first, by p99. `, data.time_hint),

@@ -1,11 +1,12 @@
 // The views, and the rendering of the state. Every change draws the whole page anew.
 
 // A view names the controls that bear on it. One that is ofFunction shows the selected function.
+// In a narrow window, one that wantsRoom has no side panel.
 const views = [
   { name: null, title: "Flame graph", draw: flameView, controls: ["metric", "inverted", "zoom", "search"] },
   { name: "functions", title: "Functions", draw: functionsView, controls: ["metric", "search"] },
   { name: "source", title: "Source", draw: sourceView, controls: ["metric"], ofFunction: true },
-  { name: "latency", title: "Slow calls", draw: latencyView, controls: ["search"], ofFunction: true },
+  { name: "latency", title: "Slow calls", draw: latencyView, controls: ["search"], ofFunction: true, wantsRoom: true },
   { name: "waits", title: "Waits", draw: waitsView, controls: ["search"] },
   { name: "critical", title: "Critical path", draw: criticalView, controls: ["search"] },
   { name: "heap", title: "Heap", draw: heapView, controls: ["search"] },
@@ -32,22 +33,27 @@ function showControls(view) {
   $("matched").textContent = has("search") && has("metric") ? matchSummary(has("zoom") && zoomedBox()) : "";
 }
 
-// render shows the state. What still shows the same thing as before stays scrolled to where it was.
+// scrolledTo has how far each state was scrolled when it was left.
+const scrolledTo = new Map();
+
+// render shows the state. What shows the same thing as before, or is returned to, is scrolled to where it was.
 function render(before) {
   const view = views.find((v) => v.name === state.get("view")) ?? views[0];
   const same = (...keys) => before && keys.every((key) => before.get(key) === state.get(key));
   const scroller = () => $("flame-window") ?? $("view");
   const stays = same("view", "metric", "inverted", "search") && (!view.ofFunction || same("func", "line"));
-  const tops = [stays ? scroller().scrollTop : 0, same("func") ? $("panel").scrollTop : 0];
+  if (before) scrolledTo.set(String(before), scroller().scrollTop);
+  const returnsTo = scrolledTo.get(String(state));
+  const tops = [stays && same("zoom") ? scroller().scrollTop : returnsTo ?? (stays ? scroller().scrollTop : 0), same("func") ? $("panel").scrollTop : 0];
   hideTip();
   keepingFocus(() => {
     showControls(view);
-    $("panes").classList.toggle("alone", view.ofFunction || !state.has("func"));
+    $("panes").classList.toggle("alone", view.wantsRoom || !state.has("func"));
     refill($("view"), view.draw());
     refill($("panel"), panel());
   });
   [scroller().scrollTop, $("panel").scrollTop] = tops;
-  if (!stays || !same("zoom")) $("view").querySelector("#source .selected, [data-key=zoomed]")?.scrollIntoView({ block: stays ? "nearest" : "center" });
+  if (returnsTo == null && (!stays || !same("zoom"))) $("view").querySelector("#source .selected, [data-key=zoomed]")?.scrollIntoView({ block: stays ? "nearest" : "center" });
   document.title = [selected()?.short, view.title, data.title].filter(Boolean).join(" – ");
 }
 
@@ -55,6 +61,7 @@ function render(before) {
 function search() {
   go({ search: $("search").value }, { replace: history.state === "typing" });
   history.replaceState("typing", "");
+  $("all-timed")?.scrollIntoView(); // what the search cuts lies below the selected function
 }
 
 showHeader();
@@ -71,6 +78,7 @@ filled($("reset"), { click: () => go({ zoom: null }) });
 filled($("search"), { input: search, blur: () => history.replaceState(null, "") });
 filled($("skip"), { click: () => ($("panel").querySelector("a") ?? $("panel")).focus() });
 filled($("panes"), { click: followRow });
+addEventListener("click", onSecondClick, { capture: true });
 addEventListener("keydown", onKey);
 addEventListener("hashchange", follow);
 addEventListener("resize", () => render(state));
