@@ -29,7 +29,8 @@ function showTip(box, x, y) {
 const hideTip = () => ($("tip").hidden = true);
 
 // layOut places the zoomed box, those above it, and those below it that are wide enough to see.
-// left and width are shares of the graph. Neighbours that are too narrow get one place, with no box.
+// left and width are shares of the graph. Neighbours that are too narrow get a place with no box:
+// one for those that hide a match of the search, and one for the others.
 function layOut(zoomed, pixels) {
   let least = (zoomed.width * leastPixels) / pixels;
   const boxes = (box) => box.below.reduce((n, b) => n + (b.width >= least ? boxes(b) : 0), 1);
@@ -37,7 +38,7 @@ function layOut(zoomed, pixels) {
 
   const found = matching(), has = found && zoomed.tree.having((frame) => found.has(frame)), places = [];
   const underMatch = (box) => box != null && (found.has(box.frame) || underMatch(box.above));
-  const hidesMatch = (box) => has && !underMatch(box.above) && box.stacks.some((node) => has[node]);
+  const hidesMatch = (box) => found != null && !underMatch(box.above) && box.stacks.some((node) => has[node]);
   for (let box = zoomed.above; box; box = box.above) places.unshift({ box, depth: box.depth, left: 0, width: 1 });
   (function place(box, left) {
     places.push({ box, depth: box.depth, left, width: box.width / zoomed.width });
@@ -45,8 +46,11 @@ function layOut(zoomed, pixels) {
       place(below, left);
       left += below.width / zoomed.width;
     }
-    const slivers = box.below.filter((b) => b.width < least), rest = sum(slivers.map((b) => b.width)), matches = slivers.some(hidesMatch);
-    if (rest >= least || matches) places.push({ depth: box.depth + 1, left, width: rest / zoomed.width, matches });
+    for (const [matches, slivers] of Map.groupBy(box.below.filter((b) => b.width < least), hidesMatch)) {
+      const rest = sum(slivers.map((b) => b.width));
+      if (rest >= least || matches) places.push({ depth: box.depth + 1, left, width: rest / zoomed.width, matches });
+      left += rest / zoomed.width;
+    }
   })(zoomed, 0);
   return places;
 }
@@ -60,7 +64,7 @@ function nameWithin(room, f) {
 
 function drawBox({ box, depth, left, width, matches }, zoomed, metric, pixels) {
   const style = `top: ${depth * rowHeight}px; left: ${100 * left}%; width: ${100 * width}%;`;
-  if (!box) return element("div", { class: "slivers", style: style + (matches ? `background: ${colours.match}` : ""), title: `Boxes too narrow to draw${matches ? ", with a match" : ""}; zoom in to see them` });
+  if (!box) return element("div", { class: "slivers", style: style + (matches ? `--stripe: ${colours.match} 0 2px` : ""), title: `Boxes too narrow to draw${matches ? ", each with a match in its stacks" : ""}. Zoom in, or look under Functions.` });
   const [[, value]] = boxFacts(box, metric), found = matching();
   const classes = {
     frame: true, inlined: box.inlined, above: box.depth < zoomed.depth, selected: box.frame && box.frame === selected(),
