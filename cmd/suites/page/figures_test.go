@@ -187,6 +187,10 @@ func TestHeapAndGoroutines(t *testing.T) {
 	for i, line := range heap.Lines {
 		rows[i].want(t, row{"name": line.Function, "in use": size(&line.Bytes), "±": size(&line.ErrorBytes), "objects": count(&line.Objects)})
 	}
+	b.click("#heap a.faint", "")
+	lines := b.table("source")
+	lines[slices.IndexFunc(lines, func(r row) bool { return r["line"] == strconv.Itoa(heap.Lines[0].Line) })].want(t, row{"in use": size(&heap.Lines[0].Bytes)})
+	b.travel(-1)
 	b.click("#view p a", "flame graph")
 	wantText(t, b.frames(), "all: "+size(&heap.Bytes), "main.light: "+size(&heap.Functions[0].TotalBytes))
 
