@@ -129,3 +129,17 @@ func TestRecordingsThatLackSomething(t *testing.T) {
 		}
 	}
 }
+
+func TestFindingsLeadToTheirViews(t *testing.T) {
+	b := open(t, exported(t, orders(t, "lock"))+"#search=nothing")
+	findings := model.Findings(load(t, orders(t, "lock")))
+	if n := evaluate[int](b, `all("#findings a").length`); n != len(findings) || n == 0 {
+		t.Fatalf("the page has %d findings, and the report %+v", n, findings)
+	}
+	for _, f := range findings {
+		b.click("#findings a", f.Text)
+		if name, _, _ := strings.Cut(f.Text, " "); f.Topic == "Wait:" || f.Topic == "Tail:" {
+			wantText(t, b.text("#view h2, #waits .selected a.lead"), name)
+		}
+	}
+}

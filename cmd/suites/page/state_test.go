@@ -34,7 +34,7 @@ func TestTheURLHoldsTheView(t *testing.T) {
 		func() { b.click("#functions th button", "calls") },
 		func() { b.click("#functions a", "main.leaf") },
 		func() { b.click("#tabs a", "Slow calls") },
-		func() { b.click(".timeline a.label:not([aria-current])", "") },
+		func() { b.click(".timeline a.label:not([aria-current]) + .track", "") },
 		func() { b.click("#slow-call .stack a", "main.go:") },
 	} {
 		if step(); slices.Contains(seen, b.seen()) {

@@ -41,6 +41,7 @@ type profileData struct {
 	Marks     []string          `json:"marks"`
 	Base      *baseData         `json:"base"`
 
+	Findings   []finding               `json:"findings"`
 	Graphs     []graph                 `json:"graphs"`
 	Edges      columns[edge]           `json:"edges"`
 	Latencies  map[int]latency         `json:"latencies"`
@@ -119,6 +120,7 @@ func (c *composer) compose(l limits) *profileData {
 	}
 
 	cut := &data.Cuts
+	data.Findings = c.findings(x)
 	data.Graphs = c.grapher.graphs(x, l.boxes)
 	data.Edges = mapped(first(c.edges, l.edges), func(e profile.Edge) edge { return c.edge(x, e) })
 	cut.note(l.edges, len(c.edges), "pairs of a caller and a callee", "latecc report -func")

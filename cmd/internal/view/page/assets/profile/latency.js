@@ -13,7 +13,7 @@ function slowCallBars(calls, chosen) {
   const spans = (call) => callParts.map(([name, colour], i) =>
     ({ start: sum(call.parts.slice(0, i)), length: call.parts[i], colour, text: `${name} ${duration(call.parts[i])}`, title: `${name} ${duration(call.parts[i])}` })).filter((span) => span.length > 0);
   return [
-    timeline("The slowest calls, by what they did", [0, calls[0].wall_ns], calls.map((call, i) => ({ label: label(call, i), spans: spans(call) }))),
+    timeline("The slowest calls, by what they did", [0, calls[0].wall_ns], calls.map((call, i) => ({ label: label(call, i), spans: spans(call), click: () => go({ call: i + 1 }) }))),
     legend(callParts, element("span", {}, "Each part is a sum. \"at\" counts from the start of the run.")),
   ];
 }

@@ -70,6 +70,7 @@ filled($("header"), {}, [
   leftOut.length > 0 && note("To keep this page small, what is too small to see is folded or left out. ",
     element("button", { type: "button", class: "link", click: () => go({ view: "run" }) }, "See what")),
 ]);
+showFindings();
 showLive();
 filled($("metric"), { change: () => go({ metric: $("metric").value }) }, metrics.map((m) => element("option", { value: m.name }, m.title)));
 filled($("inverted"), { change: () => go({ inverted: $("inverted").checked && "1", zoom: null }) });

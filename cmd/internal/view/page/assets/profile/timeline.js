@@ -1,6 +1,6 @@
 // Timelines: tracks of spans over one axis of time. A span has a start, a length, a colour, a text
 // and a title, and perhaps a depth within its track and a change of state that a click makes.
-// A track may have stretches that are marked with a line below it.
+// A track may have stretches that are marked with a line below it, and a listener for a click on it.
 
 // A narrower span, in percent, has no text and is no link: hundreds of them would each be a stop for the Tab key.
 const narrowestLabel = 3;
@@ -16,7 +16,7 @@ function timeline(label, [from, to], tracks) {
   const underline = ([start, end]) => element("div", { class: "on-path", style: `left: ${x(start)}%; width: ${x(end) - x(start)}%` });
   const rows = (track) => extent([0, ...track.spans.map((span) => span.depth ?? 0)])[1] + 1;
   return element("div", { class: "timeline", role: "group", "aria-label": label },
-    tracks.map((track) => [track.label, element("div", { class: "track", style: `height: ${rows(track) * rowHeight + (track.marked ? 4 : -1)}px` }, track.spans.map(draw), track.marked?.map(underline))]),
+    tracks.map((track) => [track.label, element("div", { class: "track", click: track.click, style: `height: ${rows(track) * rowHeight + (track.marked ? 4 : -1)}px` }, track.spans.map(draw), track.marked?.map(underline))]),
     element("div", {}),
     element("div", { class: "axis" }, x.ticks.map((tick) => element("span", { class: x(tick) > 90 && "last", style: `left: ${x(tick)}%` }, tick === 0 ? "0" : duration(tick)))));
 }

@@ -1,0 +1,34 @@
+package page
+
+import (
+	"strings"
+
+	"latecc/cmd/internal/data/filter"
+	"latecc/cmd/internal/data/model"
+)
+
+// A finding is a model.Finding, which the page follows with a link in place of a command.
+type finding struct {
+	Topic string `json:"topic"`
+	Text  string `json:"text"`
+	// View is the flag of the report's view that goes deeper, and Function is what it would be told to show.
+	View     string `json:"view"`
+	Function *int   `json:"function"`
+}
+
+// findings are those of the report's summary, which is of a whole run too.
+func (s *side) findings(x *index) []finding {
+	if !s.Timed || s.Filtered {
+		return []finding{}
+	}
+	return mapped(model.Findings(s.Profile), func(from model.Finding) finding {
+		to := finding{Topic: from.Topic, Text: from.Text}
+		to.View, _, _ = strings.Cut(from.Flags[0], "=")
+		if _, name, named := strings.Cut(from.Flags[len(from.Flags)-1], "="); named {
+			if f, err := filter.FindFunction(s.Profile, name); err == nil {
+				to.Function = new(x.functions.of(f.Name))
+			}
+		}
+		return to
+	})
+}
