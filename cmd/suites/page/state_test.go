@@ -148,4 +148,11 @@ func TestBackReturnsToTheSameRows(t *testing.T) {
 	if b.travel(-1); b.eval(scrolled) != before {
 		t.Errorf("after Back the table is scrolled to %s, not %s", b.eval(scrolled), before)
 	}
+
+	// A link starts at the top, wherever the same state was left.
+	b.click("#timed tr:last-child a", "")
+	b.click("#timed tr:first-child a", "")
+	if b.click("#timed tr:last-child a", ""); b.eval(scrolled) != "0" {
+		t.Errorf("chosen again, the function's histogram is scrolled to %s", b.eval(scrolled))
+	}
 }

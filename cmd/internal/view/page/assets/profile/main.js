@@ -33,9 +33,6 @@ function showControls(view) {
   $("matched").textContent = has("search") && has("metric") ? matchSummary(has("zoom") && zoomedBox()) : "";
 }
 
-// scrolledTo has how far each state was scrolled when it was left.
-const scrolledTo = new Map();
-
 // render shows the state. What shows the same thing as before, or is returned to, is scrolled to where it was.
 function render(before) {
   const view = views.find((v) => v.name === state.get("view")) ?? views[0];
@@ -44,7 +41,7 @@ function render(before) {
   const stays = same("view", "metric", "inverted", "search") && (!view.ofFunction || same("func", "line"));
   if (before) scrolledTo.set(String(before), scroller().scrollTop);
   const returnsTo = scrolledTo.get(String(state));
-  const tops = [stays && same("zoom") ? scroller().scrollTop : returnsTo ?? (stays ? scroller().scrollTop : 0), same("func") ? $("panel").scrollTop : 0];
+  const tops = [returnsTo ?? (stays ? scroller().scrollTop : 0), same("func") ? $("panel").scrollTop : 0];
   hideTip();
   keepingFocus(() => {
     showControls(view);
@@ -80,6 +77,7 @@ filled($("search"), { input: search, blur: () => history.replaceState(null, "") 
 filled($("skip"), { click: () => ($("panel").querySelector("a") ?? $("panel")).focus() });
 filled($("panes"), { click: followRow });
 addEventListener("click", onSecondClick, { capture: true });
+addEventListener("click", (event) => forgetScroll(event.target.closest("a")?.getAttribute("href")));
 addEventListener("keydown", onKey);
 addEventListener("hashchange", follow);
 addEventListener("resize", () => render(state));

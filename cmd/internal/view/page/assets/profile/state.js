@@ -13,10 +13,16 @@ function urlWith(changes) {
   return "#" + next;
 }
 
+// scrolledTo has how far each state was scrolled when it was left. Only Back and Forward
+// return there: a state that is asked for anew starts at its top.
+const scrolledTo = new Map();
+const forgetScroll = (url) => scrolledTo.delete(url?.slice(1));
+
 // go changes the state. Back passes over a change that replaces the last.
 function go(changes, { replace = false } = {}) {
   const url = urlWith(changes);
   if (url === "#" + state) return;
+  forgetScroll(url);
   history[replace ? "replaceState" : "pushState"](null, "", url);
   follow();
 }
