@@ -227,7 +227,9 @@ func TestDifferentialFlameGraph(t *testing.T) {
 	if got := colour(b); got < 50 {
 		t.Errorf("what grew has %d more red than blue", got)
 	}
-	b.screenshot("differential")
+	b.wantSoundLayout("differential-1280-light")
+	b.look(800, "dark")
+	b.wantSoundLayout("differential-800-dark")
 	b.show("view=functions&metric=wall&search=" + name)
 	b.table("functions")[0].want(t, row{"wall before": duration(before), "wall after": duration(after), "wall change": "+" + change})
 	b.click("#compare", "")

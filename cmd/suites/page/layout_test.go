@@ -16,11 +16,11 @@ const faults = `{
 	const found = [], name = (e) => e.tagName + "#" + e.id + " " + e.textContent.slice(0, 30);
 	const page = document.documentElement;
 	if (page.scrollWidth > innerWidth || page.scrollHeight > innerHeight) found.push("the window scrolls");
-	for (const pane of all("#header, #view, #panel")) {
+	for (const pane of all("#top, #view, #panel")) {
 		if (pane.scrollWidth > pane.clientWidth) found.push("#" + pane.id + " scrolls sideways");
 	}
 	if (all("#view")[0].clientHeight < innerHeight / 3) found.push("the view has no room");
-	for (const e of all("#tabs a, #controls :is(input, select, #reset)").filter((e) => e.checkVisibility())) {
+	for (const e of all("#tabs a, #live :is(input, button), #controls :is(input, select, #reset)").filter((e) => e.checkVisibility())) {
 		const r = e.getBoundingClientRect();
 		if (document.elementFromPoint(r.x + r.width / 2, r.y + r.height / 2) !== e) found.push(name(e) + " cannot be clicked");
 	}
@@ -44,6 +44,14 @@ const faults = `{
 	return found.slice(0, 5);
 }`
 
+func (b *tab) wantSoundLayout(picture string) {
+	b.t.Helper()
+	if found := evaluate[[]string](b, faults); len(found) > 0 {
+		b.t.Errorf("%s: %s", picture, strings.Join(found, "; "))
+	}
+	b.screenshot(picture)
+}
+
 // The width does not change the colours, nor the scheme the layout. With $LATECC_SCREENSHOTS it saves all four pairs.
 func TestEveryViewWideAndNarrowLightAndDark(t *testing.T) {
 	b := open(t, exported(t, orders(t, "lock")))
@@ -58,11 +66,7 @@ func TestEveryViewWideAndNarrowLightAndDark(t *testing.T) {
 		b.look(look.width, look.scheme)
 		for name, state := range everyView {
 			b.show(state)
-			picture := fmt.Sprint(name, "-", look.width, "-", look.scheme)
-			if found := evaluate[[]string](b, faults); len(found) > 0 {
-				t.Errorf("%s: %s", picture, strings.Join(found, "; "))
-			}
-			b.screenshot(picture)
+			b.wantSoundLayout(fmt.Sprint(name, "-", look.width, "-", look.scheme))
 		}
 	}
 }

@@ -26,7 +26,8 @@ func TestAWindowFromALiveProcess(t *testing.T) {
 	}
 	wantOnly("main.handle").want(t, row{"calls": "25"})
 	wantText(t, b.text("#live"), "whole run so far")
-	b.screenshot("live")
+	b.look(800, "dark")
+	b.wantSoundLayout("live")
 	loading := func(action chromedp.Action[chromedp.Void]) {
 		t.Helper()
 		_, err := chromedp.RunResponse(b.ctx, action)

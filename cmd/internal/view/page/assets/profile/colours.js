@@ -16,8 +16,8 @@ const isFolded = (frame) => frame.name === "[folded]";
 
 // changeColour is red for growth and blue for shrinking, the deeper the larger the change is in proportion.
 function changeColour(before, after) {
-  const change = (after - before) / Math.max(before, after);
-  return `color-mix(in oklab, ${tone(change > 0 ? 4 : 214, 95, -5)} ${Math.round(100 * Math.abs(change) ** 0.7)}%, ${colours.plain})`;
+  const change = (after - before) / Math.max(before, after), hue = change > 0 ? 4 : 214;
+  return `color-mix(in oklab, light-dark(hsl(${hue} 95% 72%), hsl(${hue} 80% 37%)) ${Math.round(100 * Math.sqrt(Math.abs(change)))}%, ${colours.plain})`;
 }
 
 function boxColour(box) {

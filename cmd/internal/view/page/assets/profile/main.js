@@ -62,8 +62,8 @@ function search() {
 }
 
 showHeader();
+if (data.base) $("header").querySelector("h1").after(element("p", {}, `Compared with ${data.base.title}`));
 filled($("header"), {}, [
-  data.base && note(`Compared with ${data.base.title}`),
   leftOut.length > 0 && note("To keep this page small, what is too small to see is folded or left out. ",
     element("button", { type: "button", class: "link", click: () => go({ view: "run" }) }, "See what")),
 ]);
