@@ -45,4 +45,4 @@ page-screenshots:
 page-picture: build
 	LATECC_OUT=bin/picture.out latecc run -n=1 cmd/gofmt -- -l $(go_source)/net/http $(go_source)/go/types
 	latecc export -format=html -o - bin/picture.out | sed "s|$(go_source)/||g" >bin/picture.html
-	LATECC_PAGE=$(CURDIR)/bin/picture.html LATECC_PAGE_STATE='func=go/parser.ParseFile' LATECC_SCREENSHOTS=$(CURDIR)/docs go test -count=1 -run TestLargePage ./cmd/suites/page
+	LATECC_PAGE=$(CURDIR)/bin/picture.html LATECC_PAGE_STATE='func=main.processFile' LATECC_SCREENSHOTS=$(CURDIR)/docs go test -count=1 -run TestLargePage ./cmd/suites/page
