@@ -20,6 +20,7 @@ var reportCommand = cli.Command{
 		"latecc report -top -cum -nodecount=10 -hide=^runtime", "latecc report -peek='main\\.parse'",
 	},
 	Choices: map[string][]string{"sort": filter.SortKeys()},
+	Instead: insteadOfPprof(),
 	Setup: func(flags *flag.FlagSet) cli.Action {
 		var from source
 		var view view

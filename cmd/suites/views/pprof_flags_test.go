@@ -121,6 +121,8 @@ func TestPprofFlagsKeepWhatIsStillTrue(t *testing.T) {
 	refused(t, 1, "did you mean main.leaf?", "report", "-peek=laef", rec)
 	refused(t, 1, "every frame is hidden", "report", "-hide=.", rec)
 	refused(t, 1, "only counted", "report", "-lines", recorded(t, "count"))
+	refused(t, 2, "-http; latecc serve shows a page", "report", "-http=:0", rec)
+	refused(t, 2, "-alloc_space; use -alloc", "report", "-alloc_space", rec)
 	refused(t, 2, "different orders", "report", "-cum", "-sort=calls", rec)
 	refused(t, 2, "-lines does not work with -list", "report", "-lines", "-list=leaf", rec)
 }

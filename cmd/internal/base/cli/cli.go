@@ -29,6 +29,8 @@ type Command struct {
 	Examples []string
 	// Choices are the values that a shell completes, by flag, and under "" for arguments.
 	Choices map[string][]string
+	// Instead says what to do in place of each flag that people bring from another tool.
+	Instead map[string]string
 	// Separator, if set, ends the flags as "--" does.
 	Separator string
 	// Setup declares the flags, and returns what runs once they are parsed. A
@@ -115,7 +117,7 @@ func (c *Command) run(ctx context.Context, args []string, call *Call) error {
 			c.printHelp(call.Stdout, call.program, flags)
 			return nil
 		} else if err != nil {
-			return UsageError(err.Error() + suggestFlag(flags, err))
+			return UsageError(err.Error() + c.suggestFlag(flags, err))
 		}
 		if flags.NArg() == 0 {
 			return action(ctx, call)
@@ -128,10 +130,13 @@ func (c *Command) endOfFlags(args []string) int {
 	return slices.IndexFunc(args, func(arg string) bool { return arg == "--" || arg != "" && arg == c.Separator })
 }
 
-func suggestFlag(flags *flag.FlagSet, err error) string {
+func (c *Command) suggestFlag(flags *flag.FlagSet, err error) string {
 	unknown, ok := strings.CutPrefix(err.Error(), "flag provided but not defined: ")
 	if !ok {
 		return ""
+	}
+	if instead, known := c.Instead[unknown]; known {
+		return "; " + instead
 	}
 	var names []string
 	flags.VisitAll(func(f *flag.Flag) { names = append(names, "-"+f.Name) })
