@@ -76,6 +76,8 @@ func TestSummaryOfACommand(t *testing.T) {
 	_, findings := record("tail")
 	wantText(t, findings["Tail"], "main.(*store).fetch has a p99 of ", "Slowest calls of main.(*store).fetch")
 	wantText(t, findings["Wait"], "main.(*store).fetch waited ", " in a sleep\n", "In all: sleep ")
+	_, findings = record("pipe")
+	wantText(t, findings["Wait"], "main.main waited ", "s in io.ReadAll\n", "In all: select ")
 	_, findings = record("garbage")
 	wantText(t, findings["GC"], "% of the CPU, for ~", " main.litter\n")
 

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"io"
 	"os"
 	"slices"
 	"time"
@@ -49,6 +50,10 @@ func main() {
 		for s := new(store); s.turn < 200; {
 			s.fetch()
 		}
+	case "pipe":
+		r, w := io.Pipe()
+		time.AfterFunc(200*time.Millisecond, func() { w.Close() })
+		io.ReadAll(r)
 	case "garbage":
 		litter()
 	case "library":

@@ -27,6 +27,8 @@ type delaySite struct {
 	kind     delayKind
 	wait     layout.Wait
 	function *profile.Function
+	// library, if not nil, is the callee that waited. Its waits are one site, but for those for locks.
+	library *profile.Function
 }
 
 type sortedWaits struct {
@@ -73,7 +75,7 @@ func sortWaits(p *profile.Profile) sortedWaits {
 		if time := max(e.Wall-e.CPU, 0); kind == noDelay {
 			idle[id] += time
 		} else if frame.own != nil && p.WaitsHaveStacks {
-			w.delays[delaySite{kind, e.Wait, frame.own}] += time
+			w.delays[siteOf(kind, e.Wait, frame)] += time
 		}
 	}
 	for id, s := range slices.Backward(p.Stacks) {
@@ -82,6 +84,17 @@ func sortWaits(p *profile.Profile) sortedWaits {
 		}
 	}
 	return w
+}
+
+// siteOf names the library call that waited, since "in a select" tells the user of an HTTP client nothing.
+func siteOf(kind delayKind, wait layout.Wait, frame ownFrame) delaySite {
+	site := delaySite{kind: kind, wait: wait, function: frame.own}
+	if frame.callee != nil && !frame.callee.CarriesOutWaits() {
+		if site.library = frame.callee; wait != layout.WaitLock {
+			site.wait = layout.WaitOther
+		}
+	}
+	return site
 }
 
 var waitPhrases = [layout.WaitKinds]string{
@@ -105,8 +118,12 @@ func (w sortedWaits) largest(p *profile.Profile) *Finding {
 	if site.function == nil {
 		return nil
 	}
+	where := waitPhrases[site.wait]
+	if site.library != nil {
+		where += " in " + shortName(site.library)
+	}
 	return &Finding{
-		"Wait:", fmt.Sprintf("%s waited %s%s", shortName(site.function), display.Duration(most), waitPhrases[site.wait]),
+		"Wait:", fmt.Sprintf("%s waited %s%s", shortName(site.function), display.Duration(most), where),
 		[]string{"-waits", "-focus=" + patternForFlag(site.function)},
 	}
 }
