@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,6 +44,14 @@ func TestEveryViewFitsTheScreen(t *testing.T) {
 				t.Errorf("%s writes %q", view, line)
 			}
 		}
+	}
+}
+
+func TestAnEmptyColumnGivesWayFirst(t *testing.T) {
+	cmd := exec.Command(testbed.Latecc, "report", "-filter=main.mix", recorded(t, "full"))
+	cmd.Env = append(os.Environ(), "COLUMNS=64")
+	if text := testbed.Succeed(t, cmd).Stdout; !regexp.MustCompile(`self% +± +total +total% +function\n`).MatchString(text) {
+		t.Errorf("an inlined function has no latency, and the table is:\n%s", text)
 	}
 }
 

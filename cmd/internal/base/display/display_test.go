@@ -24,6 +24,14 @@ func TestNumbers(t *testing.T) {
 	}
 }
 
+func TestTextWrapsClearOfItsLabel(t *testing.T) {
+	var out strings.Builder
+	(&Screen{out: &out, Width: 24}).Labelled(Plain, "why  ", "it waited for a lock for long")
+	if want := "why  it waited for a\n     lock for long\n"; out.String() != want {
+		t.Errorf("got %q, want %q", &out, want)
+	}
+}
+
 func TestAnyTextFitsAndCannotSteerTheTerminal(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pieces := []string{"name", " ", "é", "\x1b[31m", "\n", "\xff", "example.org/long/path."}
@@ -37,6 +45,7 @@ func TestAnyTextFitsAndCannotSteerTheTerminal(t *testing.T) {
 		var out strings.Builder
 		s := &Screen{out: &out, Width: 24 + random.IntN(100)}
 		s.Line(Bold, text())
+		s.Labelled(Plain, text(), text())
 		s.Table([]Column{{Title: "calls"}, {Title: "extra", Optional: 1}, {Title: "name", Text: true}}, []Row{{Cells: []string{"1,234,567", "12.5%", text()}}})
 		for line := range strings.SplitSeq(out.String(), "\n") {
 			if utf8.RuneCountInString(line) > s.Width || strings.ContainsFunc(line, unicode.IsControl) || !utf8.ValidString(line) {

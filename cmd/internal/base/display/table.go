@@ -60,8 +60,16 @@ func (s *Screen) write(style Style, line string) {
 }
 
 // Line writes text, cleaned, and wrapped at spaces to fit.
-func (s *Screen) Line(style Style, text string) {
+func (s *Screen) Line(style Style, text string) { s.wrap(style, text, 2) }
+
+// Labelled is Line for a short label and its text, which wraps clear of the label.
+func (s *Screen) Labelled(style Style, label, text string) {
+	s.wrap(style, label+text, utf8.RuneCountInString(label))
+}
+
+func (s *Screen) wrap(style Style, text string, indent int) {
 	line := []rune(Clean(text))
+	indent = min(indent, s.Width/4) // so that each line takes some of the text
 	for s.Width > 20 && len(line) > s.Width {
 		end := s.Width
 		for end > s.Width/2 && line[end] != ' ' {
@@ -71,7 +79,7 @@ func (s *Screen) Line(style Style, text string) {
 			end = s.Width
 		}
 		s.write(style, string(line[:end]))
-		line = []rune("  " + strings.TrimLeft(string(line[end:]), " "))
+		line = []rune(strings.Repeat(" ", indent) + strings.TrimLeft(string(line[end:]), " "))
 	}
 	s.write(style, string(line))
 }

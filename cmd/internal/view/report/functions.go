@@ -1,6 +1,7 @@
 package report
 
 import (
+	"math"
 	"slices"
 
 	"latecc/cmd/internal/base/display"
@@ -173,6 +174,10 @@ func functionTable(s *display.Screen, p *profile.Profile, sel filter.Selection, 
 		layouts[i] = c.Column
 		for j := range summaries {
 			rows[j].Cells = append(rows[j].Cells, c.cell(p, &summaries[j]))
+		}
+		// On a narrow screen, a column that says nothing must not crowd out one that does.
+		if !c.Text && !slices.ContainsFunc(rows, func(row display.Row) bool { return row.Cells[i] != display.Unknown }) {
+			layouts[i].Optional = math.MaxInt
 		}
 	}
 	s.Table(layouts, rows)

@@ -20,7 +20,7 @@ func Slowest(s *display.Screen, p *profile.Profile, f *profile.Function, calls [
 		s.Line(display.Plain, "")
 		s.Line(display.Bold, fmt.Sprintf("%d. %s", i+1, calls[i].Heading()))
 		for _, fact := range calls[i].Explain() {
-			s.Line(display.Plain, fmt.Sprintf("  %-9s%s", fact.Name, fact.Text))
+			s.Labelled(display.Plain, fmt.Sprintf("  %-9s", fact.Name), fact.Text)
 		}
 	}
 	s.Line(display.Plain, "")
