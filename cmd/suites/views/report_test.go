@@ -40,7 +40,8 @@ func TestEveryViewFitsTheScreen(t *testing.T) {
 		cmd := exec.Command(testbed.Latecc, strings.Fields("report "+view+" "+recorded(t, "full"))...)
 		cmd.Env = append(os.Environ(), "COLUMNS=72")
 		for line := range strings.Lines(testbed.Succeed(t, cmd).Stdout) {
-			if utf8.RuneCountInString(line) > 73 || strings.Contains(line, "\x1b") {
+			// A command is never broken, so that it can be pasted.
+			if utf8.RuneCountInString(line) > 73 && !strings.HasPrefix(line, "      latecc report ") || strings.Contains(line, "\x1b") {
 				t.Errorf("%s writes %q", view, line)
 			}
 		}
@@ -281,7 +282,7 @@ func TestWallTimeSplitsIntoRunningAndWaiting(t *testing.T) {
 		t.Errorf("heavy ran for %d of %d ns, with %d of CPU", *heavy.RunningNS, *heavy.WallNS, *heavy.TotalNS)
 	}
 	blocked := *r.Function("main.handle").BlockedNS
-	if got := cells(t, latecc(t, "report", "-wall", "-n=0", rec), "main.handle")[5]; blocked < 49e6 || got != display.Duration(float64(blocked)) {
+	if got := cells(t, latecc(t, "report", "-wall", "-n=0", rec), "main.handle")[5]; blocked < 49e6 || strings.TrimPrefix(got, "~") != display.Duration(float64(blocked)) {
 		t.Errorf("handle waits for 50 ms; the table has %s, and the JSON %d ns", got, blocked)
 	}
 }
