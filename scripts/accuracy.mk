@@ -27,3 +27,10 @@ intervals:
 
 perf-shares:
 	$(call walltime,TestSharesAgainstPerf)
+
+# Runs the programs whose callers, lines or names are hard to get right, ten times each.
+.PHONY: cases
+cases:
+	go test -count=1 -timeout 30m -v -run TestShares ./cmd/suites/naming -shares
+	go test -count=10 -p 1 -timeout 30m ./cmd/suites/naming ./cmd/suites/stacks
+	go test -count=10 -run TestScripts/source ./cmd/suites/scripts

@@ -17,6 +17,6 @@ func spin(steps int) {
 func main() {
 	map[string]func(){
 		"closures": closures, "directives": directives, "instances": instances, "labels": labels,
-		"tiny": tinyObjects, "threads": shortThreads,
+		"tiny": tinyObjects, "threads": shortThreads, "actions": actions, "halves": halves,
 	}[os.Args[1]]()
 }

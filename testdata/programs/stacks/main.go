@@ -58,6 +58,7 @@ func main() {
 	size, _ := strconv.Atoi(os.Args[2])
 	work := map[string]func(){
 		"deep":    func() { expression(size, func() { spin(1_000_000) }) },
+		"brief":   func() { expression(size, func() { spin(500) }) },
 		"sleeps":  func() { expression(size, func() { time.Sleep(2 * time.Millisecond) }) },
 		"pushes":  func() { leaveStaleFrames(); pushes(size) },
 		"aligns":  func() { leaveStaleFrames(); aligns(size) },
