@@ -61,7 +61,10 @@ func lateccEntered(gp *g, cellOffset, pc, sp, returnPC, callerFP uintptr, now ui
 	}
 
 	f := (*lateccFunction)(lateccAt(pace.function))
-	c := lateccEntry{gp: gp, function: pace.function, sp: sp, returnPC: returnPC, callerFP: callerFP, pc: pc, frame: frame, weight: cell.calls() - pace.calls}
+	// A literal would be built aside and copied, and its wide loads would wait for the stores.
+	var c lateccEntry
+	c.gp, c.sp, c.returnPC, c.callerFP, c.pc, c.frame = gp, sp, returnPC, callerFP, pc, frame
+	c.function, c.weight = pace.function, cell.calls()-pace.calls
 	pace.calls = cell.calls()
 	switch {
 	// A call on a system stack has no goroutine to be timed in.
