@@ -129,7 +129,12 @@ func (c coverages) addRun(t *testing.T, r *testbed.Report, truths map[string]lap
 			edges += truth.Calls * syscallHooks
 		}
 		low := truth.CPU*(1-signalShare) - truth.Laps*empty.CPU/empty.Laps - truth.Calls*counting - edges
-		c.of("CPU", name).add(*f.TotalNS, *f.TotalErrorNS, bounds{low, truth.CPU})
+		// A lap holds all of a timed call's probes, and no function runs for longer than its body lasts.
+		high := truth.CPU
+		if truth.Inside > 0 {
+			low, high = min(low, truth.Inside*(1-signalShare)), min(high, truth.Wall)
+		}
+		c.of("CPU", name).add(*f.TotalNS, *f.TotalErrorNS, bounds{low, high})
 	}
 }
 

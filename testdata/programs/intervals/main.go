@@ -16,6 +16,7 @@ type truth struct {
 	Calls, Laps        int
 	Wall, CPU, Blocked time.Duration
 	// Inside is the wall time between clock reads in the function's own body, if it has any.
+	// A helper that read the clock would be timed, and put its probes in there.
 	Inside time.Duration
 }
 
@@ -66,8 +67,6 @@ func (t *truth) end(l lap, calls int) {
 	t.Calls, t.Laps, t.Wall, t.CPU = t.Calls+calls, t.Laps+1, t.Wall+wall-l.wall, t.CPU+cpu-l.cpu
 }
 
-func (t *truth) leave(entered time.Duration) { t.Inside += now() - entered }
-
 // nothing is what the clocks show for an empty lap.
 var nothing = truthOf("nothing")
 
@@ -90,14 +89,16 @@ const shortSteps = 300
 
 //go:noinline
 func timedLong(t *truth, steps int) {
-	defer t.leave(now())
+	entered := now()
 	spin(steps)
+	t.Inside += now() - entered
 }
 
 //go:noinline
 func timedShort(t *truth, steps int) {
-	defer t.leave(now())
+	entered := now()
 	spin(steps)
+	t.Inside += now() - entered
 }
 
 //go:noinline

@@ -18,22 +18,25 @@ func shortSystemCall(fd int) { read(fd, 128<<10) }
 
 //go:noinline
 func longSystemCall(t *truth, fd int) {
-	defer t.leave(now())
+	entered := now()
 	read(fd, len(buffer))
+	t.Inside += now() - entered
 }
 
 // An interrupted sleep is as good as a whole one.
 //
 //go:noinline
 func sleepingSystemCall(t *truth) {
-	defer t.leave(now())
+	entered := now()
 	_ = syscall.Nanosleep(&syscall.Timespec{Nsec: 300_000}, nil)
+	t.Inside += now() - entered
 }
 
 //go:noinline
 func timedAmongCalls(t *truth, steps int) {
-	defer t.leave(now())
+	entered := now()
 	spin(steps)
+	t.Inside += now() - entered
 }
 
 //go:noinline

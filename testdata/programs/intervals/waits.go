@@ -35,8 +35,9 @@ func mediumWait(t *truth) { t.ask(100 * time.Microsecond) }
 
 //go:noinline
 func longWait(t *truth) {
-	defer t.leave(now())
+	entered := now()
 	t.ask(2 * time.Millisecond)
+	t.Inside += now() - entered
 }
 
 func inlinedWait(t *truth) { t.ask(20 * time.Microsecond) }
