@@ -59,7 +59,7 @@ func amongSystemCalls() {
 		short.end(l, 1)
 
 		l = begin()
-		timedAmongCalls(timed, steps)
+		timedAmongCalls(timed, 3*steps) // long enough for the budget to pay for it
 		timed.end(l, 1)
 
 		l = begin()
