@@ -11,23 +11,13 @@ import (
 	"latecc/cmd/suites/testbed"
 )
 
-// shared outlives single tests, so that the program is built once.
-var shared string
-
-func TestMain(m *testing.M) {
-	var err error
-	if shared, err = os.MkdirTemp("", "latecc-naming"); err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(shared)
-	testbed.Main(m)
-}
+func TestMain(m *testing.M) { testbed.Main(m) }
 
 const program = "./testdata/programs/naming"
 
 func built(t *testing.T) string {
 	t.Helper()
-	binary := filepath.Join(shared, "naming")
+	binary := filepath.Join(testbed.Shared, "naming")
 	if _, err := os.Stat(binary); err != nil {
 		if err := os.Rename(testbed.Build(t, program, testbed.Instrumented), binary); err != nil {
 			t.Fatal(err)

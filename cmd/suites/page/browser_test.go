@@ -14,6 +14,8 @@ import (
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
+
+	"latecc/cmd/suites/testbed"
 )
 
 // One headless Chromium serves all tests.
@@ -27,7 +29,7 @@ func startBrowser(t *testing.T) {
 	if err != nil {
 		t.Skip("no chromium on PATH")
 	}
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.UserDataDir(filepath.Join(shared, "chromium")),
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.UserDataDir(filepath.Join(testbed.Shared, "chromium")),
 		chromedp.StartTimeout(2*time.Minute),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0)) // it does not start as root otherwise
 	for _, flag := range []string{"gpu", "quic", "background-networking", "component-update", "sync", "lcd-text"} {

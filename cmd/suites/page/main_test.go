@@ -18,18 +18,7 @@ import (
 	"latecc/cmd/suites/testbed"
 )
 
-// shared outlives single tests, so that a program is built and recorded once.
-var shared string
-
-func TestMain(m *testing.M) {
-	var err error
-	if shared, err = os.MkdirTemp("", "latecc-page"); err != nil {
-		panic(err)
-	}
-	defer func() { _ = os.RemoveAll(shared) }()
-	defer func() { stopBrowser() }()
-	testbed.Main(m)
-}
+func TestMain(m *testing.M) { testbed.Main(m, func() { stopBrowser() }) }
 
 func check(t *testing.T, err error) {
 	t.Helper()
@@ -41,7 +30,7 @@ func check(t *testing.T, err error) {
 // recorded returns the folder of a run.
 func recorded(t *testing.T, pkg, toolexec, mode string, args ...string) string {
 	t.Helper()
-	binary := filepath.Join(shared, toolexec, filepath.Base(pkg))
+	binary := filepath.Join(testbed.Shared, toolexec, filepath.Base(pkg))
 	folder := binary + "-" + mode + strings.Join(args, "")
 	if _, err := os.Stat(binary); err != nil {
 		build := exec.Command("go", "build", toolexec, "-ldflags=-w", "-o", binary, pkg)
@@ -76,7 +65,7 @@ func latecc(t *testing.T, args ...string) string {
 // exported returns the URL of a page, which is written once for the same arguments.
 func exported(t *testing.T, args ...string) string {
 	t.Helper()
-	file := filepath.Join(shared, fmt.Sprintf("%x.html", sha256.Sum256(fmt.Appendf(nil, "%q", args))))
+	file := filepath.Join(testbed.Shared, fmt.Sprintf("%x.html", sha256.Sum256(fmt.Appendf(nil, "%q", args))))
 	if _, err := os.Stat(file); err != nil {
 		latecc(t, append([]string{"export", "-o", file}, args...)...)
 	}

@@ -21,23 +21,13 @@ import (
 	"latecc/cmd/suites/testbed"
 )
 
-// binaries is the folder of the builds, which all tests share.
-var binaries string
-
-func TestMain(m *testing.M) {
-	var err error
-	if binaries, err = os.MkdirTemp("", "latecc-stress"); err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(binaries)
-	testbed.Main(m)
-}
+func TestMain(m *testing.M) { testbed.Main(m) }
 
 var modes = []string{"auto", "full", "count"}
 
 func build(t *testing.T, program string, flags ...string) string {
 	t.Helper()
-	binary := filepath.Join(binaries, program+strings.Join(flags, ""))
+	binary := filepath.Join(testbed.Shared, program+strings.Join(flags, ""))
 	if _, err := os.Stat(binary); err != nil {
 		check(t, os.Rename(testbed.Build(t, "./testdata/programs/"+program, flags...), binary))
 	}

@@ -25,10 +25,12 @@ var (
 	Root string
 	// Latecc is the command under test.
 	Latecc string
+	// Shared is a folder that outlives single tests, so that a program is built or recorded once.
+	Shared string
 )
 
-// Main builds latecc, puts it on PATH and runs the tests. Call it from TestMain.
-func Main(m *testing.M) {
+// Main builds latecc, puts it on PATH and runs the tests, and then the clean-ups. Call it from TestMain.
+func Main(m *testing.M, cleanUps ...func()) {
 	dir, err := os.MkdirTemp("", "latecc-test")
 	if err == nil {
 		defer os.RemoveAll(dir)
@@ -38,6 +40,9 @@ func Main(m *testing.M) {
 		panic(err)
 	}
 	m.Run()
+	for _, cleanUp := range cleanUps {
+		cleanUp()
+	}
 }
 
 func setUp(dir string) error {
@@ -45,7 +50,10 @@ func setUp(dir string) error {
 	if err != nil {
 		return err
 	}
-	Root, Latecc = filepath.Dir(string(goMod)), filepath.Join(dir, "latecc")
+	Root, Latecc, Shared = filepath.Dir(string(goMod)), filepath.Join(dir, "latecc"), filepath.Join(dir, "shared")
+	if err := os.Mkdir(Shared, 0o700); err != nil {
+		return err
+	}
 	if output, err := exec.Command("go", "build", "-ldflags=-w", "-o", Latecc, "latecc/cmd/latecc").CombinedOutput(); err != nil {
 		return fmt.Errorf("building latecc: %w\n%s", err, output)
 	}

@@ -14,24 +14,14 @@ import (
 	"latecc/cmd/suites/testbed"
 )
 
-// shared outlives single tests, so that a program is recorded once.
-var shared string
-
-func TestMain(m *testing.M) {
-	var err error
-	if shared, err = os.MkdirTemp("", "latecc-views"); err != nil {
-		panic(err)
-	}
-	defer func() { _ = os.RemoveAll(shared) }()
-	testbed.Main(m)
-}
+func TestMain(m *testing.M) { testbed.Main(m) }
 
 const viewsProgram = "./testdata/programs/views"
 
 // recorded returns the folder of a run of the views program.
 func recorded(t *testing.T, mode string) string {
 	t.Helper()
-	binary, folder := filepath.Join(shared, "views"), filepath.Join(shared, mode)
+	binary, folder := filepath.Join(testbed.Shared, "views"), filepath.Join(testbed.Shared, mode)
 	if _, err := os.Stat(binary); err != nil {
 		build := exec.Command("go", "build", testbed.Instrumented, "-o", binary, viewsProgram)
 		build.Dir = testbed.Root

@@ -337,7 +337,7 @@ func TestWrongCallsSayWhy(t *testing.T) {
 func TestReportShowsTheMeasuredOverhead(t *testing.T) {
 	rec := t.TempDir()
 	recorded(t, "full") // for the binary
-	recordTo(t, rec, filepath.Join(shared, "views"), "auto")
+	recordTo(t, rec, filepath.Join(testbed.Shared, "views"), "auto")
 	if testbed.ReportOf(t, rec).Overhead.Measured != nil {
 		t.Fatal("an overhead that nobody measured is not null")
 	}
