@@ -11,11 +11,15 @@ import (
 )
 
 // cause says in one sentence where the largest part of a slow call went, or nothing if that is not known.
-func cause(samples *timeline.SampleIndex, call *profile.SlowCall, c *SlowCall) string {
+func cause(others othersPart, samples *timeline.SampleIndex, call *profile.SlowCall, c *SlowCall) string {
 	busiest := func(wait layout.Wait) (*profile.Stack, float64) {
 		return samples.Busiest(call, func(goroutine uint64, w layout.Wait) bool { return goroutine == call.Goroutine && w == wait })
 	}
 	waited := c.BlockedNS + c.SyscallNS
+	// With too few Ps, much of what looks like waiting for others is their wait for a P.
+	if theirs := Round(others.times[layout.WaitRunnable]); theirs > 0 && c.RunnableNS+theirs > max(waited-theirs, c.GCNS, c.RunningNS) {
+		return "it and those that it waited on spent " + duration(c.RunnableNS+theirs) + " waiting " + forP(samples, call)
+	}
 	switch max(waited, c.RunnableNS, c.GCNS, c.RunningNS) {
 	case waited:
 		if call.WaitedAt == nil || call.WaitedFor == layout.NoWait || call.WaitedFor == layout.WaitRunnable || call.WaitedFor == layout.WaitGC {

@@ -143,7 +143,8 @@ func SlowCalls(p *profile.Profile) func(*profile.Function) []SlowCall {
 			if !p.Filtered || slices.ContainsFunc(kept[contextOf(at)], func(e *profile.Entry) bool { return slices.Equal(e.Labels.List(), call.Labels) }) {
 				c := newSlowCall(&p.Processes[call.Process], &call)
 				if c.HasTimeline = timeline.Covers(p, &call); p.WaitsHaveStacks {
-					c.Cause, c.Behind = nullIfEmpty(cause(samples, &call, &c)), nullIfEmpty(behind(p, samples, &call))
+					others := othersOnPath(p, &call)
+					c.Cause, c.Behind = nullIfEmpty(cause(others, samples, &call, &c)), nullIfEmpty(behind(others, samples, &call))
 				}
 				calls = append(calls, c)
 			}

@@ -36,7 +36,9 @@ func Waits(s *display.Screen, waits *model.Waits, limit int) {
 		s.Line(display.Plain, "")
 		s.Line(display.Plain, "In all: "+byKind(waits.Sites)+".")
 	}
-	s.Line(display.Plain, fmt.Sprintf("In no row: %s in which the kernel kept running goroutines off the CPU; -wall counts it as runnable.", duration(waits.OffCPUNS)))
+	if waits.OffCPUNS > 0 {
+		s.Line(display.Plain, fmt.Sprintf("In no row: %s in which the kernel kept running goroutines off the CPU; -wall counts it as runnable.", duration(waits.OffCPUNS)))
+	}
 	s.Line(display.Faint, "wall: summed over goroutines, open waits included; ±: its 95% error. ~ marks an estimate: short waits are sampled.")
 }
 
