@@ -1,0 +1,34 @@
+package model
+
+import (
+	"testing"
+	"time"
+
+	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/timeline"
+	"latecc/runtime/layout"
+)
+
+func TestCauseCountsOthersWaitsForAP(t *testing.T) {
+	const ms = int64(time.Millisecond)
+	lock := &profile.Stack{Frame: &profile.Frame{Function: &profile.Function{Name: "main.reserve", Own: true}, File: "app/store.go", Line: 14}}
+	for _, c := range []struct {
+		name                               string
+		blocked, runnable, running, theirs int64
+		want                               string
+	}{
+		{"the holder ran", 50, 1, 1, 2, "waited 50.0ms for the lock at store.go:14"},
+		{"the holder had no P", 50, 1, 1, 40, "it and those that it waited on spent 41.0ms waiting for a P to run on"},
+		{"only both together", 30, 20, 1, 12, "it and those that it waited on spent 32.0ms waiting for a P to run on"},
+		{"it alone had no P", 1, 40, 1, 0, "waited 40.0ms for a P to run on"},
+		{"it ran for longer", 30, 1, 60, 28, "ran for 60.0ms"},
+	} {
+		p := &profile.Profile{Flights: make([]profile.Flight, 1)}
+		call := &profile.SlowCall{LongestWait: float64(c.blocked * ms), WaitedAt: lock, WaitedFor: layout.WaitLock}
+		others := othersPart{times: map[layout.Wait]float64{layout.WaitRunnable: float64(c.theirs * ms)}}
+		parts := &SlowCall{BlockedNS: c.blocked * ms, RunnableNS: c.runnable * ms, RunningNS: c.running * ms}
+		if got := cause(others, timeline.NewSampleIndex(p), call, parts); got != c.want {
+			t.Errorf("%s: %q, want %q", c.name, got, c.want)
+		}
+	}
+}
