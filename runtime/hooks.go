@@ -135,18 +135,21 @@ func _(gp *g) { lateccPause(gp, lateccState(lateccWaitGC)) }
 //latecc:hook coroswitch_m before if exit {
 func _(gp *g, exit bool) {
 	var lateccSwitchedAt uint64
+	lateccWakerID := uint32(gp.goid) // gp is nil further down, if it ends here
 	if lateccFollowing && !exit && !lateccGoroutineOf(gp).pauseTimeless(gp.m.latecc, lateccState(lateccWaitOther), lateccThreadBetween) {
 		lateccSwitchedAt = lateccPause(gp, lateccState(lateccWaitOther))
 	}
-	_ = lateccSwitchedAt
+	_, _ = lateccSwitchedAt, lateccWakerID
 }
 
 //latecc:hook coroswitch_m before gogo(
-func _(gp, gnext *g, mp *m, lateccSwitchedAt uint64) {
+func _(gnext *g, mp *m, lateccSwitchedAt uint64, lateccWakerID uint32) {
 	gnext.lateccTable = mp.g0.lateccTable
 	if lateccFollowing && !lateccGoroutineOf(gnext).resumeTimeless(mp.latecc) {
 		if gr := lateccGoroutineOf(gnext); gr != nil {
-			gr.WakerID = uint32(gp.goid)
+			if gr.WakerID = lateccWakerID; gr.State == lateccStateUntracked {
+				gr.Woken = gr.now() // a new coroutine was never in a queue
+			}
 		}
 		lateccResume(gnext, lateccSwitchedAt)
 	}
