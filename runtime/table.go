@@ -23,9 +23,10 @@ func lateccSampleOf(gr *lateccGoroutine, kind lateccSampleKind, wait lateccWait,
 			s.Caller, s.Function = a.Caller, a.symbol()
 		}
 	}
-	if kind == lateccSampleSlowProbe || kind == lateccSampleHook || kind == lateccSampleSchedulerHook || kind == lateccSampleClockStep {
+	switch kind {
+	case lateccSampleSlowProbe, lateccSampleHook, lateccSampleSchedulerHook, lateccSampleClockStep:
 		s.Caller, s.Labels, stack.depth, stack.cut = 0, 0, 0, false
-	} else if kind == lateccSampleWaker {
+	case lateccSampleWaker:
 		s.Labels = 0
 	}
 
