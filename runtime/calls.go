@@ -110,8 +110,6 @@ func (lp *lateccP) draw(c *lateccEntry, cell *lateccCell, pace *lateccPace, now 
 		return
 	}
 	health := lateccForDraws.health()
-	pace.period = pace.period.next(health)
-	f.refill(cell, pace.period.draw(lp.random.next()))
 	start := now
 	if lp.measuring {
 		start = lateccNow() // naming a function is no budget's choice
@@ -122,7 +120,10 @@ func (lp *lateccP) draw(c *lateccEntry, cell *lateccCell, pace *lateccPace, now 
 			lp.findCall(c, gr)
 		}
 	}
-	lp.pay(lateccForDraws, lateccSlowPathCost(start, lp.stopMeasuring(c.gp, now))+lp.newRecords*lateccNewRecordCost)
+	cost := lateccSlowPathCost(start, lp.stopMeasuring(c.gp, now))
+	lp.pay(lateccForDraws, cost+lp.newRecords*lateccNewRecordCost)
+	pace.period = pace.period.next(lateccHealthAfterDraw(health, cost))
+	f.refill(cell, pace.period.draw(lp.random.next()))
 }
 
 // time opens an Activation for the call. It is nosplit only for speed.

@@ -120,6 +120,17 @@ func (p lateccPeriod) next(health float64) lateccPeriod {
 	return lateccPeriod(min(period+period<<shortfall/16, 16*4096<<shortfall))
 }
 
+// lateccHealthAfterDraw returns the health that paces a function whose draw took so many ns. One
+// that walks a deep stack counts as a low budget at once. Otherwise a recursion would spend
+// the reserve on its first calls, and have too few draws left for the rest.
+func lateccHealthAfterDraw(health float64, cost uint64) float64 {
+	const deep, low = 4000, 0.4
+	if cost >= deep {
+		return min(health, low)
+	}
+	return health
+}
+
 // draw returns the number of calls until the next draw. It is random, since a
 // fixed one could fall in step with a loop.
 func (p lateccPeriod) draw(random uint32) uint32 {
