@@ -97,8 +97,8 @@ func liveGoroutines(t *testing.T, probed, plain, mode string) {
 }
 
 func comeAndGo(t *testing.T, binary, mode, kind string, n int) {
-	// A small heap is at its full size before the first measure.
-	got, folder := strain(t, binary, mode, kind, n, "GOGC=10")
+	// A small heap and small rings are at their full size before the first measure.
+	got, folder := strain(t, binary, mode, kind, n, "GOGC=10", "LATECC_RING=64KiB")
 	t.Logf("%d %s: %v", n, kind, got)
 	// Rare stacks keep turning up. A leak of a word a goroutine, or a page a thread, would be more.
 	if growth := got["end-resident"] - got["start-resident"]; growth > 2<<20 {
