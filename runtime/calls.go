@@ -177,9 +177,13 @@ func lateccMeasuresEachCall() bool { return lateccModeNow() != lateccModeFull }
 //
 //go:nosplit
 func (lp *lateccP) prepare(c *lateccEntry, f *lateccFunction, gr *lateccGoroutine) *lateccActivation {
-	a, ref := gr.spareActivation(), lp.findCall(c, gr)
+	// Without room, each call of a recursion would walk back to the last that had some.
+	a, ref := gr.spareActivation(), lateccRef(0)
+	if a != nil {
+		ref = lp.findCall(c, gr)
+	}
 	switch {
-	case a == nil || ref == 0:
+	case ref == 0:
 		lateccCountLoss(&lateccFile.header.Losses.Calls)
 		return nil
 	case c.frame != 0 && c.sp-c.frame < c.gp.stack.lo+lateccLeafStack && !c.fitsStack():
