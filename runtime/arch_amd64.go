@@ -2,6 +2,8 @@
 
 package runtime
 
+import "internal/abi"
+
 const (
 	lateccSysFstat        = 5
 	lateccSysWritev       = 20
@@ -42,6 +44,12 @@ func lateccWrap()
 func lateccWrapFloat()
 func lateccTimingFrame()
 func lateccTimingFrameFloat()
+
+// lateccReturnsToTimingFrame needs no look-up, as the tracer asks at every frame.
+func lateccReturnsToTimingFrame(pc uintptr) bool {
+	const pastCall = 16
+	return pc-abi.FuncPCABIInternal(lateccTimingFrame) < pastCall || pc-abi.FuncPCABIInternal(lateccTimingFrameFloat) < pastCall
+}
 
 // lateccReturnSlack is taken from a callee's entry SP to make it lower than
 // its caller's SP. Here the return address already does that.

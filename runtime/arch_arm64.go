@@ -37,6 +37,9 @@ type lateccStat struct {
 // lateccProbeInstructions run in a call that is only counted.
 const lateccProbeInstructions = 10
 
+// Every function has exit probes here.
+func lateccReturnsToTimingFrame(uintptr) bool { return false }
+
 // lateccReturnSlack is taken from a callee's entry SP to make it lower than
 // its caller's SP. That gives the caller's frame pointer.
 const lateccReturnSlack = 8

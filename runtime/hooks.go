@@ -224,12 +224,13 @@ func _(sig uint32, info *siginfo, ctxt unsafe.Pointer, gp *g, delayedSignal bool
 	}
 }
 
-// Go's block and mutex profiles keep the wrappers that other stacks leave out.
+// In Go's block and mutex profiles and its trace, timing frames would show, or use up a stack's depth.
 //
-//latecc:hook saveblockevent before saveBlockEventStack(
-func _(mp *m, nstk int) {
-	nstk = lateccWithoutTimingFrames(mp.profStack[:nstk])
-	_ = nstk
+//latecc:hook fpTracebackPartialExpand within pc := *(*uintptr)(
+//latecc:hook fpTracebackPCs within pcBuf[i] =
+func _(fp unsafe.Pointer) {
+	fp = lateccPastTimingFrames(fp)
+	_ = fp
 }
 
 //latecc:hook mallocgcTiny* before if off+

@@ -5,6 +5,7 @@ package runtime
 import (
 	"internal/abi"
 	"internal/goarch"
+	"unsafe"
 )
 
 // Every stack is taken only as far as the goroutine's innermost timed call, whose
@@ -234,18 +235,12 @@ func lateccIsTimingFrame(f funcInfo) bool {
 	return f.funcID == abi.FuncIDWrapper && f.flag&abi.FuncFlagAsm != 0 && lateccIsOwnCode(f)
 }
 
-// lateccWithoutTimingFrames drops them from a stack of return addresses, and returns its new length.
-func lateccWithoutTimingFrames(stack []uintptr) (length int) {
-	if !lateccFollowing {
-		return len(stack)
+// lateccPastTimingFrames steps a walk by frame pointers over those that it would return to.
+func lateccPastTimingFrames(fp unsafe.Pointer) unsafe.Pointer {
+	for lateccReturnsToTimingFrame((*[2]uintptr)(fp)[1]) {
+		fp = *(*unsafe.Pointer)(fp)
 	}
-	for _, pc := range stack {
-		if f := findfunc(pc - 1); !f.valid() || !lateccIsTimingFrame(f) {
-			stack[length] = pc
-			length++
-		}
-	}
-	return length
+	return fp
 }
 
 // lateccKindOfOwnCode tells whether a probe or the runtime called the frame that u is at.

@@ -3,12 +3,19 @@ package main
 import (
 	"fmt"
 	"runtime"
+	"runtime/pprof"
+	"strings"
 	"time"
 )
 
 // contention prints a stack of the block profile, which Go takes by frame pointers.
 func contention() {
 	runtime.SetBlockProfileRate(1)
+	awaitDeep(100) // nearly all that a profile keeps
+	var text strings.Builder
+	pprof.Lookup("block").WriteTo(&text, 1)
+	fmt.Println(strings.Count(text.String(), "main.awaitDeep"), "frames")
+
 	awaitOuter()
 	records := make([]runtime.BlockProfileRecord, 64)
 	n, _ := runtime.BlockProfile(records)
@@ -25,6 +32,15 @@ func contention() {
 		}
 	}
 	panic("the block profile has no wait of awaitInner's")
+}
+
+//go:noinline
+func awaitDeep(depth int) {
+	if depth > 1 {
+		awaitDeep(depth - 1)
+	} else {
+		<-time.After(5 * time.Millisecond)
+	}
 }
 
 //go:noinline
