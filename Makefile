@@ -43,9 +43,14 @@ beside-tests:
 	@MAKEFLAGS= nice -n 19 $(MAKE) --no-print-directory -k $(BESIDE) >bin/beside.log 2>&1; \
 	status=$$?; cat bin/beside.log; exit $$status
 
-linter_version := 2.15.0
+linter_version := 2.12.2
 
+# Compiling it takes minutes, so conda-forge's build comes first.
 .PHONY: install-linter
 install-linter:
-	test "$$(golangci-lint version --short 2>/dev/null)" = $(linter_version) || \
-		GOBIN='$(CURDIR)/bin' go install -ldflags=-w github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(linter_version)
+ifneq ($(shell command -v micromamba),)
+	micromamba create -q -y -p '$(CURDIR)/bin/_linter' -c conda-forge golangci-lint=$(linter_version)
+	ln -sf _linter/bin/golangci-lint bin/
+else
+	GOBIN='$(CURDIR)/bin' go install -ldflags=-w github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(linter_version)
+endif
