@@ -50,13 +50,18 @@ func longTail(p *profile.Profile, idle []float64) (finding *Finding) {
 		// Waiting for the next job makes a tail too, and so does a busy machine.
 		p50, tail := s.Latency.Quantile(0.5), p99*s.Latency.Calls/100
 		if p99 >= max(leastRatio*p50, leastP99) && tail > most && idle[s.ID]+s.Total.OffCPU < tail/2 {
-			most, finding = tail, &Finding{
-				"Tail:", fmt.Sprintf("%s has a p99 of %s, and a p50 of %s", shortName(s.Function), display.Duration(p99), display.Duration(p50)),
-				[]string{"-slowest=" + nameForFlag(p, s.Function)},
-			}
+			most, finding = tail, &Finding{"Tail:", tailOf(s.Function, p99), []string{"-slowest=" + nameForFlag(p, s.Function)}}
 		}
 	}
 	return finding
+}
+
+func tailOf(f *profile.Function, p99 float64) string {
+	median := "under 1µs" // lost in the probes' own error
+	if p50, known := f.Percentile(0.5); known {
+		median = "of " + display.Duration(p50)
+	}
+	return fmt.Sprintf("%s has a p99 of %s, and a p50 %s", shortName(f), display.Duration(p99), median)
 }
 
 func isCollector(f *profile.Function) bool {

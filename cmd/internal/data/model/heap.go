@@ -128,9 +128,13 @@ func NewHeap(c Comparison, sel filter.Selection) (*Heap, error) {
 
 	after := c.After.Heap
 	h := &Heap{InUse: c.inUse(&whole), Collections: after.Collections, Functions: []HeapFunction{}, Lines: []HeapLine{}, Stacks: []HeapStack{}}
+	// Once in twenty times, three intervals' worth of bytes have no sample, and so no variance.
+	unseen := 3 * after.Rate
 	if !after.Uncollected {
 		h.AgeNS, h.MarkedBytes = new(Round(after.Age)), new(Round(after.Marked))
+		unseen = min(unseen, *h.MarkedBytes-h.Bytes)
 	}
+	h.ErrorBytes = max(h.ErrorBytes, unseen)
 	for _, sum := range sortedSums(functions, c, sel.Sort) {
 		h.Functions = append(h.Functions, HeapFunction{Name: sum.stack.Function.Name, InUse: c.inUse(sum), TotalBytes: Round(sum.totalBytes)})
 	}
