@@ -40,6 +40,7 @@ type lateccAllocator struct {
 	// untilSample is the cache's nextSample meanwhile.
 	opening     lateccRef
 	untilSample int64
+	tracked     lateccTracked
 }
 
 // noteSample tells a sample from the first allocation after a change of the rate. The

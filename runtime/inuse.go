@@ -18,6 +18,7 @@ type lateccSpecial struct {
 	_       sys.NotInHeap
 	special special
 	inUse   lateccRef
+	objects int32
 }
 
 var _ [unsafe.Sizeof(specialprofile{}) - unsafe.Sizeof(lateccSpecial{})]byte
@@ -56,22 +57,37 @@ func lateccChangeInUse(ref lateccRef, collection uint32, by int32) {
 	atomic.Xaddint64(&inUse.Objects, int64(by))
 }
 
+// A lateccTracked is a P's latest special. It is not freed while the cycle stays the same.
+type lateccTracked struct {
+	special *lateccSpecial
+	object  uintptr
+	cycle   uint32
+}
+
 // lateccTrack has the sweeper report an object. It runs on the system stack.
 func lateccTrack(object unsafe.Pointer, inUse lateccRef) {
+	// Tiny objects of one block share a special where they can, as a span's list is searched from its start.
+	last := &getMCache(getg().m).latecc.tracked
+	if last.object == uintptr(object) && last.cycle == lateccCycle.Load() && last.special.inUse == inUse {
+		last.special.objects++
+		return
+	}
 	lock(&mheap_.speciallock)
 	s := (*lateccSpecial)(mheap_.specialprofilealloc.alloc())
 	unlock(&mheap_.speciallock)
-	s.special.kind, s.inUse = lateccSpecialKind, inUse
+	s.special.kind, s.inUse, s.objects = lateccSpecialKind, inUse, 1
 	addspecial(object, &s.special, true) // a block of tiny objects can have several
+	*last = lateccTracked{s, uintptr(object), lateccCycle.Load()}
 }
 
 func lateccFreed(s *special) {
-	inUse := (*lateccSpecial)(unsafe.Pointer(s)).inUse
+	freed := (*lateccSpecial)(unsafe.Pointer(s))
+	inUse, objects := freed.inUse, freed.objects
 	lock(&mheap_.speciallock)
 	mheap_.specialprofilealloc.free(unsafe.Pointer(s))
 	unlock(&mheap_.speciallock)
 	if lateccModeNow() != lateccModeOff {
-		lateccChangeInUse(inUse, lateccCycle.Load(), -1)
+		lateccChangeInUse(inUse, lateccCycle.Load(), -objects)
 	}
 }
 

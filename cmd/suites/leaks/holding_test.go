@@ -68,6 +68,19 @@ func TestTinyObjects(t *testing.T) {
 	}
 }
 
+// At this rate the objects of one block share a special.
+func TestEveryTinyObjectIsFreed(t *testing.T) {
+	t.Parallel()
+	const objects, block = 20_000, 16
+	cmd, folder := holding(t, "", "count", "tiny", strconv.Itoa(objects))
+	cmd.Env = append(cmd.Env, "GODEBUG=memprofilerate=1", "GOMAXPROCS=1")
+	testbed.Succeed(t, cmd)
+	h := testbed.ReportOf(t, "-heap", "-n=0", folder).Heap
+	if kept, dropped := heapRow(h, "main.keepTiny"), heapRow(h, "main.dropTiny"); kept.Objects != objects || dropped.Bytes > 2*block {
+		t.Errorf("the kept objects are %+v, and the dropped ones %+v", kept, dropped)
+	}
+}
+
 func TestHeapWithoutCollectionsOrSamples(t *testing.T) {
 	t.Parallel()
 	cmd, folder := holding(t, "", "auto", "uncollected")
