@@ -233,6 +233,11 @@ func _(fp unsafe.Pointer) {
 	_ = fp
 }
 
+// Other tracebacks leave out all wrappers. Crash monitors parse this one.
+//
+//latecc:hook traceback2 within lastN = 0
+func _(u *unwinder) { lateccUnwindTimingFrames(u) }
+
 //latecc:hook mallocgcTiny* before if off+
 func _(c *mcache, off, size uintptr) {
 	if c.latecc.untilTiny--; c.latecc.untilTiny <= 0 || c.latecc.rate != MemProfileRate {

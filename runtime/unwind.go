@@ -243,6 +243,16 @@ func lateccPastTimingFrames(fp unsafe.Pointer) unsafe.Pointer {
 	return fp
 }
 
+// lateccUnwindTimingFrames leaves u at a valid frame.
+func lateccUnwindTimingFrames(u *unwinder) {
+	for caller := *u; caller.valid(); caller.next() {
+		if !lateccIsTimingFrame(caller.frame.fn) {
+			*u = caller
+			return
+		}
+	}
+}
+
 // lateccKindOfOwnCode tells whether a probe or the runtime called the frame that u is at.
 func lateccKindOfOwnCode(u *unwinder) lateccSampleKind {
 	for ; u.valid() && lateccIsOwnCode(u.frame.fn); u.next() {

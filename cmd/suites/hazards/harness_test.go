@@ -158,7 +158,7 @@ func sameBehaviour(t *testing.T, plain, probed outcome) {
 	// A crash goes on with addresses.
 	got, _, _ := strings.Cut(probed.stderr, "\n")
 	want, _, _ := strings.Cut(plain.stderr, "\n")
-	if got != want {
+	if got != want || strings.Contains(probed.stderr, "lateccTimingFrame") {
 		t.Errorf("stderr is\n%.4000s\nand the plain build's\n%.4000s", probed.stderr, plain.stderr)
 	}
 }

@@ -99,7 +99,7 @@ func TestEndings(t *testing.T) {
 	for _, name := range []string{"exit", "panic", "fatal", "deadlock", "overflow", "sigint", "sigkill"} {
 		p.survives(t, hazard{name: name, stillOpen: "main.end"})
 	}
-	p.survives(t, hazard{name: "main-goexit"})
+	p.survives(t, hazard{name: "main-goexit"}, hazard{name: "panic", stillOpen: "main.end", env: []string{"GOTRACEBACK=system"}})
 }
 
 // sampled keeps a test of signals from passing because none were sent.
