@@ -1,4 +1,5 @@
-// Delayed spends some 60 ms in two functions, of which the cooler is inlined.
+// Delayed spends some 60 ms in two functions, of which the cooler is inlined. Their shares
+// lie far enough apart for 60 samples to tell which is the hotter.
 // With the argument "hide" its profile is wrong: most of the inlined one's time goes to a caller.
 // With "unrecorded" a child does the same work again, and no profile has its waits or calls.
 package main
@@ -13,14 +14,14 @@ import (
 
 //go:noinline
 func compiled(x uint64) uint64 {
-	for range 300 {
+	for range 350 {
 		x = x*x + 1
 	}
 	return x
 }
 
 func inlined(x uint64) uint64 {
-	for range 150 {
+	for range 100 {
 		x = x*x + 3
 	}
 	return x
