@@ -169,11 +169,11 @@ func (r *Report) Function(name string) *model.Function {
 // Calls returns a function's count, and fails the test if it has none.
 func (r *Report) Calls(name string) uint64 {
 	r.t.Helper()
-	calls := r.Function(name).Calls
-	if calls == nil {
-		r.t.Fatalf("the report has no count for %s", name)
+	if calls := r.Function(name).Calls; calls != nil {
+		return *calls
 	}
-	return *calls
+	r.t.Fatalf("the report has no count for %s", name)
+	return 0
 }
 
 // Goroot returns a path below the GOROOT that tests build with.
