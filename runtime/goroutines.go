@@ -316,7 +316,7 @@ func (t *lateccThread) resumeUnfollowed(gp *g, gr *lateccGoroutine) {
 //go:nowritebarrierrec
 func lateccEnteringSyscall(gp *g) {
 	mp := gp.m
-	if mp.isextra && mp.ncgo == 0 {
+	if mp.isExtraInC {
 		lateccPause(gp, lateccStateIdle) // a callback is returning to the thread's own C code
 	} else {
 		lateccPause(gp, lateccState(lateccWaitSyscall))

@@ -32,6 +32,13 @@ func TestThreadsThatCStarts(t *testing.T) {
 
 	t.Run("short", func(t *testing.T) { recorded(t, "short") })
 	t.Run("callbacks", func(t *testing.T) { recorded(t, "callbacks") })
+	t.Run("a system call in a callback", func(t *testing.T) {
+		cmd, folder := testbed.Recorder(t, binary, "auto", "syscalls")
+		want := testbed.Told(t, testbed.Succeed(t, cmd).Stdout)["kernel"]
+		if got := float64(*testbed.ReportOf(t, folder).Function("main.sleepInKernel").WallNS); math.Abs(got/want-1) > 0.1 {
+			t.Errorf("its wall time is %.0f ns, and truly %.0f", got, want)
+		}
+	})
 	t.Run("signals", func(t *testing.T) {
 		if r, _ := recorded(t, "signals"); r.Find("C.light") != nil {
 			t.Error("a thread that blocks its signals was sampled")

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"syscall"
+	"time"
 )
 
 var sink uint64
@@ -26,6 +28,17 @@ func spin(ms int64) {
 //export calledBack
 func calledBack() { spin(10) }
 
+var inKernel time.Duration
+
+//export sleepInKernel
+func sleepInKernel() {
+	start := time.Now()
+	if err := syscall.Nanosleep(&syscall.Timespec{Nsec: 20e6}, nil); err != nil {
+		panic(err)
+	}
+	inKernel += time.Since(start)
+}
+
 func main() {
 	switch os.Args[1] {
 	case "long":
@@ -34,6 +47,9 @@ func main() {
 		C.run_short()
 	case "callbacks":
 		C.run_callbacks()
+	case "syscalls":
+		C.run_syscalls()
+		fmt.Println("kernel", inKernel.Nanoseconds())
 	case "signals":
 		C.run_signals()
 	case "none":

@@ -70,6 +70,16 @@ static void calling(void) {
 
 void run_callbacks(void) { pthread_join(start(calling), 0); }
 
+static void pausing(void) {
+	static const struct timespec outside = {0, 20000000};
+	for (int i = 0; i < 5; i++) {
+		sleepInKernel();
+		nanosleep(&outside, 0);
+	}
+}
+
+void run_syscalls(void) { pthread_join(start(pausing), 0); }
+
 static const struct timespec moment = {0, 200000};
 
 static void sleeping(void) {

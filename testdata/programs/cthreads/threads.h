@@ -4,4 +4,4 @@ extern long cpu_in_c;
 extern long disturbed;
 
 long thread_cpu(void);
-void run_long(void), run_short(void), run_callbacks(void), run_signals(void);
+void run_long(void), run_short(void), run_callbacks(void), run_syscalls(void), run_signals(void);
