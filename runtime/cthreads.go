@@ -72,6 +72,36 @@ func (c *lateccCThreadState) startedByGo(tid int32) bool {
 	return atomic.Load(&c.isGo[tid%lateccMostTIDs/32])&(1<<(tid%32)) != 0
 }
 
+// callbackStarting runs as a thread of C's enters Go. Its CPU clock takes a system call
+// to read, so one callback a millisecond is clocked, and samples stand for the others.
+func (t *lateccThread) callbackStarting() {
+	if now := lateccNow(); lateccSampling() && lateccSince(t.lastCallback, now) > lateccTicks.perMillisecond {
+		t.lastCallback, t.callbackCPU = now, lateccReadClock(lateccClockThreadCPU)
+	}
+}
+
+func (t *lateccThread) callbackEnding() {
+	if t.callbackCPU != 0 {
+		t.bookCallback(lateccReadClock(lateccClockThreadCPU))
+		t.callbackCPU = 0
+	}
+}
+
+// callbackSampled also keeps up with a clocked callback, which may never return.
+func (t *lateccThread) callbackSampled(weight int64) {
+	if t.callbackCPU != 0 {
+		t.bookCallback(t.cpu)
+	} else {
+		lateccCThreads.elsewhere.Add(weight)
+	}
+}
+
+func (t *lateccThread) bookCallback(cpu int64) {
+	from := t.callbackCPU
+	t.callbackCPU = cpu
+	lateccCThreads.elsewhere.Add(cpu - from)
+}
+
 // lateccCThreadSignalled reports whether a signal was a sample of a thread that is in its own C code.
 //
 // It is nosplit because it runs on that thread's stack, with no g. It does not touch the recording.

@@ -186,6 +186,20 @@ func _() {
 	}
 }
 
+//latecc:hook cgocallbackg before cgocallbackg1(
+func _(gp *g) {
+	if gp.m.isextra && gp.m.ncgo == 0 && lateccFollowing {
+		gp.m.latecc.callbackStarting()
+	}
+}
+
+//latecc:hook cgocallbackg before gp.m.incgo = true
+func _(gp *g) {
+	if gp.m.isextra && gp.m.ncgo == 0 && lateccFollowing {
+		gp.m.latecc.callbackEnding()
+	}
+}
+
 //latecc:hook copystack before gp.stktopsp += adjinfo.delta
 func _(gp *g, adjinfo adjustinfo) { lateccStackMoved(gp, adjinfo.delta) }
 

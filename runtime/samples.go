@@ -79,7 +79,7 @@ func (t *lateccThread) takeSample(mark uintptr, periods int64, gp *g, c *sigctxt
 		lateccSamplesTaken.Add(1)
 		lateccEarn(weight)
 		if lateccCThreads != nil && getg().m.isextra {
-			lateccCThreads.elsewhere.Add(weight)
+			t.callbackSampled(weight)
 		}
 	}
 

@@ -50,6 +50,10 @@ type lateccThread struct {
 	cpu                 int64  // the thread's CPU clock at the last sample
 	unsampledCPU        int64  // the part of that which the next CPU timer's sample stands for
 
+	// callbackCPU is the CPU clock up to which a clocked callback is booked, or else 0.
+	callbackCPU  int64
+	lastCallback uint64 // the tick at which the last clocked one began
+
 	calibrating      bool
 	calibrationTicks uint64
 

@@ -21,7 +21,7 @@ func TestThreadsThatCStarts(t *testing.T) {
 		r.KernelCPU = testbed.KernelCPU(cmd.ProcessState)
 		r.CheckCPU()
 		got, want := float64(*r.Function(profile.CThreads).TotalNS)/float64(r.CPUNS), told["cpu"]/float64(r.CPUNS)
-		if t.Logf("they have %.1f%% of the CPU, and by their clocks %.1f%%", 100*got, 100*want); math.Abs(got-want) > 0.02 {
+		if t.Logf("they have %.1f%% of the CPU, and by their clocks %.1f%%", 100*got, 100*want); math.Abs(got-want) > 0.01 {
 			t.Fail()
 		}
 		if told["disturbed"] != 0 {
