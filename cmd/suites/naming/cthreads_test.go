@@ -34,6 +34,8 @@ func TestThreadsThatCStarts(t *testing.T) {
 	t.Run("callbacks", func(t *testing.T) { recorded(t, "callbacks") })
 	t.Run("a system call in a callback", func(t *testing.T) {
 		cmd, folder := testbed.Recorder(t, binary, "auto", "syscalls")
+		// Go's own preemption interrupts this call in a plain build too. Without it, only a sample could.
+		cmd.Env = append(cmd.Env, "GODEBUG=asyncpreemptoff=1")
 		want := testbed.Told(t, testbed.Succeed(t, cmd).Stdout)["kernel"]
 		if got := float64(*testbed.ReportOf(t, folder).Function("main.sleepInKernel").WallNS); math.Abs(got/want-1) > 0.1 {
 			t.Errorf("its wall time is %.0f ns, and truly %.0f", got, want)
