@@ -25,6 +25,8 @@ type lateccCThread struct {
 	// firstCPU is its CPU clock when it was found, and cpu that at the last look.
 	firstCPU, cpu int64
 	last          lateccThreadStatus
+	// openLooks counts the looks in a row that found it running with SIGURG unblocked.
+	openLooks int
 }
 
 const (
@@ -32,6 +34,8 @@ const (
 	lateccCThreadPeriod = 4_000_000
 	// lateccLongerThanExit, in ns, is more CPU than a thread of Go's uses before its first hook or after its last.
 	lateccLongerThanExit = 1_000_000
+	// lateccOpenLooks earn a thread its timer. One that was seen to block SIGURG needs twice as many.
+	lateccOpenLooks = 12
 )
 
 // lateccWatchCThreads runs at each beat.
@@ -47,8 +51,8 @@ func lateccWatchCThreads() {
 		c.findThreads()
 	}
 	// A thread may end before the next beat, so one that is running gets a few more looks at once.
-	for looks := 1; c.lookAtThreads() && looks < 10; looks++ {
-		usleep(1000)
+	for looks := 1; c.lookAtThreads() && looks < 2*lateccOpenLooks; looks++ {
+		usleep(200)
 	}
 	lateccBookCThreads()
 }
@@ -117,6 +121,7 @@ func (c *lateccCThreadState) lookAtThreads() (again bool) {
 
 // look starts or ends the thread's timer. In sigwait and ppoll a thread shows another signal
 // mask than its own, so the mask counts only if the thread has run on since the last look.
+// Even then it may be inside such a call, so one look is not enough.
 func (t *lateccCThread) look(cpu int64, sampling bool) {
 	const longerThanWaking = 100_000
 	status := lateccStatusOfThread(t.tid)
@@ -124,7 +129,11 @@ func (t *lateccCThread) look(cpu int64, sampling bool) {
 	t.last, t.cpu = status, lateccReadClock(lateccThreadClock(t.tid))
 	if status.blocksSamples {
 		t.timer.delete()
-	} else if sampling && ranOn && !t.timer.made && t.timer.create(int32(lateccThreadClock(t.tid)), lateccCThreadSample, t.tid) {
+		t.openLooks = -lateccOpenLooks
+	} else if ranOn {
+		t.openLooks++
+	}
+	if sampling && t.openLooks >= lateccOpenLooks && !t.timer.made && t.timer.create(int32(lateccThreadClock(t.tid)), lateccCThreadSample, t.tid) {
 		t.timer.start(lateccCThreadPeriod, lateccCThreadPeriod)
 	}
 }

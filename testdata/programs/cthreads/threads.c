@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "_cgo_export.h"
 
@@ -111,8 +112,26 @@ static void polling(void) {
 	}
 }
 
+// scanning lets them in too, but never sleeps, and so it is often found running with another mask than its own.
+static void scanning(void) {
+	static const struct timespec at_once;
+	sigset_t all, none;
+	sigfillset(&all);
+	sigemptyset(&none);
+	pthread_sigmask(SIG_SETMASK, &all, 0);
+	int ends[2];
+	add(&disturbed, pipe(ends) != 0);
+	struct pollfd quiet[500];
+	for (int i = 0; i < 500; i++)
+		quiet[i] = (struct pollfd){ends[0], POLLIN};
+	for (int i = 0; i < 10000; i++) {
+		light(50);
+		add(&disturbed, ppoll(quiet, 500, &at_once, &none) != 0);
+	}
+}
+
 void run_signals(void) {
-	pthread_t threads[] = {start(sleeping), start(waiting), start(polling)};
-	for (int i = 0; i < 3; i++)
+	pthread_t threads[] = {start(sleeping), start(waiting), start(polling), start(scanning)};
+	for (int i = 0; i < 4; i++)
 		pthread_join(threads[i], 0);
 }
