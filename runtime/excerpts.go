@@ -49,11 +49,16 @@ func lateccKeepExcerpts() {
 					default:
 						if excerpt := lateccExcerptFor(t.Function, uint32(recent), call.Wall); excerpt != nil {
 							excerpt.Start, excerpt.End, excerpt.Goroutine = call.Start, end, call.Goroutine
-							excerpt.fill()
 						}
 					}
 				}
 			}
+		}
+	}
+	// Several calls may have claimed one in turn, and only the last is worth a copy.
+	for excerpt := lateccFollow[lateccExcerpt](&header.Excerpts); excerpt != nil; excerpt = lateccFollow[lateccExcerpt](&excerpt.Next) {
+		if excerpt.End > x.done {
+			excerpt.fill()
 		}
 	}
 	x.done = until
@@ -98,20 +103,24 @@ func (x *lateccExcerpt) each(visit func(lateccEvent)) {
 	x.From = x.Start
 	for ring := lateccFollow[lateccRing](&lateccFile.header.Rings); ring != nil; ring = lateccFollow[lateccRing](&ring.Next) {
 		written, capacity, oldest := atomic.Load64(&ring.Written), uint64(atomic.Load(&ring.Capacity)), x.End
-		for n := written; n > written-min(written, capacity) && oldest >= x.Start; n-- {
-			slot := ring.slot(uint32((n - 1) % capacity))
-			if slot == nil {
-				continue
-			}
-			// A goroutine on the coarse clock writes events that end in the past.
-			if e := *slot; e.Check == lateccEventCheck(&e) && e.Kind != 0 {
-				if e.Kind != lateccEventWait {
-					oldest = min(oldest, e.End)
+		for n, least := written, written-min(written, capacity); n > least && oldest >= x.Start; {
+			events := ring.chunkUpTo(uint32((n-1)%capacity), n-least)
+			for i := len(events) - 1; i >= 0 && oldest >= x.Start; i-- {
+				// Most began after the call, and are not worth a check.
+				if events[i].End-uint64(int64(events[i].Length)) > x.End {
+					continue
 				}
-				if e.End >= x.Start && e.End-uint64(e.Length) <= x.End {
-					visit(e)
+				// A goroutine on the coarse clock writes events that end in the past.
+				if e := events[i]; e.Check == lateccEventCheck(&e) && e.Kind != 0 {
+					if e.Kind != lateccEventWait {
+						oldest = min(oldest, e.End)
+					}
+					if e.End >= x.Start && e.End-uint64(int64(e.Length)) <= x.End {
+						visit(e)
+					}
 				}
 			}
+			n -= uint64(max(len(events), 1))
 		}
 		if written > capacity {
 			x.From = max(x.From, oldest)

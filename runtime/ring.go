@@ -92,6 +92,17 @@ func (r *lateccRing) slot(n uint32) *lateccEvent {
 	return &events[n-first]
 }
 
+// chunkUpTo returns so many slots at most, of which n is the last. It returns none if the chunk has not been made.
+func (r *lateccRing) chunkUpTo(n uint32, most uint64) []lateccEvent {
+	chunk, first, _ := lateccChunkOf(n)
+	events := lateccFollow[[lateccLastChunk]lateccEvent](r.chunk(chunk))
+	if events == nil {
+		return nil
+	}
+	end := uint64(n-first) + 1
+	return events[end-min(most, end) : end]
+}
+
 func (r *lateccRing) grow(n uint32) *lateccEvent {
 	chunk, first, size := lateccChunkOf(n)
 	ref := lateccAllocate(uintptr(size)*unsafe.Sizeof(lateccEvent{}), lateccCacheLine, lateccDetail)
