@@ -77,7 +77,7 @@ func TestPeekIsAsPprofs(t *testing.T) {
 	if len(peeks) != 2 {
 		t.Fatalf("got %+v", peeks)
 	}
-	edge := regexp.MustCompile(`(?m)^ +(\d+)ns +\S+% \|   (\S+)`)
+	edge := regexp.MustCompile(`(?m)^ +(\d+)ns +\S+% \|   (.*?)(?: \((?:partial-)?inline\))?$`)
 	for _, peek := range peeks {
 		above, below, _ := strings.Cut(askPprof(t, rec, "-peek=^"+peek.Function+"$"), "| "+peek.Function+"\n")
 		for text, neighbours := range map[string][]model.Neighbour{above: peek.Callers, below: peek.Callees} {
