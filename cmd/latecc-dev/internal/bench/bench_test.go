@@ -124,6 +124,15 @@ func timedResult(ratio float64) map[string]result {
 	return map[string]result{"time": {Rows: []row{r}}}
 }
 
+func TestAnEstimateIsNotHeldAgainstNoise(t *testing.T) {
+	if got := (reading{value: 0.4, margin: 24}).errorOf(12); !got.unmeasured() {
+		t.Errorf("against 0.4±24, 12 is off by %.0f%%", got.value)
+	}
+	if got := (reading{value: 200, margin: 24}).errorOf(100); got.value != 50 {
+		t.Errorf("against 200±24, 100 is off by %.0f%%", got.value)
+	}
+}
+
 func TestVerdictsFollowTheFigures(t *testing.T) {
 	for ratio, want := range map[float64]string{1.01: "met, with the aim", 1.03: "met", 1.05: "**missed**"} {
 		if v := judge(timedResult(ratio))[0]; v.outcome() != want || math.Abs(v.value-percentOver(ratio)) > 0.001 {

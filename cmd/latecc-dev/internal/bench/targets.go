@@ -68,6 +68,14 @@ func (v verdict) outcome() string {
 // apart is the distance of a from b, in percent of b.
 func apart(a, b float64) float64 { return math.Abs(percentOver(a / b)) }
 
+// errorOf is an estimate's distance from the reading, in percent. A reading that may be near 0 is no yardstick.
+func (r reading) errorOf(estimate float64) reading {
+	if !(r.margin < r.value/2) {
+		return noReading
+	}
+	return reading{where: r.where, value: apart(estimate, r.value)}
+}
+
 func judge(results map[string]result) []verdict {
 	return append(judgeCost(results), judgeRest(results)...)
 }
@@ -122,7 +130,7 @@ func judgeRest(results map[string]result) []verdict {
 	baselines, perCall, code := results["baselines"], results["calls"], results["code"]
 	estimateError := func(r row) reading {
 		measured, estimated := r.overheads(full)
-		return reading{where: r.Name, value: apart(estimated, measured.value)}
+		return measured.errorOf(estimated)
 	}
 	speedUpError := func(r row) reading {
 		truth, profiled, _ := r.speedUps()
