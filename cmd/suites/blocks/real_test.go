@@ -120,6 +120,12 @@ func TestLineCountsEqualThoseOfCoverage(t *testing.T) {
 // closureOfInlined matches the names that closures get when their maker is inlined.
 var closureOfInlined = regexp.MustCompile(`\.func\d|-range\d|\.(go|defer)wrap\d`)
 
+// keysCollided reports whether its seed made a sync.Map grow a level, which loads and stores more pointers.
+func keysCollided(r *testbed.Report) bool {
+	expand := r.Find("internal/sync.(*HashTrieMap[...]).expand")
+	return expand != nil && expand.Calls != nil && *expand.Calls > 0
+}
+
 func TestInlinedCallsEqualThoseOfABuildWithoutInlining(t *testing.T) {
 	needsRealPrograms(t)
 	for _, s := range subjects(testbed.Goroot(t, "src", "net", "http", "server.go")) {
@@ -130,6 +136,7 @@ func TestInlinedCallsEqualThoseOfABuildWithoutInlining(t *testing.T) {
 		for _, f := range uninlined.Functions {
 			// A sync.Map has a random seed. As it starts, gofmt has package strings parse its build flags.
 			varies := strings.HasPrefix(f.Name, "internal/sync.") || s.pkg == "cmd/gofmt" && strings.HasPrefix(f.Name, "strings.")
+			varies = varies || strings.HasPrefix(f.Name, "sync/atomic.(*Pointer[") && (keysCollided(usual) || keysCollided(uninlined))
 			if f.Calls == nil || closureOfInlined.MatchString(f.Name) || varies {
 				continue
 			}
