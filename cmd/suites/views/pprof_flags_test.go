@@ -25,6 +25,9 @@ func askPprof(t *testing.T, rec string, flags ...string) string {
 	return testbed.Succeed(t, exec.Command("go", args...)).Stdout
 }
 
+// pprofName captures the name that ends a line of pprof's, without its note on inlining.
+const pprofName = `(.*?)(?: \((?:partial-)?inline\))?$`
+
 func number(text string) int64 {
 	n, _ := strconv.ParseInt(text, 10, 64) // the patterns match only digits
 	return n
@@ -32,7 +35,7 @@ func number(text string) int64 {
 
 func TestTablesAreAsPprofs(t *testing.T) {
 	rec := recorded(t, "auto")
-	row := regexp.MustCompile(`(?m)^ *(\d+)(?:ns)? +\S+% +\S+% +(\d+)(?:ns)? +\S+% +(.*?)(?: \((?:partial-)?inline\))?$`)
+	row := regexp.MustCompile(`(?m)^ *(\d+)(?:ns)? +\S+% +\S+% +(\d+)(?:ns)? +\S+% +` + pprofName)
 	for _, flags := range []string{
 		"-top", "-top -cum", "-top -hide=^runtime", "-top -hide=mix|leaf -cum", "-top -show=^main", "-top -show=views/main.go -hide=heavy",
 		"-top -focus=heavy -hide=heavy", "-top -lines", "-top -lines -cum -hide=mix",
@@ -77,7 +80,7 @@ func TestPeekIsAsPprofs(t *testing.T) {
 	if len(peeks) != 2 {
 		t.Fatalf("got %+v", peeks)
 	}
-	edge := regexp.MustCompile(`(?m)^ +(\d+)ns +\S+% \|   (.*?)(?: \((?:partial-)?inline\))?$`)
+	edge := regexp.MustCompile(`(?m)^ +(\d+)ns +\S+% \|   ` + pprofName)
 	for _, peek := range peeks {
 		above, below, _ := strings.Cut(askPprof(t, rec, "-peek=^"+peek.Function+"$"), "| "+peek.Function+"\n")
 		for text, neighbours := range map[string][]model.Neighbour{above: peek.Callers, below: peek.Callees} {

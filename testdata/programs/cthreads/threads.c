@@ -90,11 +90,16 @@ static void sleeping(void) {
 	}
 }
 
-// waiting and polling block every signal, and let all in while they sleep.
-static void waiting(void) {
+static sigset_t block_all(void) {
 	sigset_t all;
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, 0);
+	return all;
+}
+
+// waiting and polling block every signal, and let all in while they sleep.
+static void waiting(void) {
+	sigset_t all = block_all();
 	for (int i = 0; i < 600; i++) {
 		light(500);
 		add(&disturbed, sigtimedwait(&all, 0, &moment) >= 0 || errno != EAGAIN);
@@ -102,10 +107,9 @@ static void waiting(void) {
 }
 
 static void polling(void) {
-	sigset_t all, none;
-	sigfillset(&all);
+	block_all();
+	sigset_t none;
 	sigemptyset(&none);
-	pthread_sigmask(SIG_SETMASK, &all, 0);
 	for (int i = 0; i < 600; i++) {
 		light(500);
 		add(&disturbed, ppoll(0, 0, &moment, &none) != 0);
@@ -115,10 +119,9 @@ static void polling(void) {
 // scanning lets them in too, but never sleeps, and so it is often found running with another mask than its own.
 static void scanning(void) {
 	static const struct timespec at_once;
-	sigset_t all, none;
-	sigfillset(&all);
+	block_all();
+	sigset_t none;
 	sigemptyset(&none);
-	pthread_sigmask(SIG_SETMASK, &all, 0);
 	int ends[2];
 	add(&disturbed, pipe(ends) != 0);
 	struct pollfd quiet[500];
