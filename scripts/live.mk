@@ -6,7 +6,7 @@ SOAK ?= 10m
 FUZZTIME ?= 2m
 
 service-limits:
-	$(LONG_TEST) -run 'TestLimits|TestSIGKILL|TestDamaged' ./cmd/suites/endurance
+	$(LONG_TEST) -run 'TestLimits|TestSIGKILL|TestDamaged|Growing' ./cmd/suites/endurance
 
 soak:
 	LATECC_TEST_SOAK=$(SOAK) $(LONG_TEST) -run TestSoak ./cmd/suites/endurance

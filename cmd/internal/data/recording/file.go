@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -91,29 +92,39 @@ func readUpTo(file *os.File, size uint64) ([]byte, error) {
 	return data, err
 }
 
-// readLive copies a file that is being written. What was copied may refer to
-// records that were made meanwhile, so it reads on to the new end.
+// readLive copies a file that may be growing, or that is another tool's copy of one. What was
+// copied may refer to records that were made meanwhile, so it reads on until the end stands
+// still, which the recording's size limit ensures. The copy's header then covers all of it.
 func readLive(file *os.File) ([]byte, error) {
-	header, err := readHeader(file)
-	if err != nil {
-		return nil, err
-	}
-	data, err := readUpTo(file, header.Used)
-	for range 3 {
+	var data []byte
+	for {
+		header, err := readHeader(file)
 		if err != nil {
 			return nil, err
 		}
-		if header, err = readHeader(file); err != nil || header.Used <= uint64(len(data)) {
-			break
+		info, err := file.Stat()
+		if err != nil {
+			return nil, err
 		}
-		var more []byte
-		more, err = io.ReadAll(io.NewSectionReader(file, int64(len(data)), int64(header.Used)-int64(len(data))))
-		data = append(data, more...)
-	}
-	if info, statErr := file.Stat(); err == nil && statErr == nil && info.Size()%(4<<10) == layout.DetachedExcess && headerOf(data).Version >= 3 {
-		if at := int(unsafe.Offsetof(header.Faults)); at < len(data) {
+		end := uint64(info.Size())
+		if end >= header.Limit { // perhaps a sparse file, which is mostly a hole
+			end = min(end, max(header.Used, uint64(unsafe.Sizeof(*header))))
+		}
+		copied := len(data)
+		if end > uint64(copied) {
+			data = append(data, make([]byte, end-uint64(copied))...)
+			if _, err := file.ReadAt(data[copied:], int64(copied)); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		if err := checkHeader(data); err != nil {
+			return nil, err
+		}
+		binary.LittleEndian.PutUint64(data[unsafe.Offsetof(header.Used):], max(headerOf(data).Used, uint64(copied)))
+		if at := int(unsafe.Offsetof(header.Faults)); info.Size()%(4<<10) == layout.DetachedExcess && header.Version >= 3 && at < copied {
 			data[at] |= byte(layout.FaultDetached)
 		}
+		return data, nil
 	}
-	return data, err
 }

@@ -182,9 +182,6 @@ func (h *Handle) Read() (*Reading, error) {
 	if err == nil {
 		data, err = readLive(h.file)
 	}
-	if err == nil {
-		err = checkHeader(data)
-	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", h.path, err)
 	}
