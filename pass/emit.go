@@ -142,8 +142,8 @@ func memory(base int16, offset int64) obj.Addr {
 	return obj.Addr{Type: obj.TYPE_MEM, Reg: base, Offset: offset}
 }
 
-// The fields that the wrapper adds to g, right after m. The runtime asserts these offsets.
+// The fields that the wrapper appends to g. The runtime asserts these offsets.
 const (
-	gTableOffset   = 56
-	gTimedSPOffset = 64
+	gTableOffset   = 456
+	gTimedSPOffset = 464
 )

@@ -40,7 +40,7 @@ func (x86BackEnd) insertProbes(fn *function) {
 		// Room for the probes, and for branches and padding that grow.
 		size := fn.plainSize()
 		if leastSize = size + size/12 + 40; !fn.callableFromRuntime {
-			leastSize = size + size/7 + 56
+			leastSize = size + size/5 + 64
 		}
 	}
 

@@ -7,41 +7,43 @@ import "unsafe"
 // This file is every change to Go's own source. The wrapper copies the
 // inside of each declaration to the place that its directive names:
 //
-//	//latecc:fields STRUCT after FIELD
+//	//latecc:fields STRUCT
 //	//latecc:hook FUNCTION start
 //	//latecc:hook FUNCTION end
 //	//latecc:hook FUNCTION before STATEMENT
 //	//latecc:hook FUNCTION within STATEMENT
+//
+// Fields go at the end of their struct, since libraries and eBPF tools read Go's by offset.
 //
 // STATEMENT is how exactly one top-level statement of the function begins, or for
 // within, one at any depth; the hook goes before it. FUNCTION is the runtime's, or
 // a method written as PACKAGE.TYPE.NAME. NAME* is every function whose name starts so.
 // Parameters stand for the variables in scope there, so that hooks type-check.
 
-//latecc:fields g after m
+//latecc:fields g
 type _ struct {
 	lateccTable   uintptr // the lateccP.table of the P that it runs on
 	lateccTimedSP uintptr // the entry SP of the innermost timed call, or 0
 	lateccRecord  uintptr // its Goroutine, or 0
 }
 
-//latecc:fields m after mOS
+//latecc:fields m
 type _ struct {
 	latecc        *lateccThread
 	lateccSegment uintptr // what C code last set the base of GS to, or 0
 }
 
-//latecc:fields p after gcStopTime
+//latecc:fields p
 type _ struct {
 	latecc lateccP
 }
 
-//latecc:fields mcache after tinyAllocs
+//latecc:fields mcache
 type _ struct {
 	latecc lateccAllocator
 }
 
-//latecc:fields sudog after waittail
+//latecc:fields sudog
 type _ struct {
 	lateccTurnBegan uint64 // the last unlock, if it is first in a lock's queue
 }

@@ -8,10 +8,11 @@ import (
 	"unsafe"
 )
 
-// The pass addresses these fields by number.
+// The pass addresses two fields by number, and a g stays in its size class.
 var (
-	_ [0]struct{} = [unsafe.Offsetof(g{}.lateccTable) - 56]struct{}{}
-	_ [0]struct{} = [unsafe.Offsetof(g{}.lateccTimedSP) - 64]struct{}{}
+	_ [0]struct{} = [unsafe.Offsetof(g{}.lateccTable) - 456]struct{}{}
+	_ [0]struct{} = [unsafe.Offsetof(g{}.lateccTimedSP) - 464]struct{}{}
+	_ [480 - unsafe.Sizeof(g{})]struct{}
 )
 
 // lateccP is the state of one P. Only the thread that holds the P writes it.

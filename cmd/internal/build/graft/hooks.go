@@ -20,7 +20,7 @@ type hook struct {
 	target    string // a function or a struct
 	receiver  string // the type that the function is a method of, if any
 	several   bool   // target is the start of their names
-	where     string // start, end, before, within or after
+	where     string // start, end, before or within; empty for a struct's fields
 	anchor    string
 	code      string
 	placed    int
@@ -52,7 +52,7 @@ func readHooks(pkg string) (hookSet, error) {
 	add := func(doc *ast.CommentGroup, open, end token.Pos) {
 		for _, comment := range doc.List {
 			if directive, ok := strings.CutPrefix(comment.Text, "//latecc:"); ok {
-				words := append(strings.SplitN(directive, " ", 4), "")
+				words := append(strings.SplitN(directive, " ", 4), "", "")
 				code := source[positions.Position(open).Offset+1 : positions.Position(end).Offset]
 				h, in := &hook{directive: directive, target: words[1], where: words[2], anchor: words[3], code: string(code)}, "runtime"
 				if method := strings.Split(h.target, "."); len(method) == 3 {
@@ -110,8 +110,10 @@ func (hooks hookSet) apply(name string) ([]byte, error) {
 	return insert(source, edits), nil
 }
 
+func (h *hook) addsFields() bool { return h.where == "" }
+
 func (h *hook) declaration() string {
-	if h.where == "after" {
+	if h.addsFields() {
 		return "type " + h.target + " struct"
 	}
 	if h.receiver != "" {
@@ -131,13 +133,15 @@ func (h *hook) placesIn(file *ast.File, text func(ast.Node) string) (places []to
 			if decl.Recv != nil {
 				receiver = text(decl.Recv.List[0].Type)
 			}
-			if h.where != "after" && receiver == h.receiver && decl.Body != nil && (decl.Name.Name == h.target || h.several && strings.HasPrefix(decl.Name.Name, h.target)) {
+			if !h.addsFields() && receiver == h.receiver && decl.Body != nil && (decl.Name.Name == h.target || h.several && strings.HasPrefix(decl.Name.Name, h.target)) {
 				places = append(places, h.placesInBody(decl.Body, text)...)
 			}
 		case *ast.GenDecl:
 			for _, spec := range decl.Specs {
-				if spec, ok := spec.(*ast.TypeSpec); ok && h.where == "after" && spec.Name.Name == h.target {
-					places = append(places, h.placesInStruct(spec, text)...)
+				if spec, ok := spec.(*ast.TypeSpec); ok && h.addsFields() && spec.Name.Name == h.target {
+					if structure, ok := spec.Type.(*ast.StructType); ok {
+						places = append(places, structure.Fields.Closing)
+					}
 				}
 			}
 		}
@@ -159,19 +163,6 @@ func (h *hook) placesInBody(body *ast.BlockStmt, text func(ast.Node) string) (pl
 					places = append(places, statement.Pos())
 				}
 			}
-		}
-	}
-	return places
-}
-
-func (h *hook) placesInStruct(spec *ast.TypeSpec, text func(ast.Node) string) (places []token.Pos) {
-	structure, ok := spec.Type.(*ast.StructType)
-	if !ok {
-		return nil
-	}
-	for _, field := range structure.Fields.List {
-		if strings.Fields(text(field))[0] == h.anchor {
-			places = append(places, field.End())
 		}
 	}
 	return places

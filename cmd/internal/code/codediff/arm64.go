@@ -116,13 +116,13 @@ const (
 
 	armCellPage    = "90000013" // ADRP cell, R19
 	armCellOffset  = "91000273" // ADD cell, R19
-	armLoadTable   = "f9401f94" // MOVD 56(g), R20
+	armLoadTable   = "f940e794" // MOVD 456(g), R20
 	armLoadCount   = "b8736a95" // MOVWU (R20)(R19), R21
 	armCountDown   = "710006b5" // SUBSW $1, R21
 	armStoreCount  = "b8336a95" // MOVW R21, (R20)(R19)
 	armIfNegative  = "54000004" // BMI
 	armNameBack    = "10000014" // ADR back, R20
-	armLoadTimedSP = "f9402393" // MOVD 64(g), R19
+	armLoadTimedSP = "f940eb93" // MOVD 464(g), R19
 	armCompareSP   = "eb3363ff" // CMP R19, RSP
 	armIfEqual     = "54000000" // BEQ
 )

@@ -17,7 +17,7 @@ var (
 	arm64Counters = [][]string{{
 		"9000001b", // ADRP counter, R27
 		"9100037b", // ADD counter, R27
-		"f9401f92", // MOVD 56(R28), R18
+		"f940e792", // MOVD 456(R28), R18
 		"8b1b0252", // ADD R27, R18
 		"f940025b", // MOVD (R18), R27
 		"9100077b", // ADD $1, R27

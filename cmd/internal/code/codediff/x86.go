@@ -101,9 +101,9 @@ func map38And3A(first, second byte) byte {
 
 // The probes' encodings. A cell's four bytes follow countDown.
 const (
-	countDown   = "\x65\xff\x0c\x25" // DECL cell(GS)
-	nameBody    = "\x4c\x8d\x25"     // LEAQ body(PC), R12
-	compareSP   = "\x49\x3b\x66\x40" // CMPQ SP, 64(R14)
+	countDown   = "\x65\xff\x0c\x25"             // DECL cell(GS)
+	nameBody    = "\x4c\x8d\x25"                 // LEAQ body(PC), R12
+	compareSP   = "\x49\x3b\xa6\xd0\x01\x00\x00" // CMPQ SP, 464(R14)
 	plainReturn = "\xc3"
 )
 
