@@ -95,7 +95,7 @@ func lateccPrefetchTables(f funcInfo) {
 	}
 	sys.Prefetch(uintptr(funcdata(f, abi.FUNCDATA_InlTree)))
 	sys.Prefetch(uintptr(unsafe.Pointer(&f.datap.funcnametab[f.nameOff])))
-	sys.Prefetch(uintptr(unsafe.Pointer(lateccTreeFor(lateccSymbolKey(f.nameOff)))))
+	sys.Prefetch(uintptr(unsafe.Pointer(lateccTreeFor(lateccSymbolKey(f.srcFunc())))))
 }
 
 // lateccFileAndLine names the source of the instruction that holds pc.

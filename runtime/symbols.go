@@ -58,11 +58,14 @@ func (s *lateccSite) frames() []lateccFrame {
 // compiledSymbol returns the function whose machine code holds the site.
 func (s *lateccSite) compiledSymbol() lateccRef { return s.frames()[s.Depth-1].Symbol }
 
-func lateccSymbolKey(nameOff int32) uint64 { return lateccKeySymbol | uint64(uint32(nameOff)) }
+// lateccSymbolKey is the address of f's name. An offset is not enough: generated code registers modules of its own.
+func lateccSymbolKey(f srcFunc) uint64 {
+	return lateccKeySymbol | uint64(uintptr(unsafe.Pointer(unsafe.SliceData(f.datap.funcnametab)))+uintptr(f.nameOff))
+}
 
 // lateccSymbolOf returns the Symbol of code, or of a function that is inlined into it.
 func lateccSymbolOf(code funcInfo, f srcFunc, priority lateccPriority) lateccRef {
-	key := lateccSymbolKey(f.nameOff)
+	key := lateccSymbolKey(f)
 	if ref := lateccFind(lateccTreeFor(key), key); ref != 0 {
 		return ref
 	}
