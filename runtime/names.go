@@ -81,12 +81,17 @@ func lateccFindMainModule() {
 }
 
 // lateccBuildInfo returns the text that debug.ReadBuildInfo parses, without the linker's two markers.
+// It ends before the build's settings, which no reader uses, and where -ldflags may hold a secret.
 func lateccBuildInfo() string {
 	const marker = 16
 	if len(modinfo) < 2*marker {
 		return ""
 	}
-	return modinfo[marker : len(modinfo)-marker]
+	text := modinfo[marker : len(modinfo)-marker]
+	if settings := stringslite.Index(text, "\nbuild\t"); settings >= 0 {
+		return text[:settings+1]
+	}
+	return text
 }
 
 func lateccCutField(text string) (field, rest string) {
