@@ -64,6 +64,7 @@ func (x86BackEnd) insertProbes(fn *function) {
 	}
 
 	e = fn.outOfLine()
+	stubs := e.last
 	e.leaveStub(toLeave)
 	// The assembler cannot take a label's address, so this stands in until there is one.
 	enter := e.emit(x86.ALEAQ, memory(x86.REG_BP, wideOffset), register(x86.REG_R12))
@@ -75,6 +76,13 @@ func (x86BackEnd) insertProbes(fn *function) {
 		clear(fn.sym.P[at : at+4])
 		// Not AddRel: it allows FIPS code only the relocations that the stock compiler uses.
 		fn.sym.R = append(fn.sym.R, obj.Reloc{Type: objabi.R_ADDROFF, Off: int32(at), Siz: 4, Sym: fn.cell})
+
+		// The linker takes a jump for a call, and would charge a nosplit chain for stack that no slow path uses.
+		for i := range fn.sym.R {
+			if r := &fn.sym.R[i]; r.Type == objabi.R_CALL && int64(r.Off) >= stubs.Pc {
+				r.Type = objabi.R_PCREL
+			}
+		}
 
 		const r12FromPC, breakpoint = 0x25, 0xcc
 		at = endOf(enter) - 4
