@@ -42,6 +42,7 @@ const (
 	lateccUnlock            = 8
 	lateccDupFdCloexec      = 1030
 	lateccRlimitFsize       = 1
+	lateccRlimitSigpending  = 11
 
 	lateccClockMonotonicID = 1
 	lateccClockProcessCPU  = 2

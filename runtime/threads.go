@@ -310,9 +310,14 @@ func (t *lateccTimer) set(clock int32, mark uintptr, first, period int64) bool {
 }
 
 func (t *lateccTimer) create(clock int32, mark uintptr, tid int32) bool {
+	if !lateccReserveTimer() {
+		return false
+	}
 	var event sigevent
 	event.notify, event.signo, event.value, event.sigev_notify_thread_id = _SIGEV_THREAD_ID, sigPreempt, mark, tid
-	t.made = timer_create(clock, &event, &t.id) == 0
+	if t.made = timer_create(clock, &event, &t.id) == 0; !t.made {
+		lateccReleaseTimer()
+	}
 	return t.made
 }
 
@@ -336,6 +341,7 @@ func (t *lateccTimer) stop() {
 func (t *lateccTimer) delete() {
 	if t.made {
 		timer_delete(t.id)
+		lateccReleaseTimer()
 	}
 	*t = lateccTimer{}
 }
