@@ -8,11 +8,19 @@ import (
 	"cmd/internal/objabi"
 	"encoding/binary"
 	"internal/abi"
+	"os"
 )
 
 func init() { backEnds["amd64"] = x86BackEnd{} }
 
 type x86BackEnd struct{}
+
+// portable has probes find the table through the g, for systems that cannot set GS.
+var portable = os.Getenv("LATECC_PASS_PORTABLE") != ""
+
+// cellBias is added to the offset of every cell. While GS is 0 a probe then writes to an
+// address that is clear of the executable, where the runtime can map a table.
+const cellBias = 512 << 20
 
 // wideOffset makes the assembler leave four bytes for the linker to fill.
 const wideOffset = 1 << 30
@@ -33,6 +41,7 @@ const wideOffset = 1 << 30
 //	        RET
 //
 // R12, R13, R15 and the flags hold nothing at entry or exit, and SP is the same at both.
+// A portable build has R13 in place of GS, and first loads it.
 func (x86BackEnd) insertProbes(fn *function) {
 	var none obj.Addr
 	var leastSize int64
@@ -42,13 +51,16 @@ func (x86BackEnd) insertProbes(fn *function) {
 		if leastSize = size + size/12 + 40; !fn.callableFromRuntime {
 			leastSize = size + size/5 + 64
 		}
+		if portable {
+			leastSize += 8
+		}
 	}
 
 	// Preemption between the count and the refill would refill another P's cell.
 	e := fn.after(fn.sym.Func().Text)
 	e.startProbe()
 	e.table(abi.PCDATA_UnsafePoint, abi.UnsafePointUnsafe)
-	countDown := e.emit(x86.ADECL, none, memory(x86.REG_GS, wideOffset))
+	countDown := e.emit(x86.ADECL, none, tableEntry(e, x86.REG_R13))
 	toEnter := e.branch(x86.AJMI)
 	e.table(abi.PCDATA_UnsafePoint, abi.UnsafePointSafe)
 	e.endProbe()
@@ -72,10 +84,7 @@ func (x86BackEnd) insertProbes(fn *function) {
 	e.toRuntime(obj.AJMP, slowPath, floats)
 
 	fn.assembled = func() {
-		at := endOf(countDown) - 4
-		clear(fn.sym.P[at : at+4])
-		// Not AddRel: it allows FIPS code only the relocations that the stock compiler uses.
-		fn.sym.R = append(fn.sym.R, obj.Reloc{Type: objabi.R_ADDROFF, Off: int32(at), Siz: 4, Sym: fn.cell})
+		fn.pointAtCell(countDown, 0)
 
 		// The linker takes a jump for a call, and would charge a nosplit chain for stack that no slow path uses.
 		for i := range fn.sym.R {
@@ -85,11 +94,28 @@ func (x86BackEnd) insertProbes(fn *function) {
 		}
 
 		const r12FromPC, breakpoint = 0x25, 0xcc
-		at = endOf(enter) - 4
+		at := endOf(enter) - 4
 		fn.sym.P[at-1] = r12FromPC
 		binary.LittleEndian.PutUint32(fn.sym.P[at:], uint32(endOf(toEnter)-endOf(enter)))
 		fn.fillTo(leastSize, breakpoint)
 	}
+}
+
+// tableEntry returns an operand in the P's table, for pointAtCell to complete. A portable build loads scratch for it.
+func tableEntry(e *emitter, scratch int16) obj.Addr {
+	if !portable {
+		return memory(x86.REG_GS, wideOffset)
+	}
+	e.emit(x86.AMOVQ, memory(x86.REGG, gTableOffset), register(scratch))
+	return memory(scratch, wideOffset)
+}
+
+// pointAtCell has the linker fill in the tableEntry of an assembled instruction.
+func (fn *function) pointAtCell(p *obj.Prog, offset int64) {
+	at := endOf(p) - 4
+	clear(fn.sym.P[at : at+4])
+	// Not AddRel: it allows FIPS code only the relocations that the stock compiler uses.
+	fn.sym.R = append(fn.sym.R, obj.Reloc{Type: objabi.R_ADDROFF, Off: int32(at), Siz: 4, Sym: fn.cell, Add: cellBias + offset})
 }
 
 func endOf(p *obj.Prog) int64 { return p.Pc + int64(p.Isize) }

@@ -5,7 +5,6 @@ package main
 import (
 	"cmd/internal/obj"
 	"cmd/internal/obj/x86"
-	"cmd/internal/objabi"
 	"slices"
 	"strings"
 )
@@ -92,12 +91,19 @@ func (x86BackEnd) counterPlaces(blocks []*machineBlock) []counterPlace {
 //	MOVQ CX, counter(GS)
 //	MOVQ -16(SP), CX
 //
-// Nothing else writes below SP while the goroutine cannot be preempted.
+// Nothing else writes below SP while the goroutine cannot be preempted. A portable
+// build always has the long form, with DX in place of GS.
 func (x86BackEnd) emitCounter(e *emitter, at counterPlace, offset int64) (store *obj.Prog) {
-	fn, counter := e.fn, memory(x86.REG_GS, wideOffset)
+	fn := e.fn
 	var uses []*obj.Prog
-	if at.keepFlags {
+	if at.keepFlags || portable {
 		at.withoutPreemption(e, func() {
+			if portable {
+				dx, parked := register(x86.REG_DX), memory(x86.REG_SP, -8)
+				e.emit(x86.AMOVQ, dx, parked)
+				defer e.emit(x86.AMOVQ, parked, dx)
+			}
+			counter := tableEntry(e, x86.REG_DX)
 			cx, parked := register(x86.REG_CX), memory(x86.REG_SP, -16)
 			e.emit(x86.AMOVQ, cx, parked)
 			uses = append(uses, e.emit(x86.AMOVQ, counter, cx))
@@ -106,13 +112,11 @@ func (x86BackEnd) emitCounter(e *emitter, at counterPlace, offset int64) (store 
 			e.emit(x86.AMOVQ, parked, cx)
 		})
 	} else {
-		store = e.emit(x86.AINCQ, obj.Addr{}, counter)
+		store = e.emit(x86.AINCQ, obj.Addr{}, memory(x86.REG_GS, wideOffset))
 	}
 	fn.counted.assembled = append(fn.counted.assembled, func() {
 		for _, p := range append(uses, store) {
-			end := endOf(p)
-			clear(fn.sym.P[end-4 : end])
-			fn.sym.R = append(fn.sym.R, obj.Reloc{Type: objabi.R_ADDROFF, Off: int32(end - 4), Siz: 4, Sym: fn.cell, Add: offset})
+			fn.pointAtCell(p, offset)
 		}
 	})
 	return store

@@ -69,10 +69,10 @@ func lateccTimedFP(gp *g) uintptr {
 func lateccFrameEndsBelow(fp, limit uintptr) bool { return true }
 
 // lateccCellOrigin is what the offsets in probes count from: the start of the
-// section that the cells are in.
+// section that the cells are in, less the pass's cellBias.
 //
 //go:nosplit
-func lateccCellOrigin() uintptr { return firstmoduledata.noptrbss }
+func lateccCellOrigin() uintptr { return firstmoduledata.noptrbss - 512<<20 }
 
 func lateccCounterIsInvariant() bool
 

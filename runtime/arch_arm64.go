@@ -86,7 +86,7 @@ func lateccInitSegment() {}
 //go:nosplit
 func lateccSetSegment(uintptr) {}
 
-const lateccSegmentInstructions = false
+const lateccSegmentInstructions, lateccUsesSegment, lateccLacksSegment = false, false, false
 
 func lateccReadGS() uintptr { return 0 }
 

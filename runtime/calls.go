@@ -29,6 +29,10 @@ const lateccDeepestTimed = 256
 //go:nosplit
 //go:nowritebarrierrec
 func lateccEntered(gp *g, cellOffset, pc, sp, returnPC, callerFP uintptr, now uint64, frame uintptr) {
+	if lateccLacksSegment {
+		(*lateccCell)(lateccPointer(cellOffset)).refill(lateccLongestPeriod)
+		return
+	}
 	mp := gp.m
 	if mp.p == 0 || gp.stackguard0 == stackFork {
 		return // the countdown goes on below zero, so the count stays right

@@ -183,7 +183,7 @@ func _() {
 //latecc:hook cgocall before mp.incgo = false
 //latecc:hook cgocallbackg before exitsyscall()
 func _() {
-	if !lateccSegmentInstructions || lateccReadGS() != getg().lateccTable || getg().m.lateccSegment != 0 {
+	if lateccUsesSegment && (!lateccSegmentInstructions || lateccReadGS() != getg().lateccTable || getg().m.lateccSegment != 0) {
 		lateccLeftC(getg().m)
 	}
 }

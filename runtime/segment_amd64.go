@@ -8,7 +8,16 @@ import "unsafe"
 // base is the table of the P that the thread took last. A few C libraries keep a
 // pointer of their own there, so theirs is put back for as long as C code runs.
 //
+// Some sandboxes leave the base at 0. A -portable build does without it. In any other, all
+// threads then count in one table, which cannot be exact, so nothing is recorded.
+//
 // These functions are nosplit because wirep and cgocall are.
+
+// lateccLinkedPortable is set by the linker in a -portable build.
+var lateccLinkedPortable string
+
+// In a -portable build neither is set.
+var lateccUsesSegment, lateccLacksSegment bool
 
 // lateccSegmentInstructions is set where the kernel lets a thread move its own
 // base, as it does from 5.9 on. Elsewhere that takes a system call. A test clears it.
@@ -26,6 +35,10 @@ const (
 )
 
 func lateccInitSegment() {
+	if lateccLinkedPortable != "" {
+		return
+	}
+	lateccUsesSegment = true
 	const atHwcap2, hwcap2FSGSBase = 26, 2
 	for i := 0; i+1 < len(auxv); i += 2 {
 		if auxv[i] == atHwcap2 {
@@ -33,7 +46,16 @@ func lateccInitSegment() {
 		}
 	}
 	if lateccSetSegment(lateccSpareTable); lateccSegment() != lateccSpareTable {
-		throw("latecc: this system does not let a thread set its GS register; build without latecc")
+		lateccUsesSegment, lateccLacksSegment = false, true
+		lateccMapTableAtZero()
+	}
+}
+
+func lateccMapTableAtZero() {
+	start := alignDown(lateccFirstCell(), physPageSize)
+	size := lateccFirstCell() + lateccCellCount()*lateccCellSize - start
+	if got, _ := mmap(lateccPointer(start), size, _PROT_READ|_PROT_WRITE, _MAP_ANON|_MAP_PRIVATE, -1, 0); uintptr(got) != start {
+		throw("latecc: " + lateccNoSegment)
 	}
 }
 
@@ -41,7 +63,7 @@ func lateccInitSegment() {
 func lateccSetSegment(base uintptr) {
 	if lateccSegmentInstructions {
 		lateccWriteGS(base)
-	} else {
+	} else if lateccUsesSegment {
 		lateccSyscall(lateccSysArchPrctl, lateccArchSetGS, base, 0, 0)
 	}
 }

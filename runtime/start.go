@@ -18,6 +18,8 @@ func lateccModeNow() lateccMode { return lateccMode(lateccActiveMode.Load()) }
 //go:nosplit
 func lateccSampling() bool { return lateccModeNow() >= lateccModeAuto }
 
+const lateccNoSegment = "this system does not let a thread set its GS register; build with -toolexec='latecc -portable'"
+
 // lateccInit runs in schedinit, when the environment is known and there is one
 // thread and no P.
 func lateccInit() {
@@ -28,6 +30,10 @@ func lateccInit() {
 	settings := lateccReadSettings()
 	lateccReadDelays()
 	if settings.mode == lateccModeOff {
+		return
+	}
+	if lateccLacksSegment {
+		lateccWarn("not recording: ", lateccNoSegment)
 		return
 	}
 	lateccRingBytes = settings.ringBytes

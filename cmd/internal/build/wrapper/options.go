@@ -12,11 +12,12 @@ import (
 
 // Options are the flags of -toolexec='latecc ...'.
 type Options struct {
-	Include []string // package patterns; none means all
-	Exclude []string
-	Skip    []string // functions, as reports name them
-	Delay   []string // functions that latecc check slows down
-	Blocks  bool     // count every basic block
+	Include  []string // package patterns; none means all
+	Exclude  []string
+	Skip     []string // functions, as reports name them
+	Delay    []string // functions that latecc check slows down
+	Blocks   bool     // count every basic block
+	Portable bool     // leave the GS register alone
 }
 
 // Register adds the flags that users choose probes with.
@@ -25,6 +26,7 @@ func (o *Options) Register(flags *flag.FlagSet) {
 	flags.Func("exclude", "probe no package that matches these comma-separated `patterns`", patternsInto(&o.Exclude))
 	flags.Func("skip", "leave this `function` without probes; may be repeated", functionInto(&o.Skip))
 	flags.BoolVar(&o.Blocks, "blocks", false, "count every basic block, for exact counts of lines and instructions")
+	flags.BoolVar(&o.Portable, "portable", false, "count without the GS register, which some sandboxes cannot set")
 }
 
 func patternsInto(list *[]string) func(string) error {
@@ -66,6 +68,9 @@ func (o *Options) Flags() (flags []string) {
 	if o.Blocks {
 		flags = append(flags, "-blocks")
 	}
+	if o.Portable {
+		flags = append(flags, "-portable")
+	}
 	return flags
 }
 
@@ -80,12 +85,14 @@ func (o *Options) environment() []string {
 	setting := func(name string, values []string) string {
 		return "LATECC_PASS_" + name + "=" + strings.Join(values, "\n")
 	}
-	var blocks []string
-	if o.Blocks {
-		blocks = []string{"1"}
+	when := func(on bool) []string {
+		if on {
+			return []string{"1"}
+		}
+		return nil
 	}
 	return []string{
-		setting("BLOCKS", blocks),
+		setting("BLOCKS", when(o.Blocks)), setting("PORTABLE", when(o.Portable)),
 		setting("INCLUDE", expressions(o.Include)), setting("EXCLUDE", expressions(o.Exclude)), setting("SKIP", o.Skip), setting("DELAY", o.Delay),
 	}
 }

@@ -175,6 +175,9 @@ func link(tool string, args []string, out string, options *Options) error {
 	if options.Blocks {
 		settings = append(settings, "-X=runtime.lateccLinkedBlocks=1")
 	}
+	if options.Portable {
+		settings = append(settings, "-X=runtime.lateccLinkedPortable=1")
+	}
 	if slices.Contains(args, "testing.testBinary=1") {
 		settings = append(settings, "-X=runtime.lateccLinkedTest=1")
 	}

@@ -13,6 +13,16 @@ var (
 			"\x65\x48\x89\x0c\x25", // MOVQ CX, counter(GS)
 			"\x48\x8b\x4c\x24\xf0", // MOVQ -16(SP), CX
 		},
+		{
+			"\x48\x89\x54\x24\xf8",         // MOVQ DX, -8(SP)
+			"\x49\x8b\x96\xc8\x01\x00\x00", // MOVQ 456(R14), DX
+			"\x48\x89\x4c\x24\xf0",         // MOVQ CX, -16(SP)
+			"\x48\x8b\x8a",                 // MOVQ counter(DX), CX
+			"\x48\x8d\x49\x01",             // LEAQ 1(CX), CX
+			"\x48\x89\x8a",                 // MOVQ CX, counter(DX)
+			"\x48\x8b\x4c\x24\xf0",         // MOVQ -16(SP), CX
+			"\x48\x8b\x54\x24\xf8",         // MOVQ -8(SP), DX
+		},
 	}
 	arm64Counters = [][]string{{
 		"9000001b", // ADRP counter, R27

@@ -105,13 +105,17 @@ const (
 	nameBody    = "\x4c\x8d\x25"                 // LEAQ body(PC), R12
 	compareSP   = "\x49\x3b\xa6\xd0\x01\x00\x00" // CMPQ SP, 464(R14)
 	plainReturn = "\xc3"
+
+	// A -portable build has these for countDown.
+	loadTable    = "\x4d\x8b\xae\xc8\x01\x00\x00" // MOVQ 456(R14), R13
+	countDownR13 = "\x41\xff\x8d"                 // DECL cell(R13)
 )
 
 func (x86) markProbes(body []instruction) (probed bool) {
 	var probes []*instruction
 	for i := range body {
 		c := cursor{body: body, next: i}
-		if strings.HasPrefix(body[i].form, countDown) && !probed && c.takeEntry() {
+		if !probed && c.takeCount() && c.takeEntry() {
 			probes, probed = append(probes, c.read...), true
 		} else if body[i].form == compareSP && probed && c.takeExit() {
 			probes = append(probes, c.read...)
@@ -124,8 +128,12 @@ func (x86) markProbes(body []instruction) (probed bool) {
 	return probed
 }
 
+func (c *cursor) takeCount() bool {
+	first := c.take().form
+	return strings.HasPrefix(first, countDown) || first == loadTable && strings.HasPrefix(c.take().form, countDownR13)
+}
+
 func (c *cursor) takeEntry() bool {
-	c.take()
 	branch := c.take()
 	body := c.next
 	if branch.form != "JS" || !c.follow(branch) {
