@@ -9,7 +9,7 @@ import (
 
 // A Goroutine record is written by whoever has the right to change the g's
 // status: just before the g stops running, and just after it starts. Much of this
-// file is nosplit because it runs within casgstatus, entersyscall and exitsyscall.
+// file is nosplit, since the scheduler runs it at every switch.
 
 // lateccFollowing turns the scheduler's hooks on. It is set once calls are
 // timed, and stays set.
@@ -310,12 +310,21 @@ func (t *lateccThread) resumeUnfollowed(gp *g, gr *lateccGoroutine) {
 	}
 }
 
-// lateccEnteringSyscall runs before the goroutine calls the kernel or C.
+// lateccEnteringSyscall runs before the goroutine calls the kernel or C. Inlined, it
+// would enlarge its caller's frame.
 //
 //go:nosplit
+//go:noinline
 //go:nowritebarrierrec
 func lateccEnteringSyscall(gp *g) {
-	mp := gp.m
+	if gp.m.isextra || !lateccGoroutineOf(gp).pauseTimeless(gp.m.latecc, lateccState(lateccWaitSyscall), lateccThreadSyscall) {
+		systemstack(lateccPauseForSyscall)
+	}
+}
+
+func lateccPauseForSyscall() {
+	mp := getg().m
+	gp := mp.curg
 	if mp.isExtraInC {
 		lateccPause(gp, lateccStateIdle) // a callback is returning to the thread's own C code
 	} else {
@@ -323,3 +332,6 @@ func lateccEnteringSyscall(gp *g) {
 	}
 	mp.latecc.enterSyscall()
 }
+
+//go:nowritebarrierrec
+func lateccLeavingSyscall() { lateccResume(getg().m.curg, 0) }

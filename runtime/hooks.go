@@ -82,10 +82,13 @@ func _(delay int64) {
 	}
 }
 
+// A program's nosplit chain can end in a system call. So the hooks on that path use
+// the system stack, and leave the chain all the room that it has in a plain build.
+//
 //latecc:hook casgstatus start
 func _(gp *g, oldval, newval uint32) {
-	if lateccFollowing && oldval != _Grunnable {
-		lateccStatusChanging(gp, oldval, newval)
+	if lateccFollowing && oldval != _Grunnable && newval != _Gsyscall && (oldval != _Gsyscall || newval == _Gdeadextra) {
+		systemstack(func() { lateccStatusChanging(gp, oldval, newval) })
 	}
 }
 
@@ -160,7 +163,7 @@ func _(gnext *g, mp *m, lateccSwitchedAt uint64, lateccWakerID uint32) {
 //latecc:hook reentersyscall before gp.throwsplit = true
 //latecc:hook entersyscallblock before gp.throwsplit = true
 func _(gp *g) {
-	if lateccFollowing && (gp.m.isextra || !lateccGoroutineOf(gp).pauseTimeless(gp.m.latecc, lateccState(lateccWaitSyscall), lateccThreadSyscall)) {
+	if lateccFollowing {
 		lateccEnteringSyscall(gp)
 	}
 }
@@ -168,7 +171,7 @@ func _(gp *g) {
 //latecc:hook exitsyscall before oldp := gp.m.oldp.ptr()
 func _(gp *g) {
 	if lateccFollowing && !lateccGoroutineOf(gp).resumeTimeless(gp.m.latecc) {
-		lateccResume(gp, 0)
+		systemstack(lateccLeavingSyscall)
 	}
 }
 
