@@ -31,7 +31,7 @@ for target; do
 	mkdir "$stage/$name"
 	go build -trimpath -ldflags="-s -w -X main.releaseName=$version" -o "$stage/$name/" ./cmd/latecc
 	shopt -s nullglob
-	cp -r docs README* LICENSE* "$stage/$name"
+	cp -r docs CHANGELOG.md README* LICENSE* "$stage/$name"
 	notices >"$stage/$name/THIRD-PARTY.txt"
 	# Fixed order, owner and times, so that the same source gives the same bytes.
 	tar -C "$stage" --sort=name --owner=0 --group=0 --numeric-owner --mode=u+w,go=rX --mtime="@${SOURCE_DATE_EPOCH:-0}" -c "$name" | gzip -n >"$out/$name.tar.gz"

@@ -15,6 +15,8 @@ Add -toolexec=latecc to go build, test, run or install. Inside its quotes:
   -blocks            count every basic block: lines, branches, instructions, inlined calls
   -out=DIR           the binary's default for LATECC_OUT
 
+Another wrapper goes after these flags.
+
 The program reads these variables:
 
   LATECC_OUT     folder for recordings, one file per process (default ./latecc.out)
@@ -31,5 +33,6 @@ Builds read LATECC_CACHE, the folder for instrumenting compilers.`,
 	Examples: []string{
 		"go build -toolexec=latecc ./cmd/app",
 		"go test -count=1 -toolexec='latecc -include=example.org/app/...' ./...",
+		"go build -toolexec='latecc orchestrion toolexec' ./cmd/app",
 	},
 }

@@ -28,7 +28,7 @@ type Toolchain struct {
 // OfTool returns the toolchain of one of its tools, such as compile. PATH's go
 // may be another version.
 func OfTool(tool string) (*Toolchain, error) {
-	root := filepath.Join(tool, "..", "..", "..", "..")
+	root := RootOf(tool)
 	if _, err := os.Stat(filepath.Join(root, "src", "cmd", "compile")); err != nil && os.Getenv("GOROOT") != "" {
 		root = os.Getenv("GOROOT")
 	}
@@ -49,6 +49,9 @@ func OfTool(tool string) (*Toolchain, error) {
 	}
 	return t, nil
 }
+
+// RootOf returns the GOROOT that a tool lies in, by the name that the go command has for it.
+func RootOf(tool string) string { return filepath.Join(tool, "..", "..", "..", "..") }
 
 // Digest names the content of some embedded files, tests apart.
 func Digest(files fs.FS, dir string) string {

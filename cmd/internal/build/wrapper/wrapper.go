@@ -1,6 +1,6 @@
 // Package wrapper is latecc as the go command's -toolexec program. It swaps the
 // compiler, adds latecc's files to package runtime, tells the linker where the
-// program records, and passes on the rest.
+// program records, and passes on the rest. It can share the flag with another wrapper.
 package wrapper
 
 import (
@@ -42,24 +42,40 @@ func Run(args []string) error {
 	flags.SetOutput(io.Discard)
 	options.Register(flags)
 	flags.Func("delay", "", functionInto(&options.Delay))
-	out := flags.String("out", "", "")
+	out, behind := flags.String("out", "", ""), flags.String("behind", "", "")
 	if err := flags.Parse(args); err != nil {
 		return fmt.Errorf("in -toolexec: %w (see latecc help build)", err)
 	}
 	if flags.NArg() == 0 {
 		return errors.New("no tool to run (see latecc help build)")
 	}
-	tool, args := flags.Arg(0), flags.Args()[1:]
-	switch strings.TrimSuffix(filepath.Base(tool), ".exe") {
+	own, command := args[:len(args)-flags.NArg()], flags.Args()
+	at := max(slices.IndexFunc(command, isGoTool), 0)
+	other, tool, args := command[:at], command[at], command[at+1:]
+	var err error
+	switch {
+	case !slices.Contains(wrappedTools, toolName(tool)) || toolchain.InMirror(tool):
+		return replaceProcess(command[0], command[1:], nil)
+	case len(other) > 0:
+		return runThrough(other, tool, args, own)
+	case *behind != "":
+		err = leaveMirror(tool, args)
+	case asksVersion(args):
+		err = refuseWrongOrder()
+	}
+	if err != nil {
+		return err
+	}
+	switch toolName(tool) {
 	case "compile":
-		return compile(tool, args, &options)
+		return compile(tool, args, *behind, &options)
 	case "asm":
 		return assemble(tool, args)
-	case "link":
-		return link(tool, args, *out, &options)
 	}
-	return replaceProcess(tool, args, nil)
+	return link(tool, args, *out, &options)
 }
+
+func asksVersion(args []string) bool { return slices.Equal(args, []string{"-V=full"}) }
 
 func targetArch() string { return cmp.Or(os.Getenv("GOARCH"), runtime.GOARCH) }
 
@@ -71,7 +87,7 @@ func checkTarget() error {
 	return nil
 }
 
-func compile(tool string, args []string, options *Options) error {
+func compile(tool string, args []string, behind string, options *Options) error {
 	if err := checkTarget(); err != nil {
 		return err
 	}
@@ -82,14 +98,18 @@ func compile(tool string, args []string, options *Options) error {
 	if err != nil {
 		return err
 	}
-	compiler, err := chain.Compiler(terminal)
+	compiler, err := chain.Compiler(userStderr)
 	if err != nil {
 		return err
 	}
-	if slices.Equal(args, []string{"-V=full"}) {
-		return printVersion(tool, append(options.Flags(), toolchain.Digest(latecc.Sources, "."), toolchain.Digest(graft.Logic, "."))...)
+	if asksVersion(args) {
+		return printVersion(tool, append(options.Flags(), toolchain.Digest(latecc.Sources, "."), toolchain.Digest(graft.Logic, ".")+behind)...)
 	}
-	if pkg := flagValue(args, "-p"); pkg == "runtime" || pkg == "testing" {
+	pkg := flagValue(args, "-p")
+	if pkg == "runtime" {
+		announceFirstBuild()
+	}
+	if pkg == "runtime" || pkg == "testing" {
 		if args, err = withGraftedFiles(args, pkg, chain); err != nil {
 			return err
 		}
@@ -105,6 +125,8 @@ func refuseDynamicLinking(args []string) error {
 	return nil
 }
 
+const identityKey = " latecc="
+
 // printVersion adds latecc's identity to the tool's. That line is all that
 // the go command's cache knows of the wrapper.
 func printVersion(tool string, identity ...string) error {
@@ -114,7 +136,7 @@ func printVersion(tool string, identity ...string) error {
 	if err != nil {
 		return fmt.Errorf("%s -V=full: %w", tool, err)
 	}
-	_, err = fmt.Printf("%s latecc=%s\n", bytes.TrimSpace(line), toolchain.ShortHash(identity...))
+	_, err = fmt.Printf("%s%s%s\n", bytes.TrimSpace(line), identityKey, toolchain.ShortHash(identity...))
 	return err
 }
 
@@ -162,44 +184,9 @@ func assemble(tool string, args []string) error {
 	return replaceProcess(tool, args, nil)
 }
 
-// link tells the runtime where to record. Only the linker's identity has the
-// folder, so another one compiles nothing again.
-func link(tool string, args []string, out string, options *Options) error {
-	if slices.Equal(args, []string{"-V=full"}) {
-		return printVersion(tool, "-out="+out)
-	}
-	var settings []string
-	if out != "" {
-		settings = append(settings, "-X=runtime.lateccLinkedOut="+out)
-	}
-	if options.Blocks {
-		settings = append(settings, "-X=runtime.lateccLinkedBlocks=1")
-	}
-	if options.Portable {
-		settings = append(settings, "-X=runtime.lateccLinkedPortable=1")
-	}
-	if slices.Contains(args, "testing.testBinary=1") {
-		settings = append(settings, "-X=runtime.lateccLinkedTest=1")
-	}
-	return replaceProcess(tool, append(settings, args...), nil)
-}
-
 func flagValue(args []string, name string) string {
 	if i := slices.Index(args, name); i >= 0 && i+1 < len(args) {
 		return args[i+1]
 	}
 	return ""
-}
-
-// terminal returns a way to the user. The go command holds back a tool's own
-// stderr, and would replay it from its cache.
-func terminal() io.Writer {
-	parents := fmt.Sprintf("/proc/%d/fd/2", os.Getppid())
-	if info, err := os.Stat(parents); err != nil || info.Mode().IsRegular() {
-		parents = "/dev/tty" // a second offset into a file would garble it
-	}
-	if file, err := os.OpenFile(parents, os.O_WRONLY|openWithoutWaiting, 0); err == nil {
-		return file
-	}
-	return io.Discard
 }

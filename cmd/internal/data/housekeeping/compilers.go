@@ -60,7 +60,7 @@ func (c Compiler) Remove() error {
 		return err
 	}
 	entries, err := os.ReadDir(c.Folder)
-	scratchName := regexp.MustCompile(`^building\d+$`)
+	scratchName := regexp.MustCompile(`^(building\d+|mirror[0-9a-f]+)$`)
 	for _, entry := range entries {
 		if entry.Name() == "compile" && !entry.IsDir() || scratchName.MatchString(entry.Name()) {
 			err = errors.Join(err, os.RemoveAll(filepath.Join(c.Folder, entry.Name())))
