@@ -25,10 +25,10 @@ func registerExperiment(flags *flag.FlagSet, f *experiment.Options) {
 	flags.StringVar(&f.Ready, "ready", "", "a server is ready once this `check` passes: host:port, a URL or a shell command")
 	flags.StringVar(&f.Load, "load", "", "time this shell `command` against the server, then stop the server")
 	flags.IntVar(&f.Status, "status", 0, "the exit `status` of a good run, if not 0")
-	flags.DurationVar(&f.Timeout, "timeout", 5*time.Minute, "a run that takes this `time` has hung; 0 waits for ever")
-	flags.DurationVar(&f.Limit, "limit", time.Minute, "start no new round after this `time`, once there are three; 0 is no limit")
+	cli.DurationVar(flags, &f.Timeout, "timeout", 5*time.Minute, "a run that takes this `time` has hung; 0 waits for ever")
+	cli.DurationVar(flags, &f.Limit, "limit", time.Minute, "start no new round after this `time`, once there are three; 0 is no limit")
 	flags.IntVar(&f.Rounds, "rounds", 0, "run exactly this `number` of rounds")
-	flags.DurationVar(&f.Slice, "slice", 0, "against noise, let the runs of a round take turns of this `time`, such as 20ms")
+	cli.DurationVar(flags, &f.Slice, "slice", 0, "against noise, let the runs of a round take turns of this `time`, such as 20ms")
 	flags.Float64Var(&f.Precision, "precision", 1, "stop once the intervals are within this many `percent`")
 	flags.BoolVar(&f.ShowOutput, "show-output", false, "copy each run's output to standard error; a failed run's is always shown")
 }

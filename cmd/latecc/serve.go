@@ -45,7 +45,7 @@ again for each request, so serving one outlasts restarts.
 		withSource := flags.Bool("source", true, "put source lines in the page")
 		flags.IntVar(&server.MaxSeconds, "max-seconds", 300, "refuse windows longer than this many `seconds`")
 		flags.IntVar(&server.MaxWindows, "max-windows", 4, "refuse requests while this `number` are under way")
-		flags.DurationVar(&server.MaxRaised, "max-raised", 6*time.Minute, "let windows raise what a process costs for this `duration` in an hour; 0 is no bound")
+		cli.DurationVar(flags, &server.MaxRaised, "max-raised", 6*time.Minute, "let windows raise what a process costs for this `duration` in an hour; 0 is no bound")
 		flags.IntVar(&server.MaxSamples, "max-samples", serve.DefaultMaxSamples, "fold the lightest stacks of a pprof profile beyond this `number`; 0 is no bound")
 		flags.Func("host", "also accept requests for this host `name`; may be repeated", func(name string) error {
 			server.Hosts = append(server.Hosts, name)

@@ -84,7 +84,7 @@ func (s *source) registerWithoutTimer(flags *flag.FlagSet) {
 	registerCollect(flags, &s.collect)
 	registerTime(flags, &s.timed, "during the window of -for")
 	flags.Func("for", "watch the running process for this `duration`, such as 30s, and cover only that", func(text string) (err error) {
-		if s.window, err = time.ParseDuration(text); err != nil || s.window <= 0 {
+		if s.window, err = cli.ParseDuration(text); err != nil || s.window <= 0 {
 			return errors.New("give a positive time with its unit, such as 30s or 2m")
 		}
 		return nil

@@ -3,7 +3,6 @@ package housekeeping
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -44,40 +43,72 @@ func Abandoned() (folder recording.Folder, links []recording.PrivateEntry) {
 	return folder, links
 }
 
-// RemoveIfEmpty removes a folder, and each of its stand-ins, that has nothing
-// left but what latecc put there. What cannot be removed does no harm.
-func RemoveIfEmpty(folder recording.Folder) {
-	RemoveUnused(folder.StandIns)
+// A Leftover is a folder or link that a program made for its recordings.
+type Leftover struct {
+	Path string
+	// contents are the names that the program put in it besides recordings.
+	contents []string
+}
+
+const gitIgnore, ignoreAll = ".gitignore", "*\n"
+
+// Leftovers returns what a folder and its stand-ins no longer need, once some recordings are gone.
+//
+// The folder itself is among them only if it is a latecc.out that has just lost its last recording.
+// One with another name is the user's, and so may its .gitignore be.
+func Leftovers(folder recording.Folder, gone []File) []Leftover {
+	all := Unused(folder.StandIns, gone)
 	info, err := os.Lstat(folder.Path)
-	if here, _ := os.Stat("."); err != nil || !info.IsDir() || os.SameFile(info, here) {
-		return
+	if here, _ := os.Stat("."); err != nil || !info.IsDir() || os.SameFile(info, here) || filepath.Base(folder.Path) != recording.DefaultName {
+		return all
 	}
-	const ignoreAll = "*\n"
-	ignore := filepath.Join(folder.Path, ".gitignore")
-	if content, _ := os.ReadFile(ignore); string(content) == ignoreAll && holdsOnly(folder.Path, ".gitignore") {
-		if os.Remove(ignore) == nil && os.Remove(folder.Path) != nil {
-			_ = os.WriteFile(ignore, content, 0o644) // a mount point stays, as does a folder that a program has just entered
-		}
-	} else if filepath.Base(folder.Path) == recording.DefaultName {
-		_ = os.Remove(folder.Path) // only an empty one goes
+	own := Leftover{folder.Path, []string{gitIgnore}}
+	content, _ := os.ReadFile(filepath.Join(folder.Path, gitIgnore))
+	if string(content) == ignoreAll && own.isEmptyWithout(gone) && slices.ContainsFunc(gone, func(f File) bool { return filepath.Dir(f.Path) == folder.Path }) {
+		all = append(all, own)
 	}
+	return all
 }
 
-// RemoveUnused removes the entries that have no recordings, and whose process has ended.
-func RemoveUnused(entries []recording.PrivateEntry) {
+// Unused returns the entries whose process has ended, and that have no recordings but those that are gone.
+func Unused(entries []recording.PrivateEntry, gone []File) (all []Leftover) {
 	for _, entry := range entries {
-		if entry.InUse() || entry.StandIn && !holdsOnly(entry.Path, layout.DirectoryLink, layout.ReplacedLink) {
-			continue
-		}
+		l := Leftover{Path: entry.Path}
 		if entry.StandIn {
-			_ = os.Remove(filepath.Join(entry.Path, layout.DirectoryLink))
-			_ = os.Remove(filepath.Join(entry.Path, layout.ReplacedLink))
+			l.contents = []string{layout.DirectoryLink, layout.ReplacedLink}
 		}
-		_ = os.Remove(entry.Path)
+		if !entry.InUse() && (!entry.StandIn || l.isEmptyWithout(gone)) {
+			all = append(all, l)
+		}
 	}
+	return all
 }
 
-func holdsOnly(folder string, names ...string) bool {
-	entries, err := os.ReadDir(folder)
-	return err == nil && !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return !slices.Contains(names, entry.Name()) })
+func (l Leftover) isEmptyWithout(gone []File) bool {
+	entries, err := os.ReadDir(l.Path)
+	if err != nil {
+		return false
+	}
+	others := map[string]bool{}
+	for _, entry := range entries {
+		if !slices.Contains(l.contents, entry.Name()) {
+			others[filepath.Join(l.Path, entry.Name())] = true
+		}
+	}
+	for _, file := range gone {
+		delete(others, file.Path)
+	}
+	return len(others) == 0
+}
+
+// Remove reports whether l is gone. A mount point stays, as does a folder that a program has just entered.
+func (l Leftover) Remove() bool {
+	for _, name := range l.contents {
+		_ = os.Remove(filepath.Join(l.Path, name)) // if it stays, so does the folder
+	}
+	gone := os.Remove(l.Path) == nil
+	if !gone && slices.Contains(l.contents, gitIgnore) {
+		_ = os.WriteFile(filepath.Join(l.Path, gitIgnore), []byte(ignoreAll), 0o644) // as it was
+	}
+	return gone
 }

@@ -1,9 +1,14 @@
 package housekeeping
 
 import (
+	"cmp"
+	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"latecc/cmd/internal/data/recording"
@@ -26,7 +31,18 @@ type File struct {
 	Bytes int64  `json:"bytes"`
 }
 
-// Sort divides a folder's recordings into old ones and those that stay.
+// hasGivenName reports whether a recording has the name that its process gave it,
+// PROGRAM-SECONDS-PID-ATTEMPT. Any other is a user's snapshot or copy.
+func hasGivenName(p *recording.Process) bool {
+	const longestProgram = 100
+	program := cmp.Or(p.Arguments[0], "program")
+	program = program[strings.LastIndexByte(program, '/')+1:]
+	rest, ours := strings.CutPrefix(filepath.Base(p.Path), fmt.Sprintf("%s-%d-%d-", program[:min(len(program), longestProgram)], p.Started.Unix(), p.PID()))
+	_, err := strconv.ParseUint(strings.TrimSuffix(rest, recording.Suffix), 10, 64)
+	return ours && err == nil
+}
+
+// Sort divides the recordings that programs made in a folder into old ones and those that stay.
 func (p Policy) Sort(folder recording.Folder) (old, kept []File, err error) {
 	paths, err := folder.Files()
 	if err != nil {
@@ -44,7 +60,9 @@ func (p Policy) Sort(folder recording.Folder) (old, kept []File, err error) {
 			p.Warn("left " + err.Error())
 			continue
 		}
-		processes, infos[process] = append(processes, process), info
+		if hasGivenName(process) {
+			processes, infos[process] = append(processes, process), info
+		}
 	}
 	inUse := func(process *recording.Process) bool {
 		return process.Alive || p.OlderThan > 0 && time.Since(infos[process].ModTime()) < p.OlderThan
