@@ -2,11 +2,14 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"net"
 	"os"
 	"os/signal"
+	"os/user"
+	"strconv"
 	"syscall"
 	"time"
 
@@ -28,6 +31,9 @@ var serveCommand = cli.Command{
 
 ?seconds=N makes any of them cover the next N seconds. A folder is searched
 again for each request, so serving one outlasts restarts.
+
+Only you and root get answers, unless -allow or -share says otherwise. An -addr
+that other machines can reach implies -share.
 ` + recordingsHelp,
 	Examples: []string{
 		"latecc serve",
@@ -50,6 +56,12 @@ again for each request, so serving one outlasts restarts.
 		flags.Func("host", "also accept requests for this host `name`; may be repeated", func(name string) error {
 			server.Hosts = append(server.Hosts, name)
 			return nil
+		})
+		flags.BoolVar(&server.Audience.Everyone, "share", false, "answer everyone who can reach the port")
+		flags.Func("allow", "also answer this local `user`, by name or ID; may be repeated", func(name string) error {
+			uid, err := userID(name)
+			server.Audience.Users = append(server.Audience.Users, uid)
+			return err
 		})
 		return func(ctx context.Context, call *cli.Call) error {
 			host, _, err := net.SplitHostPort(*address)
@@ -77,6 +89,17 @@ again for each request, so serving one outlasts restarts.
 	},
 }
 
+func userID(name string) (int, error) {
+	if uid, err := strconv.ParseUint(name, 10, 31); err == nil {
+		return int(uid), nil
+	}
+	found, err := user.Lookup(name)
+	if err != nil {
+		return 0, errors.New("no such user is known here; give the user's ID")
+	}
+	return strconv.Atoi(found.Uid)
+}
+
 func listenAndServe(ctx context.Context, call *cli.Call, server *serve.Server, address string) error {
 	// A sidecar may start before its service.
 	if _, err := server.Finder.Find(server.Paths); err != nil {
@@ -88,8 +111,16 @@ func listenAndServe(ctx context.Context, call *cli.Call, server *serve.Server, a
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with -addr", err)
 	}
-	if !serve.IsLoopback(listener.Addr()) {
+	defer listener.Close()
+	audience := &server.Audience
+	if audience.Everyone = audience.Everyone || !serve.IsLoopback(listener.Addr()); audience.Everyone {
+		if len(audience.Users) > 0 {
+			return cli.UsageError("-allow chooses among local users, so it goes with neither -share nor an -addr that other machines can reach")
+		}
 		call.Warn("there is no password: whoever can reach this port sees the program's arguments, labels, profile and sources")
+	}
+	if err := audience.Check(); err != nil {
+		return fmt.Errorf("cannot keep other users out: %w; add -share to let them in, or use latecc export -o profile.html", err)
 	}
 	fmt.Fprintf(call.Stdout, "http://%s/\n", listener.Addr())
 	return server.Serve(ctx, listener)

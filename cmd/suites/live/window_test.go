@@ -321,6 +321,8 @@ func TestWrongCalls(t *testing.T) {
 		{[]string{"report", strconv.Itoa(os.Getpid())}, 1, "is not recording"},
 		{[]string{"report", "2147483647"}, 1, "no file or process"},
 		{[]string{"serve", "-addr=7070"}, 2, "host and a port"},
+		{[]string{"serve", "-allow=no-such-user"}, 2, "give the user's ID"},
+		{[]string{"serve", "-addr=127.0.0.1:0", "-allow=1", "-share"}, 2, "neither -share"},
 		{[]string{"serve", "-max-windows=0"}, 2, "at least 1"},
 		{[]string{"serve", "-max-seconds=0"}, 2, "from 1 to"},
 	} {

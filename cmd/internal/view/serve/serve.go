@@ -31,7 +31,8 @@ type Server struct {
 	Warn func(string)
 	Page page.Options
 	// Hosts are the names that requests may use, beyond the listener's addresses.
-	Hosts []string
+	Hosts    []string
+	Audience Audience
 
 	MaxSeconds int
 	// MaxWindows bounds the profiles in the making, and so the memory.
@@ -64,7 +65,8 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	}
 	s.handlePprof(mux)
 	server := &http.Server{
-		Handler:           newGuard(listener.Addr(), s.Hosts).protect(mux),
+		Handler:           newGuard(listener.Addr(), s.Hosts).protect(s.Audience.protect(mux)),
+		ConnContext:       notePeer,
 		BaseContext:       func(net.Listener) context.Context { return ctx },
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
