@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -84,7 +83,7 @@ type exporter struct {
 func (e *exporter) register(flags *flag.FlagSet) {
 	registerFilter(flags, &e.filter)
 	e.cut.register(flags)
-	flags.StringVar(&e.format, "format", "", "the `format`: "+strings.Join(exportFormats, ", ")+"; the default is the file's suffix, or pprof")
+	flags.StringVar(&e.format, "format", "", "the `format`: "+strings.Join(exportFormats, ", ")+"; by default the file's suffix chooses")
 	flags.StringVar(&e.file, "o", "", "the `file` to write; - is standard output")
 	e.page.register(flags)
 	flags.Func("value", "the `value` of folded stacks: "+export.SampleTypeNames()+" (default cpu)", func(name string) error {
@@ -96,9 +95,9 @@ func (e *exporter) register(flags *flag.FlagSet) {
 
 func (e *exporter) check() error {
 	if e.format == "" {
-		// Scripts that name a file x.trace get pprof, as they did before there was a trace.
-		if e.format = strings.TrimPrefix(filepath.Ext(e.file), "."); !slices.Contains(exportFormats, e.format) || e.format == "trace" {
-			e.format = "pprof"
+		var err error
+		if e.format, err = formatOf(e.file); err != nil {
+			return err
 		}
 	}
 	switch {

@@ -115,6 +115,25 @@ func TestPGOInlinesHotCalls(t *testing.T) {
 	}
 }
 
+func TestSuffixChoosesTheFormat(t *testing.T) {
+	rec := recorded(t, "full")
+	const gzipped = "\x1f\x8b"
+	for name, want := range map[string]string{
+		"x.json": `"traceEvents"`, "x.trace": `"traceEvents"`, "x.HTM": "<script", "x.collapsed": "main.main;", "x.pb.gz": gzipped, "cpu.1": gzipped, "cpu": gzipped,
+	} {
+		if text, _ := os.ReadFile(exported(t, name, rec)); !strings.Contains(string(text), want) {
+			t.Errorf("%s lacks %q: %.40q", name, want, text)
+		}
+	}
+	if text, _ := os.ReadFile(exported(t, "x.txt", "-format=pprof", rec)); !strings.HasPrefix(string(text), gzipped) {
+		t.Errorf("-format did not win over the suffix: %.40q", text)
+	}
+	for _, suffix := range []string{".svg", ".txt", ".json.gz"} {
+		refused(t, 2, "writes no "+suffix+" file", "export", "-o", filepath.Join(t.TempDir(), "x"+suffix), rec)
+	}
+	refused(t, 1, "latecc snapshot", "export", "-o", filepath.Join(t.TempDir(), "x.latecc"), rec)
+}
+
 func TestExportRefusesAndLosesNothing(t *testing.T) {
 	rec, counted := recorded(t, "full"), recorded(t, "count")
 	file := exported(t, "kept.folded", rec)
@@ -124,6 +143,7 @@ func TestExportRefusesAndLosesNothing(t *testing.T) {
 		t.Errorf("a failed export left %q", text)
 	}
 	refused(t, 1, "is a recording", "export", "-o", load(t, rec).Processes[0].Path, rec)
+	refused(t, 1, "is a recording", "export", "-format=pprof", "-o", load(t, rec).Processes[0].Path, rec)
 	refused(t, 2, "unknown format", "export", "-format=svg", "-o", file, rec)
 	refused(t, 2, "with -o", "export", rec)
 	refused(t, 2, "-value is for", "export", "-value=wall", "-o", file+".html", rec)
