@@ -168,3 +168,29 @@ func TestTwoRevisions(t *testing.T) {
 		}
 	}
 }
+
+func TestBloblessCloneFetchesOnce(t *testing.T) {
+	origin := newRepository(t)
+	origin.git("config", "uploadpack.allowFilter", "true")
+	origin.write("go.mod", "module parts\n\ngo 1.26\n")
+	origin.write("main.go", "package main\n\nfunc main() {}\n")
+	for _, tag := range []string{"first", "second"} {
+		for i := range 10 {
+			origin.write(fmt.Sprintf("part%d.go", i), fmt.Sprintf("package main\n\nconst part%d = %q\n", i, tag))
+		}
+		origin.commit(tag)
+	}
+	clone := repository{t, t.TempDir()}
+	clone.git("clone", "-q", "--filter=blob:none", "file://"+origin.dir, ".")
+	fetches := func() int {
+		packs, _ := filepath.Glob(filepath.Join(clone.dir, ".git", "objects", "pack", "*.promisor")) // the pattern is sound
+		return len(packs)
+	}
+	before := fetches()
+	if got := clone.compare(".", "-rev-a=first", "-rounds=2", "."); got.Status != 0 {
+		t.Fatalf("%+v", got)
+	}
+	if got := fetches() - before; got != 1 {
+		t.Errorf("ten files took %d fetches, want 1", got)
+	}
+}

@@ -1,5 +1,5 @@
 // Package revision copies a git revision into a folder. It changes nothing in the
-// repository: no file, no index and no list of work trees.
+// repository: no file, no index and no list of work trees. A partial clone gains the objects that it lacked.
 package revision
 
 import (
@@ -59,12 +59,17 @@ func (r *Revision) CheckOut(ctx context.Context, folder string) (dir string, mis
 }
 
 // checkOut goes through an index of its own. git archive would leave out what is marked
-// export-ignore, which is often the tests' data.
+// export-ignore, which is often the tests' data. In a partial clone, read-tree fetches all
+// that is missing at once, where checkout-index would fetch file by file.
 func checkOut(ctx context.Context, repository, commit, tree, index string) (missing []string, err error) {
+	// The index of the repository above would have its files taken for ones to remove.
+	if err := errors.Join(os.RemoveAll(index), os.MkdirAll(tree, 0o777)); err != nil {
+		return nil, err
+	}
 	var entries string
-	for _, args := range [][]string{{"read-tree", commit}, {"checkout-index", "--all", "--prefix=" + tree + "/"}, {"ls-files", "--stage", "-z"}} {
-		// A split index would put a file in the repository, and a sparse one leave files out.
-		settings := []string{"-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false"}
+	for _, args := range [][]string{{"read-tree", "--reset", "-u", "--no-recurse-submodules", commit}, {"ls-files", "--stage", "-z"}} {
+		// A split index or a monitor would put a file in the repository, and a sparse index leave files out.
+		settings := []string{"--work-tree=" + tree, "-c", "core.splitIndex=false", "-c", "core.fsmonitor=", "-c", "core.sparseCheckout=false"}
 		if entries, err = git(ctx, repository, []string{"GIT_INDEX_FILE=" + index}, slices.Concat(settings, args)...); err != nil {
 			return nil, err
 		}
