@@ -1,0 +1,81 @@
+package handlers
+
+import (
+	"math/bits"
+	"sync/atomic"
+	"time"
+)
+
+var productTimes, searchTimes, checkoutTimes, reviewsTimes, quoteTimes stopwatch
+
+// Times are what a route's handler measured of itself.
+type Times struct {
+	// Function is the handler, as a profiler names it.
+	Function string
+	Calls    uint64
+	// P50 and P99 are right to 0.4%.
+	P50, P99, Wall time.Duration
+}
+
+// AllTimes returns the times so far, by the value of the pprof label "route".
+func AllTimes() map[string]Times {
+	return map[string]Times{
+		productRoute:  productTimes.read("showProduct"),
+		searchRoute:   searchTimes.read("search"),
+		checkoutRoute: checkoutTimes.read("checkout"),
+		reviewsRoute:  reviewsTimes.read("showReviews"),
+		quoteRoute:    quoteTimes.read("quote"),
+	}
+}
+
+var started = time.Now()
+
+// now reads the monotonic clock alone, at half the cost of time.Now.
+func now() time.Duration { return time.Since(started) }
+
+// keptBits of a time choose its bucket.
+const keptBits = 8
+
+// A stopwatch is a histogram, so that its size stays the same however long the service runs.
+type stopwatch struct {
+	wall atomic.Int64
+	// buckets are by the bits that were dropped, and then by those kept.
+	buckets [64 - keptBits][1 << keptBits]atomic.Uint64
+}
+
+// stop ends a call that began at start.
+func (s *stopwatch) stop(start time.Duration) {
+	took := now() - start
+	dropped := max(bits.Len64(uint64(took))-keptBits, 0)
+	s.buckets[dropped][took>>dropped].Add(1)
+	s.wall.Add(int64(took))
+}
+
+func (s *stopwatch) read(method string) Times {
+	t := Times{Function: "example.com/market/handlers.(*Market)." + method, Wall: time.Duration(s.wall.Load())}
+	for _, calls := range s.all {
+		t.Calls += calls
+	}
+	var below uint64
+	for middle, calls := range s.all {
+		if below*100 < t.Calls*50 {
+			t.P50 = middle
+		}
+		if below*100 < t.Calls*99 {
+			t.P99 = middle
+		}
+		below += calls
+	}
+	return t
+}
+
+// all yields the middle of each bucket that has calls, shortest first.
+func (s *stopwatch) all(yield func(middle time.Duration, calls uint64) bool) {
+	for dropped := range s.buckets {
+		for kept := range s.buckets[dropped] {
+			if calls := s.buckets[dropped][kept].Load(); calls > 0 && !yield(time.Duration(2*kept+1)<<dropped/2, calls) {
+				return
+			}
+		}
+	}
+}
