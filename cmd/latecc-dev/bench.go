@@ -20,7 +20,8 @@ The sections are ` + strings.Join(bench.SectionNames(), ", ") + `.
 Without names, all before baselines run; with -only, time alone does. The groups of
 programs are real, services, short, kernels, micro and blocked. Each runs at least two
 rounds (real: one), whatever its budget. All tables are printed, and the main ones
-also go into the page. Use an idle machine, and one run at a time in a work folder.`,
+also go into the page. The exit status is 1 if a target that was measured is missed.
+Use an idle machine, and one run at a time in a work folder.`,
 	Examples: []string{"latecc-dev bench", "latecc-dev bench -only=real,auto", "latecc-dev bench -write"},
 	Setup: func(flags *flag.FlagSet) cli.Action {
 		var o bench.Options

@@ -17,14 +17,6 @@ import (
 
 func TestMain(m *testing.M) { testbed.Main(m) }
 
-// dev runs a command of latecc-dev that takes a work folder.
-func dev(t *testing.T, command string, args ...string) string {
-	t.Helper()
-	cmd := exec.Command("go", append([]string{"run", "./cmd/latecc-dev", command, "-work=" + t.TempDir()}, args...)...)
-	cmd.Dir = testbed.Root
-	return testbed.Succeed(t, cmd).Stdout
-}
-
 func TestEveryKernelIsCorrectAndInTheBenchmark(t *testing.T) {
 	binary := testbed.Build(t, "./testdata/bench/kernels")
 	usage := testbed.Run(t, exec.Command(binary, "unknown"))
@@ -39,11 +31,11 @@ func TestEveryKernelIsCorrectAndInTheBenchmark(t *testing.T) {
 		}
 	}
 	// The benchmark refuses a name that it does not know.
-	dev(t, "bench", "-build", "-only=control,"+strings.Join(names, ","), "time")
+	testbed.Succeed(t, testbed.Dev(t, "bench", "-build", "-only=control,"+strings.Join(names, ","), "time"))
 }
 
 func TestEarlyInstrumentationCountsEveryCall(t *testing.T) {
-	binary := strings.TrimSpace(dev(t, "variant", "early", "./testdata/bench/tiny"))
+	binary := testbed.BuildVariant(t, "early", "./testdata/bench/tiny")
 	own, totals, _ := strings.Cut(testbed.Succeed(t, exec.Command(binary)).Stderr, "earlyprobe:\n")
 	if own != "55 10\n" {
 		t.Errorf("the program printed %q", own)
@@ -79,12 +71,17 @@ func TestEveryMicroLoopDoesItsWork(t *testing.T) {
 
 // pprof writes its file only if the service ends by returning from main.
 func TestAKernelAndAServiceAreMeasured(t *testing.T) {
-	tables := dev(t, "bench", "-only=towers,server,auto,pprof", "-budget=1ms", "time")
+	result := testbed.Run(t, testbed.Dev(t, "bench", "-only=towers,server,auto,pprof,flight", "-budget=1ms", "time"))
+	tables := result.Stdout
+	// So short a run may miss a target or meet it.
+	if missed := strings.Count(tables, "**missed**"); result.Status != min(missed, 1) || strings.Count(result.Stderr, "missed a target") != missed {
+		t.Errorf("%d targets were missed, and the status is %d:\n%s", missed, result.Status, result.Stderr)
+	}
 	for what, pattern := range map[string]string{
 		"the kernel's estimate and its parts":  `\| towers +\| \S+ +(\| [\d.]+ +){5}`,
 		"the service's estimate and its parts": `\| server +\| \S+ +(\| [\d.]+ +){5}`,
-		"the service's CPU for each request":   `\| server +\| [\d.]+ µs +(\| [\d.]+±[\d.]+ +){2}`,
-		"the service's p99":                    `\| server +\| [\d.]+ ms +(\| [\d.]+±[\d.]+ +){2}`,
+		"the service's CPU for each request":   `\| server +\| [\d.]+ µs +(\| [\d.]+±[\d.]+ +){3}`,
+		"the service's p99":                    `\| server +\| [\d.]+ ms +(\| [\d.]+±[\d.]+ +){3}`,
 	} {
 		if !regexp.MustCompile(pattern).MatchString(tables) {
 			t.Errorf("%s is not in:\n%s", what, tables)

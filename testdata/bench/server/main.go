@@ -18,6 +18,10 @@ import (
 	"syscall"
 )
 
+// ballast gives the collector a real service's pace. A heap of a few megabytes would
+// flatter any profiler whose buffers enlarge it.
+var ballast []byte
+
 func main() {
 	if err := run(os.Args[1:]); err != nil {
 		log.Fatal(err)
@@ -30,6 +34,7 @@ func run(args []string) error {
 		// Returning from main lets profilers and coverage write their files.
 		stop := make(chan os.Signal, 1)
 		signal.Notify(stop, syscall.SIGTERM)
+		ballast = make([]byte, 64<<20)
 		serve(args[1])
 		<-stop
 		return nil

@@ -33,7 +33,7 @@ type Options struct {
 }
 
 // Run measures with the latecc on PATH, and prints each section's tables. It
-// saves each section as it ends, so a later failure loses nothing.
+// saves each section as it ends, so a later failure loses nothing. A missed target is an error.
 func Run(ctx context.Context, o Options, stdout, progress io.Writer) error {
 	b, err := newBench(o, progress)
 	if err != nil {
@@ -81,8 +81,9 @@ func Run(ctx context.Context, o Options, stdout, progress io.Writer) error {
 			return err
 		}
 	}
-	fmt.Fprintf(stdout, "\n## targets\n\n%s\n", renderTargets(slices.DeleteFunc(judge(results), verdict.unmeasured)))
-	return nil
+	verdicts := slices.DeleteFunc(judge(results), verdict.unmeasured)
+	fmt.Fprintf(stdout, "\n## targets\n\n%s\n", renderTargets(verdicts))
+	return misses(verdicts)
 }
 
 // A batch is comparisons that share rounds and a budget.
@@ -122,14 +123,15 @@ func (b *bench) save(section string, r result) error {
 
 // Build builds a main package as the named variant, and returns the binary.
 func Build(work, variantName, pkg string, progress io.Writer) (string, error) {
-	i := slices.Index(variantNames(), variantName)
+	variants := append([]variant{witnessed}, timedVariants...)
+	i := slices.Index(namesOf(variants), variantName)
 	if i < 0 {
-		return "", fmt.Errorf("%s is not a variant (%s)", variantName, strings.Join(variantNames(), " "))
+		return "", fmt.Errorf("%s is not a variant (%s)", variantName, strings.Join(namesOf(variants), " "))
 	}
 	b, err := newBench(Options{Work: work}, progress)
 	if err != nil {
 		return "", err
 	}
-	p, kind := program(pkg), timedVariants[i].build
+	p, kind := program(pkg), variants[i].build
 	return b.binary(p, kind), b.need(p, kind)
 }

@@ -138,6 +138,9 @@ func TestVerdictsFollowTheFigures(t *testing.T) {
 		if v := judge(timedResult(ratio))[0]; v.outcome() != want || math.Abs(v.value-percentOver(ratio)) > 0.001 {
 			t.Errorf("a ratio of %v gave %+v, %s", ratio, v, v.outcome())
 		}
+		if err := misses(judge(timedResult(ratio))); (err != nil) != (want == "**missed**") {
+			t.Errorf("a ratio of %v ends the benchmark with %v", ratio, err)
+		}
 	}
 	for _, v := range judge(nil) {
 		if !v.unmeasured() {
@@ -151,17 +154,24 @@ func TestEachGroupIsJudgedByItsOwnFigure(t *testing.T) {
 		base := measurement{CPU: time.Second, Wall: 10 * time.Second, P99: time.Second}
 		return row{Name: string(g), Group: g, Runs: map[string][]measurement{plain.name: {base}, auto.name: {probed}, pprof.name: {base}}}
 	}
+	shop := rowOf(serviceGroup, measurement{CPU: 1070 * time.Millisecond, P99: 1200 * time.Millisecond, Reported: &reported{Ratio: new(1.11)}})
+	shop.Runs[flight.name] = []measurement{{CPU: time.Second, P99: 1500 * time.Millisecond}}
+	realistic := rowOf(serviceGroup, measurement{CPU: 1090 * time.Millisecond, P99: 2 * time.Second})
+	realistic.Name = market.name()
 	r := result{Rows: []row{
-		rowOf(serviceGroup, measurement{CPU: 1030 * time.Millisecond, P99: 1200 * time.Millisecond, Reported: &reported{Ratio: new(1.06)}}),
+		shop, realistic,
 		rowOf(microGroup, measurement{CPU: 1500 * time.Millisecond}),
 		rowOf(blockedGroup, measurement{CPU: 1400 * time.Millisecond, Wall: 10 * time.Second}),
 	}}
 	want := map[string]string{
-		"services: CPU for each request, worst":                          "3.0 met",
-		"services: p99, worst":                                           "20.0 **missed**",
+		"shop and server: CPU for each request, worst":                   "7.0 met",
+		"shop and server: p99, worst":                                    "20.0 **missed**",
+		"shop and server: CPU over the flight recorder's, worst":         "7.0 **missed**",
+		"shop and server: p99 over the flight recorder's, worst":         "-20.0 met",
+		"market, with a label for each request: CPU for each request":    "9.0 **missed**",
 		"cgo, pull, pingpong and spawn: worst":                           "50.0 **missed**",
 		"5,000 blocked threads: added share of a core":                   "4.0 **missed**",
-		"error in the header's estimate: real programs, services, worst": "3.0 **missed**",
+		"error in the header's estimate: real programs, services, worst": "4.0 **missed**",
 	}
 	got := map[string]string{}
 	for _, v := range slices.DeleteFunc(judge(map[string]result{"time": r}), verdict.unmeasured) {

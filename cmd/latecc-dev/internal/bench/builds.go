@@ -27,6 +27,7 @@ var (
 	lateccBuild         = &build{name: "latecc", flags: []string{withProbes}}
 	blocksBuild         = &build{name: "blocks", flags: []string{withProbes + " -blocks"}}
 	observedBuild       = &build{name: "observed", overlay: (*bench).observerOverlay}
+	witnessedBuild      = &build{name: "witnessed", flags: []string{withProbes}, overlay: (*bench).observerOverlay}
 	coverCountBuild     = &build{name: "cover-count", flags: []string{"-cover", "-covermode=count", "-coverpkg=all"}}
 	coverAtomicBuild    = &build{name: "cover-atomic", flags: []string{"-cover", "-covermode=atomic", "-coverpkg=all"}}
 	earlyBuild          = &build{name: "early", overlay: (*bench).earlyOverlay}

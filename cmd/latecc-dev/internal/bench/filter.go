@@ -18,7 +18,7 @@ func (f *Filter) Add(list string) error {
 	for _, w := range allWorkloads() {
 		workloads = append(workloads, w.name)
 	}
-	variants := variantNames()
+	variants := namesOf(timedVariants)
 	for _, name := range strings.FieldsFunc(list, func(r rune) bool { return r == ',' }) {
 		switch {
 		case slices.Contains(workloads, name):

@@ -16,9 +16,9 @@ const (
 
 var groups = []group{realGroup, serviceGroup, shortGroup, kernelGroup, microGroup, blockedGroup}
 
-// groupBudgets add up to under twelve minutes. That of the real programs is three rounds.
+// groupBudgets add up to under sixteen minutes. That of the real programs is three rounds.
 var groupBudgets = map[group]time.Duration{
-	realGroup: 410 * time.Second, serviceGroup: 100 * time.Second, shortGroup: 70 * time.Second,
+	realGroup: 490 * time.Second, serviceGroup: 240 * time.Second, shortGroup: 70 * time.Second,
 	kernelGroup: 60 * time.Second, microGroup: 25 * time.Second, blockedGroup: 40 * time.Second,
 }
 

@@ -18,6 +18,8 @@ const (
 	calls   program = "./testdata/bench/calls"
 	micro   program = "./testdata/bench/micro"
 	gofmt   program = "cmd/gofmt"
+	// market is a workspace of its own.
+	market program = "./testdata/bench/market"
 )
 
 // These folders are modules of their own.
@@ -36,6 +38,9 @@ func (p program) thirdParty() bool {
 
 // ownModule splits p if it is a main package of ours in a module of its own.
 func (p program) ownModule() (folder, pkg string, found bool) {
+	if p == market {
+		return string(p), ".", true
+	}
 	folder = path.Dir(string(p))
 	return folder, "./" + p.name(), "./"+folder == libraries || "./"+folder == programs
 }
@@ -80,7 +85,8 @@ var listedWorkloads = []workload{
 	library("bundler", "24", "$INPUTS/module.ts"),
 
 	{name: "server", group: serviceGroup, program: "./testdata/bench/server", args: []string{"serve", "$ADDRESS"}, load: serviceLoad},
-	{name: "shop", group: serviceGroup, program: programs + "/shop", args: []string{"-times=false", "serve", "$ADDRESS"}, load: serviceLoad},
+	{name: "shop", group: serviceGroup, program: programs + "/shop", args: []string{"-times=false", "-ballast", "serve", "$ADDRESS"}, load: serviceLoad},
+	{name: market.name(), group: serviceGroup, program: market, args: []string{"serve", "$ADDRESS"}, load: serviceLoad},
 
 	{name: "gofmt", group: shortGroup, program: gofmt, args: []string{"-l", "$GOROOT/src/go/types", "$GOROOT/src/net/http"}},
 	{name: "compile", group: shortGroup, program: "cmd/compile", args: []string{"-o", "compiled.a", "@$GENERATED/compile.args"}, product: "compiled.a"},

@@ -68,7 +68,7 @@ const (
 )
 
 func planTime(b *bench, _ *result) ([]comparison, error) {
-	return b.planVariants(groups, b.Only.variantsOr(plain, control, count, auto, pprof))
+	return b.planVariants(groups, b.Only.variantsOr(plain, control, count, auto, pprof, flight))
 }
 
 // baselineGroups are short enough for variants that slow a program many times.

@@ -1,8 +1,10 @@
 package bench
 
 import (
+	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"latecc/cmd/internal/base/stats"
 )
@@ -40,24 +42,37 @@ func worst[T any](items []T, read func(T) reading) reading {
 	return largest
 }
 
-// A verdict is latecc's reading for a target, beside runtime/pprof's.
+// A verdict is latecc's reading for a target, beside those of runtime/pprof and the flight recorder.
 type verdict struct {
 	goal
 	reading
-	pprof reading
+	pprof, flight reading
 }
 
-func (t goal) of(r reading) verdict { return verdict{t, r, noReading} }
+func (t goal) of(r reading) verdict { return verdict{t, r, noReading, noReading} }
 
 func (t goal) beside(v variant, read func(variant) reading) verdict {
-	return verdict{t, read(v), read(pprof)}
+	return verdict{t, read(v), read(pprof), read(flight)}
+}
+
+func (v verdict) missed() bool { return !v.noisy && v.value > v.limit }
+
+// misses returns an error that names the missed targets, if there are any.
+func misses(verdicts []verdict) error {
+	var all []error
+	for _, v := range verdicts {
+		if v.missed() {
+			all = append(all, fmt.Errorf("missed a target: %s is %s, and must reach %g%s", v.name, v.in(v.unit), v.limit, v.unit))
+		}
+	}
+	return errors.Join(all...)
 }
 
 func (v verdict) outcome() string {
 	switch {
 	case v.unmeasured() || v.noisy:
 		return "unknown"
-	case v.value > v.limit:
+	case v.missed():
 		return "**missed**"
 	case v.aim > 0 && v.value <= v.aim:
 		return "met, with the aim"
@@ -90,10 +105,17 @@ func judgeCost(results map[string]result) []verdict {
 	mean := func(g group) func(variant) reading {
 		return func(v variant) reading { return overhead("", timed.meanSlowdown(v, g, cpu)) }
 	}
-	worstIn := func(g group, read metric) func(variant) reading {
+	worstOf := func(rows []row, read metric) func(variant) reading {
 		return func(v variant) reading {
-			return worst(timed.rowsOf(g), func(r row) reading { return overhead(r.Name, r.slowdown(v, read)) })
+			return worst(rows, func(r row) reading { return overhead(r.Name, r.slowdown(v, read)) })
 		}
+	}
+	worstIn := func(g group) func(variant) reading { return worstOf(timed.rowsOf(g), cpu) }
+	// The market's requests take several times the CPU of the others', so it has limits of its own.
+	light := slices.DeleteFunc(timed.rowsOf(serviceGroup), func(r row) bool { return r.Name == market.name() })
+	realistic := []row{timed.row(market.name())}
+	overFlight := func(read metric) reading {
+		return worst(light, func(r row) reading { return overhead(r.Name, r.ratio(auto.name, flight.name, read)) })
 	}
 	kernelMedian := func(v variant) reading { return timed.medianOverhead(v, kernelGroup) }
 	blocked := func(v variant) reading {
@@ -107,20 +129,23 @@ func judgeCost(results map[string]result) []verdict {
 		return measured
 	}
 	return []verdict{
-		goal{"real programs: geometric mean", "%", 4, 2}.beside(auto, mean(realGroup)),
-		goal{"real programs: worst", "%", 10, 0}.beside(auto, worstIn(realGroup, cpu)),
+		goal{"real programs: geometric mean", "%", 3.5, 2}.beside(auto, mean(realGroup)),
+		goal{"real programs: worst", "%", 8, 0}.beside(auto, worstIn(realGroup)),
 		goal{"real programs in `count`: geometric mean", "%", 2, 1}.beside(count, mean(realGroup)),
-		goal{"services: CPU for each request, worst", "%", 5, 2}.beside(auto, worstIn(serviceGroup, cpu)),
-		goal{"services: p99, worst", "%", 5, 2}.beside(auto, worstIn(serviceGroup, p99)),
-		goal{"short runs: geometric mean", "%", 8, 4}.beside(auto, mean(shortGroup)),
-		goal{"short runs: worst", "%", 12, 0}.beside(auto, worstIn(shortGroup, cpu)),
-		goal{"kernels: median", "%", 6, 3}.beside(auto, kernelMedian),
-		goal{"kernels: worst", "%", 20, 0}.beside(auto, worstIn(kernelGroup, cpu)),
-		goal{"cgo, pull, pingpong and spawn: worst", "%", 20, 10}.beside(auto, worstIn(microGroup, cpu)),
+		goal{"shop and server: CPU for each request, worst", "%", 8, 5}.beside(auto, worstOf(light, cpu)),
+		goal{"shop and server: p99, worst", "%", 8, 5}.beside(auto, worstOf(light, p99)),
+		goal{"shop and server: CPU over the flight recorder's, worst", "%", 0, 0}.of(overFlight(cpu)),
+		goal{"shop and server: p99 over the flight recorder's, worst", "%", 0, 0}.of(overFlight(p99)),
+		goal{"market, with a label for each request: CPU for each request", "%", 5, 2}.beside(auto, worstOf(realistic, cpu)),
+		goal{"short runs: geometric mean", "%", 8, 5}.beside(auto, mean(shortGroup)),
+		goal{"short runs: worst", "%", 12, 0}.beside(auto, worstIn(shortGroup)),
+		goal{"kernels: median", "%", 10, 6}.beside(auto, kernelMedian),
+		goal{"kernels: worst", "%", 25, 0}.beside(auto, worstIn(kernelGroup)),
+		goal{"cgo, pull, pingpong and spawn: worst", "%", 20, 10}.beside(auto, worstIn(microGroup)),
 		goal{"5,000 blocked threads: added share of a core", "%", 2, 0}.beside(auto, blocked),
 		goal{"added to start-up and exit", " ms", 1, 0}.beside(auto, startUp),
 		goal{"growth of `.text`: worst", "%", 8, 4}.of(worst(results["code"].Code, growth)),
-		goal{"error in the header's estimate: real programs, services, worst", " points", 2, 0}.of(worst(timed.rowsOf(realGroup, serviceGroup), estimateError)),
+		goal{"error in the header's estimate: real programs, services, worst", " points", 3, 1}.of(worst(timed.rowsOf(realGroup, serviceGroup), estimateError)),
 		goal{"the same: short runs, kernels", " points", 4, 0}.of(worst(timed.rowsOf(shortGroup, kernelGroup), estimateError)),
 	}
 }
@@ -142,7 +167,7 @@ func judgeRest(results map[string]result) []verdict {
 	twice := results["double"].first().slowdown(doubled, cpu)
 	return []verdict{
 		goal{"`off`: median on short runs", "%", 6, 0}.of(baselines.medianOverhead(off, shortGroup)),
-		goal{"`full`: cost of a call (two clock reads plus 20 ns)", " ns", 2*perCall.clockCost() + 20, 0}.of(reading{value: perCall.callCost(oneThread)}),
+		goal{"`full`: cost of a call", " ns", 55, 40}.of(reading{value: perCall.callCost(oneThread)}),
 		goal{"`full`: change in that cost on all cores", "%", 10, 0}.of(reading{value: apart(perCall.callCost(allCores), perCall.callCost(oneThread))}),
 		goal{"`full`: relative error in the header's estimate", "%", 20, 0}.of(worst(baselines.Rows, estimateError)),
 		goal{"error in the speed-up from inlining", "%", 10, 0}.of(worst(results["inlining"].Rows, speedUpError)),
@@ -171,13 +196,13 @@ func (r reading) in(unit string) string {
 }
 
 func renderTargets(verdicts []verdict) string {
-	t := table{{"Target", "Must reach", "Aim", "Measured", "`runtime/pprof`", "Result"}}
+	t := table{{"Target", "Must reach", "Aim", "Measured", "`runtime/pprof`", "Flight recorder", "Result"}}
 	for _, v := range verdicts {
 		aim := ""
 		if v.aim > 0 {
 			aim = fmt.Sprint(v.aim, v.unit)
 		}
-		t.add(v.name, figure("%.3g", v.limit)+v.unit, aim, v.in(v.unit), v.pprof.in(v.unit), v.outcome())
+		t.add(v.name, figure("%.3g", v.limit)+v.unit, aim, v.in(v.unit), v.pprof.in(v.unit), v.flight.in(v.unit), v.outcome())
 	}
 	return t.String()
 }

@@ -31,12 +31,13 @@ var (
 	auto        = variant{name: "auto", about: "latecc's default", build: lateccBuild, mode: "auto", writes: "LATECC_OUT"}
 	full        = variant{name: "full", about: "latecc, timing every call", build: lateccBuild, mode: "full", writes: "LATECC_OUT", heavy: true, share: fullShare}
 	pprof       = variant{name: "pprof", about: "`runtime/pprof`'s CPU profile", build: observedBuild, writes: "OBSERVER_PPROF", file: "cpu.pprof"}
+	flight      = variant{name: "flight", about: "`runtime/trace`'s flight recorder", build: observedBuild, writes: "OBSERVER_FLIGHT", file: "flight.out"}
 	trace       = variant{name: "trace", about: "`runtime/trace`", build: observedBuild, writes: "OBSERVER_TRACE", file: "trace.out", share: baselineShare}
 	coverCount  = variant{name: "cover-count", about: "`-covermode=count` on all packages", build: coverCountBuild, writes: "GOCOVERDIR", share: baselineShare}
 	coverAtomic = variant{name: "cover-atomic", about: "`-covermode=atomic` on all packages", build: coverAtomicBuild, writes: "GOCOVERDIR", heavy: true, share: baselineShare}
 	early       = variant{name: "early", about: "A deferred timer in each function's source", build: earlyBuild, heavy: true, share: baselineShare}
 
-	timedVariants = []variant{plain, control, off, count, blocks, auto, full, pprof, trace, coverCount, coverAtomic, early}
+	timedVariants = []variant{plain, control, off, count, blocks, auto, full, pprof, flight, trace, coverCount, coverAtomic, early}
 
 	shortPlain    = plain.builtAs(plainBuild, "plain-short")
 	doubled       = plain.builtAs(plainBuild, "doubled")
@@ -44,6 +45,8 @@ var (
 	plainNoInline = plain.builtAs(plainNoInlineBuild, "plain-l")
 	autoNoInline  = auto.builtAs(lateccNoInlineBuild, "auto-l")
 	earlyNoInline = early.builtAs(earlyNoInlineBuild, "early-l")
+	// witnessed is only built, for tests that run Go's own tools and latecc in one process.
+	witnessed = auto.builtAs(witnessedBuild, "witnessed")
 )
 
 func (v variant) builtAs(kind *build, name string) variant {
@@ -51,8 +54,8 @@ func (v variant) builtAs(kind *build, name string) variant {
 	return v
 }
 
-func variantNames() (names []string) {
-	for _, v := range timedVariants {
+func namesOf(variants []variant) (names []string) {
+	for _, v := range variants {
 		names = append(names, v.name)
 	}
 	return names

@@ -4,7 +4,7 @@
 //	shop load ADDRESS N sends N requests, and prints what it measured as JSON
 //	shop both N         does both in one process, and prints the replies' checksum
 //
-// With -times=false before the command, the service keeps and prints no times.
+// With -times=false before the command, the service keeps and prints no times. With -ballast, it has a heap of 64 MiB.
 package main
 
 import (
@@ -23,8 +23,16 @@ import (
 	"syscall"
 )
 
+// ballast gives the collector a real service's pace. A heap of a few megabytes would
+// flatter any profiler whose buffers enlarge it.
+var ballast []byte
+
 func main() {
+	large := flag.Bool("ballast", false, "keep a heap of 64 MiB")
 	flag.Parse()
+	if *large {
+		ballast = make([]byte, 64<<20)
+	}
 	if err := run(flag.Args()); err != nil {
 		log.Fatal(err)
 	}
@@ -50,7 +58,7 @@ func run(args []string) error {
 		_, err := fmt.Println(load(url, count(args[1])).Checksum)
 		return err
 	}
-	return errors.New("usage: shop [-times=false] serve ADDRESS | load ADDRESS REQUESTS | both REQUESTS")
+	return errors.New("usage: shop [-times=false] [-ballast] serve ADDRESS | load ADDRESS REQUESTS | both REQUESTS")
 }
 
 func count(text string) int {
