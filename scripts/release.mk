@@ -7,7 +7,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 DIST_DIR ?= dist
 DIST_TARGETS ?= linux/amd64 linux/arm64 darwin/arm64 darwin/amd64 windows/amd64
 
-.PHONY: test-grafted test-builds test-next-go dist fmt-check vet lint cross conformance conformance-quick
+.PHONY: test-grafted test-builds test-next-go test-libraries dist fmt-check vet lint cross conformance conformance-quick
 
 # pass/ and runtime/ compile only inside the toolchain, so go test ./... does not see them.
 test: test-grafted
@@ -20,6 +20,9 @@ test-builds:
 
 test-next-go:
 	$(SCRIPTTEST) -run TestBuilds/toolchain -builds
+
+test-libraries:
+	$(SCRIPTTEST) -run TestLibraries -libraries
 
 dist:
 	SOURCE_DATE_EPOCH=$$(git log -1 --format=%ct 2>/dev/null) scripts/dist.sh '$(DIST_DIR)' '$(VERSION)' $(DIST_TARGETS)

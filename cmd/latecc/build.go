@@ -13,6 +13,7 @@ Add -toolexec=latecc to go build, test, run or install. Inside its quotes:
   -exclude=PATTERNS  probe none of these packages
   -skip=FUNCTION     leave one function without probes; may be repeated
   -blocks            count every basic block: lines, branches, instructions, inlined calls
+  -portable          count without the GS register, which some sandboxes cannot set
   -out=DIR           the binary's default for LATECC_OUT
 
 Another wrapper goes after these flags.

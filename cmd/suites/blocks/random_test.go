@@ -116,6 +116,14 @@ func TestRandomControlFlow(t *testing.T) {
 	}
 }
 
+func TestAPortableBuild(t *testing.T) {
+	p := generate(0, 25)
+	binary := p.build(t, withBlocks+" -portable")
+	_, scores := p.check(t, binary, "auto", "return")
+	requireExact(t, scores)
+	requireSameCode(t, p.build(t), binary)
+}
+
 func TestCountsHoldHoweverTheProcessEnds(t *testing.T) {
 	p := generate(1000, 25)
 	binary := p.build(t, withBlocks)

@@ -31,8 +31,8 @@ type program struct {
 	emulator      []string
 }
 
-// build passes any flags to latecc.
-func build(t *testing.T, name string, flags ...string) *program {
+// newProgram has later builds target the architecture under test.
+func newProgram(t *testing.T) *program {
 	p := &program{}
 	if emulated() {
 		qemu, err := exec.LookPath("qemu-aarch64")
@@ -42,6 +42,12 @@ func build(t *testing.T, name string, flags ...string) *program {
 		p.emulator = []string{qemu, "-L", "/usr/aarch64-linux-gnu"}
 		t.Setenv("GOARCH", "arm64")
 	}
+	return p
+}
+
+// build passes any flags to latecc.
+func build(t *testing.T, name string, flags ...string) *program {
+	p := newProgram(t)
 	pkg := "./testdata/programs/" + name
 	p.plain = testbed.Build(t, pkg)
 	p.probed = testbed.Build(t, pkg, strings.Join(slices.Insert(flags, 0, testbed.Instrumented), " "))

@@ -22,6 +22,8 @@ import (
 
 var builds = flag.Bool("builds", false, "also run the scripts that rebuild the compiler or the runtime")
 
+var libraries = flag.Bool("libraries", false, "also run the scripts that download libraries which reach into the runtime")
+
 func TestMain(m *testing.M) { testbed.Main(m) }
 
 func TestScripts(t *testing.T) { runScripts(t, "script") }
@@ -31,6 +33,13 @@ func TestBuilds(t *testing.T) {
 		testbed.LeaveTo(t, "test-builds")
 	}
 	runScripts(t, "script/builds")
+}
+
+func TestLibraries(t *testing.T) {
+	if !*libraries {
+		testbed.LeaveTo(t, "test-libraries")
+	}
+	runScripts(t, "script/libraries")
 }
 
 // Every script starts with the module testdata/script/app in its folder.
@@ -62,7 +71,7 @@ func runScripts(t *testing.T, dir string) {
 			return os.CopyFS(env.WorkDir, os.DirFS(filepath.Join(testbed.Root, "testdata", "script", "app")))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"calls": calls, "profiled": profiled, "await": await, "files": files, "fields": fields, "declared": declared, "get": get,
+			"samelayout": samelayout, "calls": calls, "profiled": profiled, "await": await, "files": files, "fields": fields, "declared": declared, "get": get,
 		},
 	})
 }

@@ -4,7 +4,6 @@ package stress
 
 import (
 	"fmt"
-	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -54,11 +53,8 @@ func TestUnsteadyClock(t *testing.T) {
 }
 
 func TestGVisor(t *testing.T) {
-	onlyWith(t, "LATECC_TEST_SYSTEMS", "systems")
-	testbed.NeedRoot(t)
-	runsc, err := exec.LookPath("runsc")
-	check(t, err)
-	p := prepare(t, runsc, "auto", "--root="+t.TempDir(), "--network=none", "--ignore-cgroups", "do", "--force-overlay=false", probed(t), "obey")
+	line := append(testbed.GVisor(t), build(t, "stress", testbed.Instrumented+" -portable"), "obey")
+	p := prepare(t, line[0], "auto", line[1:]...)
 	stdout := p.start().tell("call", "burn 3s").succeed()
 	report := p.report()
 	checkCounts(t, stdout, report)
