@@ -69,10 +69,14 @@ func lateccTimedFP(gp *g) uintptr {
 func lateccFrameEndsBelow(fp, limit uintptr) bool { return true }
 
 // lateccCellOrigin is what the offsets in probes count from: the start of the
-// section that the cells are in, less the pass's cellBias.
+// section that the cells are in, less the pass's cellBias. Behind enough variables
+// an offset overflows, and the processor takes it for a negative one.
 //
 //go:nosplit
-func lateccCellOrigin() uintptr { return firstmoduledata.noptrbss - 512<<20 }
+func lateccCellOrigin() uintptr {
+	const bias = 512 << 20
+	return firstmoduledata.covctrs - uintptr(int32(firstmoduledata.covctrs-firstmoduledata.noptrbss+bias))
+}
 
 func lateccCounterIsInvariant() bool
 

@@ -90,10 +90,10 @@ call: \
 // READ_CELL takes the cell's offset from the DECL before the branch that ends at R12.
 // The branch has two bytes, or six that start with 0F 88. An offset is even.
 #define READ_CELL(r) \
-	MOVL	-6(R12), r; \
+	MOVLQSX	-6(R12), r; \
 	CMPW	r, $0x880f; \
 	JNE	2(PC); \
-	MOVL	-10(R12), r
+	MOVLQSX	-10(R12), r
 
 // R12 is the function's body, and 0(SP) is in its caller. below is how far down
 // the stack the body starts if it is timed.

@@ -35,6 +35,9 @@ const (
 )
 
 func lateccInitSegment() {
+	if int64(firstmoduledata.ecovctrs-lateccCellOrigin()) > 1<<31 {
+		throw("latecc: the probes cannot count behind just under 1.5 GiB of global variables; add or remove a few MiB")
+	}
 	if lateccLinkedPortable != "" {
 		return
 	}
