@@ -28,7 +28,8 @@ func samelayout(ts *testscript.TestScript, negated bool, args []string) {
 			}
 		}
 	}
-	for _, name := range []string{"runtime.g", "runtime.mPadded", "runtime.sudog"} {
+	// Go pads an m to its size class, and does not compile one that outgrows it.
+	for _, name := range []string{"runtime.g", "runtime.sudog"} {
 		if got, want := sizeClass(probed[name]), sizeClass(plain[name]); got != want {
 			ts.Fatalf("a %s takes %d bytes, and %d in the plain build", name, got, want)
 		}
