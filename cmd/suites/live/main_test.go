@@ -4,9 +4,6 @@
 package live
 
 import (
-	"bufio"
-	"bytes"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -50,49 +47,33 @@ func latecc(t *testing.T, args ...string) *exec.Cmd {
 	return exec.CommandContext(t.Context(), testbed.Latecc, args...)
 }
 
-// A window is a latecc command with -for, under way.
+// A window is one on the service.
 type window struct {
-	t      *testing.T
-	cmd    *exec.Cmd
-	stdout bytes.Buffer
-	stderr *bufio.Reader
+	*testbed.Window
+	t *testing.T
 }
 
-// openWindow returns once cmd says that it is watching.
+func onTheService(t *testing.T, w *testbed.Window) *window {
+	t.Helper()
+	if !strings.HasPrefix(w.Notice, "latecc: watching service (PID ") {
+		t.Fatalf("a window began with %q", w.Notice)
+	}
+	return &window{w, t}
+}
+
 func openWindow(t *testing.T, cmd *exec.Cmd) *window {
 	t.Helper()
-	w := &window{t: t, cmd: cmd}
-	cmd.Stdout = &w.stdout
-	stderr, err := cmd.StderrPipe()
-	check(t, err)
-	check(t, cmd.Start())
-	w.stderr = bufio.NewReader(stderr)
-	if line, _ := w.stderr.ReadString('\n'); !strings.HasPrefix(line, "latecc: watching service (PID ") {
-		t.Fatalf("%s began with %q", cmd, line)
-	}
-	return w
+	return onTheService(t, testbed.OpenWindow(t, cmd))
 }
 
-// openReport opens a window that lasts until the test interrupts it, so that a
-// slow machine cannot end it early.
 func openReport(t *testing.T, args ...string) *window {
 	t.Helper()
-	return openWindow(t, latecc(t, append([]string{"report", "-json", "-for=10m"}, args...)...))
+	return onTheService(t, testbed.OpenReport(t, args...))
 }
 
 func (w *window) interrupt() *window {
-	check(w.t, w.cmd.Process.Signal(os.Interrupt))
+	w.Interrupt()
 	return w
-}
-
-// output waits for the window's end.
-func (w *window) output() string {
-	w.t.Helper()
-	warnings, _ := io.ReadAll(w.stderr)
-	if err := w.cmd.Wait(); err != nil {
-		w.t.Fatalf("%s: %v\n%s", w.cmd, err, warnings)
-	}
-	return w.stdout.String()
 }
 
 // A document is the JSON of a window.
@@ -112,7 +93,7 @@ func decode(t *testing.T, text string) document {
 
 func (w *window) report() document {
 	w.t.Helper()
-	return decode(w.t, w.output())
+	return decode(w.t, w.Output())
 }
 
 func (d document) find(name string) *model.Function {

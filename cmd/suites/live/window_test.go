@@ -157,8 +157,8 @@ func TestRaisedProcessDropsBackWhenLateccIsKilled(t *testing.T) {
 	if !isRaised() {
 		t.Error("the process dropped back while a window was open")
 	}
-	check(t, outer.cmd.Process.Kill())
-	_ = outer.cmd.Wait() // it reports the signal
+	check(t, outer.Cmd.Process.Kill())
+	_ = outer.Cmd.Wait() // it reports the signal
 	for deadline := time.Now().Add(10 * live.Lease); isRaised(); time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("the process stayed in auto mode")
@@ -262,7 +262,7 @@ func TestExportOfAWindow(t *testing.T) {
 	request(s, "/browse", 4)
 	request(s, "/checkout", 6)
 	isHandler := func(function string) bool { return function == "main.handle" }
-	if got := byRoute(t, w.interrupt().output(), "calls", isHandler); got["/browse"] != 4 || got["/checkout"] != 6 {
+	if got := byRoute(t, w.interrupt().Output(), "calls", isHandler); got["/browse"] != 4 || got["/checkout"] != 6 {
 		t.Errorf("calls by route: %v", got)
 	}
 }
