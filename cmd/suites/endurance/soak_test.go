@@ -8,8 +8,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
-	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -27,16 +25,8 @@ type soaked struct {
 }
 
 func (s *soaked) measure(t *testing.T) {
-	rollup, err := os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", s.Cmd.Process.Pid))
-	check(t, err)
-	_, rest, _ := strings.Cut(string(rollup), "Rss:")
-	kiB, err := strconv.Atoi(strings.Fields(rest)[0])
-	check(t, err)
-	var file int64
-	for _, path := range recordingsIn(s.Folder) {
-		file += stat(t, path).Size()
-	}
-	s.resident, s.file = append(s.resident, float64(kiB<<10)), append(s.file, float64(file))
+	s.resident = append(s.resident, float64(testbed.Resident(t, s.Cmd.Process.Pid)))
+	s.file = append(s.file, float64(testbed.RecordedBytes(t, s.Folder)))
 }
 
 func (s *soaked) percentile(share float64) string {
