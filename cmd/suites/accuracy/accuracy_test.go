@@ -120,7 +120,7 @@ func TestOversubscriptionIsNotCPU(t *testing.T) {
 		t.Cleanup(func() { _ = rival.Wait() }) // it is killed
 	}
 	defer stop()
-	cmd, folder := testbed.Recorder(t, binaries.instrumented, "auto", "list")
+	cmd, folder := testbed.Recorder(t, binaries.instrumented, "auto", "crowded")
 	told := finish(t, cmd)
 	stop()
 
@@ -128,9 +128,9 @@ func TestOversubscriptionIsNotCPU(t *testing.T) {
 	if !r.Oversubscribed || !strings.Contains(strings.Join(r.Warnings, ""), "oversubscribed") {
 		t.Errorf("no word of it, with %d ns off the CPU", *r.OffCPUNS)
 	}
-	for name, charged := range told {
-		// The thread's CPU clock includes the sampler's interrupts. The setter and rare cases check their price.
-		want := charged * (1 - float64(r.Overhead.SamplingNS)/float64(r.CPUNS))
+	for _, name := range []string{"main.warmUp", "main.fill"} {
+		// The thread's CPU clock includes the sampler's interrupts.
+		want := told[name] * (1 - told["interruptions"])
 		if got := float64(*r.Function(name).TotalNS); percentOff(got, want) > 15 {
 			t.Errorf("%s: %.0f ns of CPU; the program measured %.0f", name, got, want)
 		}

@@ -2,6 +2,8 @@ package main
 
 import (
 	"time"
+
+	"latecc/testdata/programs/threadclock"
 )
 
 // These cases tempt a profiler to blame the wrong function.
@@ -167,4 +169,10 @@ func fillLists() {
 	fill()
 	tell("main.warmUp", float64(warm-start))
 	tell("main.fill", float64(cpu()-warm))
+}
+
+// crowded is fillLists, with the share of the thread's CPU that interruptions take.
+func crowded() {
+	tell("interruptions", threadclock.Interruptions(100*time.Millisecond))
+	fillLists()
 }

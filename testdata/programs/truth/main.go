@@ -10,9 +10,9 @@ import (
 	"runtime"
 	"runtime/pprof"
 	"slices"
-	"syscall"
 	"time"
-	"unsafe"
+
+	"latecc/testdata/programs/threadclock"
 )
 
 var cases = map[string]func(){
@@ -22,6 +22,7 @@ var cases = map[string]func(){
 	"framework": framework,
 	"setter":    setter,
 	"list":      fillLists,
+	"crowded":   crowded,
 	"blocked":   blocked,
 	"periodic":  periodic,
 	"latency":   latency,
@@ -53,15 +54,7 @@ func main() {
 
 func tell(name string, value float64) { fmt.Println(name, value) }
 
-// cpu returns the thread's CPU time, which a busy machine does not stretch.
-func cpu() time.Duration {
-	const threadClock = 3
-	var now syscall.Timespec
-	if _, _, errno := syscall.RawSyscall(syscall.SYS_CLOCK_GETTIME, threadClock, uintptr(unsafe.Pointer(&now)), 0); errno != 0 {
-		panic(errno)
-	}
-	return time.Duration(now.Nano())
-}
+func cpu() time.Duration { return threadclock.Now() }
 
 // usual returns the median time of some short, equal pieces of work. The thread's CPU
 // clock would also count the profiler's interrupts, which few of the pieces have.
