@@ -212,8 +212,10 @@ func TestSamplesTellTheSchedulersHooksFromTheProbes(t *testing.T) {
 // Nearly every pause of a program in full mode begins in a slow path.
 func TestPausesAreNoOverhead(t *testing.T) {
 	kernels := testbed.Build(t, "./testdata/bench/kernels", testbed.Instrumented)
-	programShare := func(pause time.Duration) float64 {
-		cmd, folder := testbed.Recorder(t, kernels, "full", "richards", "40")
+	plain := exec.Command(testbed.Build(t, "./testdata/bench/kernels"), "richards", "40")
+	testbed.Succeed(t, plain)
+	for _, pause := range []time.Duration{0, 100 * time.Millisecond} {
+		cmd, folder := testbed.Recorder(t, kernels, "full", plain.Args[1:]...)
 		if err := cmd.Start(); err != nil {
 			t.Fatal(err)
 		}
@@ -226,9 +228,11 @@ func TestPausesAreNoOverhead(t *testing.T) {
 		if err := cmd.Wait(); err != nil {
 			t.Fatal(err)
 		}
-		return 1 / *testbed.ReportOf(t, folder).Overhead.EstimatedRatio
-	}
-	if steady, paused := programShare(0), programShare(100*time.Millisecond); paused < steady/2.5 || paused > steady*2.5 {
-		t.Errorf("the program's share of the CPU is %.3f, and %.3f with pauses", steady, paused)
+		got := 1 / *testbed.ReportOf(t, folder).Overhead.EstimatedRatio
+		want := float64(testbed.KernelCPU(plain.ProcessState)) / float64(testbed.KernelCPU(cmd.ProcessState))
+		t.Logf("with pauses of %v, the program's share of the CPU is %.3f, and truly %.3f", pause, got, want)
+		if got < want/2.5 || got > want*2.5 {
+			t.Errorf("with pauses of %v, the share is off by more than a factor of 2.5", pause)
+		}
 	}
 }
