@@ -8,6 +8,7 @@ import (
 	"testing"
 	"text/tabwriter"
 
+	"latecc/cmd/internal/base/stats"
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/suites/testbed"
@@ -15,6 +16,13 @@ import (
 
 // laps is what the program's clocks showed around one function's calls, in ns.
 type laps struct{ Calls, Laps, Wall, Inside, CPU, Blocked float64 }
+
+// measured is what the program prints.
+type measured struct {
+	Functions map[string]laps
+	// Interruptions are shares of its thread's CPU, such as signals take.
+	Interruptions []float64
+}
 
 // bounds hold the truth. They are apart by what lies between the program's clock
 // reads and the function's edges, without which an exact figure could never hold.
@@ -49,7 +57,7 @@ func TestIntervals(t *testing.T) {
 	all := coverages{"CPU": {}, "wall": {}, "blocked": {}}
 	for range runs(10, 100) {
 		result, r := testbed.Record(t, binary, defaultMode)
-		all.addRun(t, r, testbed.Decode[map[string]laps](t, result.Stdout))
+		all.addRun(t, r, testbed.Decode[measured](t, result.Stdout))
 	}
 
 	var text strings.Builder
@@ -78,6 +86,8 @@ func TestIntervals(t *testing.T) {
 const (
 	// loopStep is the caller's loop and call, which a lap around many calls includes.
 	loopStep = 3
+	// counting is a call's inline probe: one decrement and one branch.
+	counting = 1
 	// probes is what a timed call's entry and exit take outside their own clock reads.
 	probes = 100
 	// channelStep is from a clock read to the parking or waking that follows it.
@@ -88,19 +98,13 @@ const (
 	syscallHooks = 200
 )
 
-func (c coverages) addRun(t *testing.T, r *testbed.Report, truths map[string]laps) {
+func (c coverages) addRun(t *testing.T, r *testbed.Report, own measured) {
+	truths := own.Functions
 	empty := truths["nothing"]
 	delete(truths, "nothing")
 	// The thread's CPU clock also runs during signals and probes, which the report takes out.
-	// Signals come at most once in this much CPU, and the inline probes at every call.
-	const sampleInterval = 900e3
-	var calls float64
-	for _, f := range r.Functions {
-		if f.Calls != nil {
-			calls += float64(*f.Calls)
-		}
-	}
-	signalShare, counting := float64(r.Overhead.SamplingNS)/float64(r.Samples)/sampleInterval, float64(r.Overhead.CountingNS)/calls
+	interrupted, margin := stats.Mean(own.Interruptions)
+	signalShare := interrupted + margin
 
 	for name, truth := range truths {
 		f := r.Function(name)

@@ -6,9 +6,9 @@ import (
 	"math/rand/v2"
 	"os"
 	"runtime"
-	"syscall"
 	"time"
-	"unsafe"
+
+	"latecc/testdata/programs/threadclock"
 )
 
 // A truth sums the laps around one function's calls.
@@ -22,6 +22,16 @@ type truth struct {
 
 var truths = map[string]*truth{}
 
+// interruptions are shares of the thread's CPU, each measured over a millisecond.
+var interruptions []float64
+
+func measureInterruptions() {
+	runtime.LockOSThread()
+	for range 100 {
+		interruptions = append(interruptions, threadclock.Interruptions(time.Millisecond))
+	}
+}
+
 func truthOf(function string) *truth {
 	truths[function] = new(truth)
 	return truths[function]
@@ -29,7 +39,7 @@ func truthOf(function string) *truth {
 
 func main() {
 	// Each part has the machine to itself, so that the program does not oversubscribe it.
-	for _, part := range []func(){withoutSystemCalls, amongSystemCalls, waits} {
+	for _, part := range []func(){withoutSystemCalls, measureInterruptions, amongSystemCalls, waits} {
 		done := make(chan struct{})
 		go func() {
 			defer close(done)
@@ -37,7 +47,11 @@ func main() {
 		}()
 		<-done
 	}
-	if err := json.NewEncoder(os.Stdout).Encode(truths); err != nil {
+	all := struct {
+		Functions     map[string]*truth
+		Interruptions []float64
+	}{truths, interruptions}
+	if err := json.NewEncoder(os.Stdout).Encode(all); err != nil {
 		panic(err)
 	}
 }
@@ -46,24 +60,14 @@ var started = time.Now()
 
 func now() time.Duration { return time.Since(started) }
 
-// threadCPU makes a raw call, which the scheduler does not see.
-func threadCPU() time.Duration {
-	const threadClock = 3
-	var cpu syscall.Timespec
-	if _, _, errno := syscall.RawSyscall(syscall.SYS_CLOCK_GETTIME, threadClock, uintptr(unsafe.Pointer(&cpu)), 0); errno != 0 {
-		panic(errno)
-	}
-	return time.Duration(cpu.Nano())
-}
-
 // A lap's wall time lies inside its CPU time, since reading the CPU clock is a
 // likely place to lose the core. Its CPU means something only on a locked thread.
 type lap struct{ cpu, wall time.Duration }
 
-func begin() lap { return lap{threadCPU(), now()} }
+func begin() lap { return lap{threadclock.Now(), now()} }
 
 func (t *truth) end(l lap, calls int) {
-	wall, cpu := now(), threadCPU()
+	wall, cpu := now(), threadclock.Now()
 	t.Calls, t.Laps, t.Wall, t.CPU = t.Calls+calls, t.Laps+1, t.Wall+wall-l.wall, t.CPU+cpu-l.cpu
 }
 
