@@ -66,6 +66,7 @@ func permissions(t *testing.T, binary string) {
 
 // namesInUse takes the names that the process will try, with a file and with links.
 func namesInUse(t *testing.T, binary string) {
+	testbed.SpoilsRecordings(t)
 	dir := t.TempDir()
 	cmd := afterShell(binary, dir, "read go")
 	stdin, err := cmd.StdinPipe()

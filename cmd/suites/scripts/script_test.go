@@ -68,6 +68,11 @@ func runScripts(t *testing.T, dir string) {
 			env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
 			env.Values[testKey{}] = t
 			env.Defer(func() { removePrivateEntries(env.WorkDir) })
+			env.Defer(func() {
+				if err := testbed.Validate(env.WorkDir); err != nil {
+					t.Error(err)
+				}
+			})
 			return os.CopyFS(env.WorkDir, os.DirFS(filepath.Join(testbed.Root, "testdata", "script", "app")))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

@@ -13,6 +13,7 @@ import (
 
 // Across a suspend the counter runs on or starts again, while the kernel's clock stands still.
 func TestClockJumps(t *testing.T) {
+	testbed.SpoilsRecordings(t)
 	for _, jump := range []string{"1h", "-10s"} {
 		for when, last := range map[string]string{"before-a-beat": "sleep 300ms", "at-the-end": "call"} {
 			t.Run(jump+"/"+when, func(t *testing.T) {

@@ -35,6 +35,7 @@ var workloads = []struct{ first, mode, command string }{
 
 // Truncation raises SIGBUS on any file system, and needs no privilege.
 func TestTruncation(t *testing.T) {
+	testbed.SpoilsRecordings(t)
 	for _, w := range workloads {
 		t.Run(w.first, func(t *testing.T) {
 			binary := probed(t)
@@ -50,6 +51,7 @@ func TestTruncation(t *testing.T) {
 }
 
 func TestTruncationBetweenCallbacks(t *testing.T) {
+	testbed.SpoilsRecordings(t)
 	binary := build(t, "stresscgo", testbed.Instrumented)
 	for _, mode := range modes {
 		p := prepare(t, binary, mode)

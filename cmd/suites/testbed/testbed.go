@@ -43,6 +43,9 @@ func Main(m *testing.M, cleanUps ...func()) {
 	for _, cleanUp := range cleanUps {
 		cleanUp()
 	}
+	if err := Validate(Shared); err != nil {
+		panic(err)
+	}
 }
 
 func setUp(dir string) error {
@@ -87,6 +90,7 @@ type Result struct {
 // Run runs cmd to its end, whatever its status.
 func Run(t testing.TB, cmd *exec.Cmd) Result {
 	t.Helper()
+	watch(t)
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if err := cmd.Run(); err != nil {
@@ -109,6 +113,7 @@ func Succeed(t testing.TB, cmd *exec.Cmd) Result {
 
 // Recorder returns a run of binary in a mode, and the new folder that it records to.
 func Recorder(t testing.TB, binary, mode string, args ...string) (cmd *exec.Cmd, folder string) {
+	watch(t)
 	folder = filepath.Join(t.TempDir(), "latecc.out")
 	cmd = exec.CommandContext(t.Context(), binary, args...)
 	cmd.Env = append(os.Environ(), "LATECC_OUT="+folder, "LATECC_MODE="+mode)

@@ -39,22 +39,15 @@ func recordAndCheck(t *testing.T, binary string, args ...string) {
 	checkInvariants(t, folder, testbed.KernelCPU(cmd.ProcessState))
 }
 
-// checkInvariants checks the top 100 functions by wall time, and those by CPU.
+// checkInvariants checks the top 100 functions by wall time, and those by CPU, beyond the rules of any profile.
 func checkInvariants(t *testing.T, folder string, kernelCPU time.Duration) {
-	// Each of a row's six times is rounded to a nanosecond.
+	// Times are rounded to a nanosecond.
 	const rounding = 3
 	r, folded := testbed.ReportOf(t, folder), foldedWall(t, folder)
 	var withOneCaller int
 	var furthest float64
 	for _, f := range topFunctions(t, r) {
 		wall := *f.WallNS
-		if wall+rounding < *f.TotalNS {
-			t.Errorf("%s has %d ns of wall time, and %d of CPU", f.Name, wall, *f.TotalNS)
-		}
-		parts := []int64{*f.RunningNS, *f.RunnableNS, *f.BlockedNS, *f.SyscallNS, *f.GCNS}
-		if sum := parts[0] + parts[1] + parts[2] + parts[3] + parts[4]; slices.Min(parts) < 0 || max(sum-wall, wall-sum) > rounding {
-			t.Errorf("%s has %d ns of wall time, in parts of %v", f.Name, wall, parts)
-		}
 		if running := time.Duration(*f.RunningNS); running > kernelCPU {
 			t.Errorf("%s ran for %v, in a process with %v of CPU", f.Name, running, kernelCPU)
 		}
