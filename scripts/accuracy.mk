@@ -28,6 +28,11 @@ intervals:
 perf-shares:
 	$(call walltime,TestSharesAgainstPerf)
 
+# These compare latecc with runtime/pprof and runtime/trace in the same process. They need a quiet machine.
+.PHONY: witness
+witness:
+	go test -count=1 -timeout 60m -v ./cmd/suites/witness -long
+
 # Runs the programs whose callers, lines or names are hard to get right, ten times each.
 .PHONY: cases
 cases:

@@ -5,9 +5,6 @@ package walltime
 import (
 	"flag"
 	"math"
-	"os/exec"
-	"path/filepath"
-	"slices"
 	"testing"
 	"time"
 
@@ -31,11 +28,7 @@ func runs(few, all int) int {
 // buildThirdParty builds a package of the module that has the third-party code.
 func buildThirdParty(t *testing.T, pkg string, flags ...string) string {
 	t.Helper()
-	binary := filepath.Join(t.TempDir(), filepath.Base(pkg))
-	cmd := exec.Command("go", slices.Concat([]string{"build", "-tags=nomsgpack", "-o", binary}, flags, []string{pkg})...)
-	cmd.Dir = filepath.Join(testbed.Root, "testdata", "bench", "programs")
-	testbed.Succeed(t, cmd)
-	return binary
+	return testbed.BuildIn(t, "testdata/bench/programs", pkg, append([]string{"-tags=nomsgpack"}, flags...)...)
 }
 
 // within checks a reported time against the truth, and logs it.

@@ -1,0 +1,51 @@
+//go:build linux
+
+package witness
+
+import (
+	"encoding/json"
+	"testing"
+	"time"
+
+	"latecc/cmd/internal/data/model"
+	"latecc/cmd/suites/testbed"
+)
+
+func TestMarket(t *testing.T) {
+	requests := 30_000
+	if *long {
+		requests = 300_000
+	}
+	m := startMarket(t)
+	m.load(t, requests)
+	own := m.stop(t)
+	life := time.Since(m.started)
+	t.Logf("%v of CPU for each request, with all three watching", testbed.KernelCPU(m.cmd.ProcessState)/time.Duration(requests))
+
+	var reports [len(marketViews)]*testbed.Report
+	for i, flags := range marketViews {
+		reports[i] = testbed.ReportOf(t, append(flags, m.folder)...)
+	}
+	m.compare(t, reports, life)
+	whole := testbed.ReportOf(t, m.folder)
+	t.Run("calls", func(t *testing.T) { checkCalls(t, whole, own, requests) })
+}
+
+func row(f *model.Function) []byte {
+	text, _ := json.Marshal(f) // it came from JSON
+	return text
+}
+
+func checkCalls(t *testing.T, r *testbed.Report, own map[string]ownTimes, requests int) {
+	var all uint64
+	for route, truth := range own {
+		all += truth.Calls
+		if f := r.Find(truth.Function); f == nil || f.Calls == nil || *f.Calls != truth.Calls {
+			t.Errorf("%s was served %d times, and its handler's row is %s", route, truth.Calls, row(f))
+		}
+	}
+	// Each checkout asks for a quote.
+	if want := uint64(requests) + own["POST /checkout"].Calls; all != want {
+		t.Errorf("the market counted %d calls, want %d", all, want)
+	}
+}

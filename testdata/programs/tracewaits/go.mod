@@ -1,0 +1,5 @@
+module tracewaits
+
+go 1.26.0
+
+require golang.org/x/exp v0.0.0-20261211212107-2c960c75c82f
