@@ -3,6 +3,8 @@ package walltime
 import (
 	"fmt"
 	"maps"
+	"math"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -22,6 +24,13 @@ type measured struct {
 	Functions map[string]laps
 	// Interruptions are shares of its thread's CPU, such as signals take.
 	Interruptions []float64
+}
+
+// signalShare is the most of the CPU that latecc's signals took. The kernel's own interrupts also come in a plain build.
+func (m measured) signalShare(plain measured) float64 {
+	with, withMargin := stats.Mean(m.Interruptions)
+	without, withoutMargin := stats.Mean(plain.Interruptions)
+	return max(with-without+math.Hypot(withMargin, withoutMargin), 0)
 }
 
 // bounds hold the truth. They are apart by what lies between the program's clock
@@ -53,11 +62,14 @@ func (c coverages) of(figure, function string) *coverage {
 }
 
 func TestIntervals(t *testing.T) {
-	binary := testbed.Build(t, "./testdata/programs/intervals", testbed.Instrumented)
+	const program = "./testdata/programs/intervals"
+	plain, binary := testbed.Build(t, program), testbed.Build(t, program, testbed.Instrumented)
 	all := coverages{"CPU": {}, "wall": {}, "blocked": {}}
 	for range runs(10, 100) {
 		result, r := testbed.Record(t, binary, defaultMode)
-		all.addRun(t, r, testbed.Decode[measured](t, result.Stdout))
+		own := testbed.Decode[measured](t, result.Stdout)
+		without := testbed.Decode[measured](t, testbed.Succeed(t, exec.Command(plain, "interruptions")).Stdout)
+		all.addRun(t, r, own.Functions, own.signalShare(without))
 	}
 
 	var text strings.Builder
@@ -98,14 +110,9 @@ const (
 	syscallHooks = 200
 )
 
-func (c coverages) addRun(t *testing.T, r *testbed.Report, own measured) {
-	truths := own.Functions
+func (c coverages) addRun(t *testing.T, r *testbed.Report, truths map[string]laps, signalShare float64) {
 	empty := truths["nothing"]
 	delete(truths, "nothing")
-	// The thread's CPU clock also runs during signals and probes, which the report takes out.
-	interrupted, margin := stats.Mean(own.Interruptions)
-	signalShare := interrupted + margin
-
 	for name, truth := range truths {
 		f := r.Function(name)
 		checkKind(t, f)
@@ -132,6 +139,7 @@ func (c coverages) addRun(t *testing.T, r *testbed.Report, own measured) {
 		if strings.HasSuffix(name, "SystemCall") {
 			edges += truth.Calls * syscallHooks
 		}
+		// The thread's CPU clock also runs during signals and probes, which the report takes out.
 		low := truth.CPU*(1-signalShare) - truth.Laps*empty.CPU/empty.Laps - truth.Calls*counting - edges
 		// A lap holds all of a timed call's probes, and no function runs for longer than its body lasts.
 		high := truth.CPU

@@ -1,4 +1,5 @@
 // Intervals runs functions of many kinds, and prints as JSON what each truly took.
+// With the argument "interruptions" it measures only those.
 package main
 
 import (
@@ -38,8 +39,12 @@ func truthOf(function string) *truth {
 }
 
 func main() {
+	parts := []func(){withoutSystemCalls, measureInterruptions, amongSystemCalls, waits}
+	if len(os.Args) > 1 {
+		parts = []func(){measureInterruptions}
+	}
 	// Each part has the machine to itself, so that the program does not oversubscribe it.
-	for _, part := range []func(){withoutSystemCalls, measureInterruptions, amongSystemCalls, waits} {
+	for _, part := range parts {
 		done := make(chan struct{})
 		go func() {
 			defer close(done)
