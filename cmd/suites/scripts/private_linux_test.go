@@ -50,7 +50,7 @@ func TestPrivateRoot(t *testing.T) {
 	run(gone, binary)
 	run(dir, "env", "LATECC_OUT=given", binary)
 	check(os.Remove(gone))
-	if said := run(dir, testbed.Latecc, "clean").Stdout; !strings.Contains(said, "Removed 1 more") {
+	if said := run(dir, testbed.Latecc, "clean", "-abandoned").Stdout; !strings.Contains(said, "Removed 1 of 1 recordings") {
 		t.Errorf("clean says %q", said)
 	}
 	wantEmptyRoot("after clean")
