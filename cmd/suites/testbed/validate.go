@@ -54,11 +54,12 @@ func validateFile(path string) (broken []error) {
 	views, err := rules.Read(Latecc, path)
 	if err != nil {
 		// A process may be killed between making its file and writing to it.
-		if strings.Contains(err.Error(), "stopped before it began to record") {
+		if strings.Contains(err.Error(), "stopped before it began to record") || strings.Contains(err.Error(), "the file is empty") {
 			return nil
 		}
 		return []error{err}
 	}
+	views.KernelCPU = Charged(views.Table.Processes[0])
 	for _, breach := range views.Check() {
 		broken = append(broken, fmt.Errorf("%s %w", path, breach))
 	}
