@@ -88,7 +88,8 @@ func liveGoroutines(t *testing.T, probed, plain, mode string) {
 	n := sized(30_000, 100_000)
 	each := func(got map[string]int) int { return (got["end-resident"] - got["start-resident"]) / n }
 	without, _ := strain(t, plain, "", "live", n)
-	with, folder := strain(t, probed, mode, "live", n)
+	// The flight recorder has a size of its own, whatever the number of goroutines.
+	with, folder := strain(t, probed, mode, "live", n, "LATECC_RING=64KiB")
 	t.Logf("%d goroutines: %d bytes each, and %d in a plain build", n, each(with), each(without))
 	if more := each(with) - each(without); more >= 512 {
 		t.Errorf("each goroutine takes %d bytes more", more)
