@@ -7,6 +7,6 @@ import "embed"
 // Sources holds pass/, which joins the Go compiler, and runtime/, which joins
 // package runtime.
 //
-//go:embed pass/*.go pass/obj/*.go pass/ssa/*.go runtime/*.go runtime/*.s runtime/layout/benchmarks.go runtime/layout/holdings.go runtime/layout/layout.go runtime/layout/private.go runtime/layout/rules.go runtime/layout/timeline.go
+//go:embed pass/*.go pass/obj/*.go pass/ssa/*.go runtime
 //go:embed pass/blockmap/blockmap.go pass/blockmap/encoding.go pass/blockmap/tree.go
 var Sources embed.FS

@@ -24,7 +24,7 @@ import "unsafe"
 type _ struct {
 	lateccTable   uintptr // the lateccP.table of the P that it runs on
 	lateccTimedSP uintptr // the entry SP of the innermost timed call, or 0
-	lateccRecord  uintptr // its Goroutine, or 0
+	lateccRecord  uintptr // its lateccGoroutine, or 0
 }
 
 //latecc:fields m
@@ -43,11 +43,6 @@ type _ struct {
 	latecc lateccAllocator
 }
 
-//latecc:fields sudog
-type _ struct {
-	lateccTurnBegan uint64 // the last unlock, if it is first in a lock's queue
-}
-
 //latecc:hook schedinit before gcinit()
 func _() { lateccInit() }
 
@@ -62,9 +57,6 @@ func _(newg *g) { newg.lateccTable = lateccSpareTable }
 
 //latecc:hook wirep before pp.status = _Prunning
 func _(pp *p) { lateccWired(pp) }
-
-//latecc:hook retake start
-func _() { lateccAdvanceCoarse() }
 
 //latecc:hook minit end
 func _() { lateccThreadStarted() }
@@ -87,14 +79,18 @@ func _(delay int64) {
 //
 //latecc:hook casgstatus start
 func _(gp *g, oldval, newval uint32) {
-	if lateccFollowing && oldval != _Grunnable && newval != _Gsyscall && (oldval != _Gsyscall || newval == _Gdeadextra) {
-		systemstack(func() { lateccStatusChanging(gp, oldval, newval) })
+	if (lateccFollowing || newval == _Gdead && gp.lateccRecord != 0) && oldval != _Grunnable && newval != _Gsyscall && (oldval != _Gsyscall || newval == _Gdeadextra) {
+		if self := getg(); self == self.m.g0 {
+			lateccStatusChanging(gp, oldval, newval)
+		} else {
+			systemstack(func() { lateccStatusChanging(gp, oldval, newval) })
+		}
 	}
 }
 
 //latecc:hook ready before runqput(
 func _(gp *g) {
-	if gr := lateccGoroutineOf(gp); gr != nil && gr.Woken > gr.Mark && gr.State < lateccState(lateccWaitKinds) {
+	if gr := lateccGoroutineOf(gp); lateccFollowing && gr != nil && gr.woken > gr.mark && gr.state.isWait() {
 		lateccWaking(gr)
 	}
 }
@@ -102,19 +98,16 @@ func _(gp *g) {
 //latecc:hook runtime.semaRoot.dequeue before if t := s.waitlink
 func _(s *sudog, addr *uint32) {
 	if lateccFollowing {
-		lateccUnlocking(s, addr)
+		systemstack(func() { lateccUnlocking(s, addr) })
 	}
 }
 
 //latecc:hook newproc1 before releasem(mp)
 func _(newg *g, parked bool) {
-	if gr := lateccGoroutineOf(newg); lateccFollowing && !parked && (gr == nil || gr.Coarse == 0) {
+	if lateccFollowing && !parked {
 		lateccCreated(newg)
 	}
 }
-
-//latecc:hook setGCPhase start
-func _(x uint32) { lateccPhaseBegins(x) }
 
 //latecc:hook stopTheWorldWithSema start
 func _() { lateccStoppedSince = lateccNow() }
@@ -133,14 +126,18 @@ func _(gp *g, mp *m) {
 }
 
 //latecc:hook preemptPark before casGToPreemptScan(
-func _(gp *g) { lateccPause(gp, lateccState(lateccWaitGC)) }
+func _(gp *g) {
+	if lateccFollowing {
+		lateccPause(gp, lateccState(lateccWaitGC))
+	}
+}
 
 // iter.Pull passes the thread from one goroutine to another without the scheduler.
 //
 //latecc:hook coroswitch_m before if exit {
 func _(gp *g, exit bool) {
 	var lateccSwitchedAt uint64
-	lateccWakerID := uint32(gp.goid) // gp is nil further down, if it ends here
+	lateccWakerID := gp.goid // gp is nil further down, if it ends here
 	if lateccFollowing && !exit && !lateccGoroutineOf(gp).pauseTimeless(gp.m.latecc, lateccState(lateccWaitOther), lateccThreadBetween) {
 		lateccSwitchedAt = lateccPause(gp, lateccState(lateccWaitOther))
 	}
@@ -148,12 +145,12 @@ func _(gp *g, exit bool) {
 }
 
 //latecc:hook coroswitch_m before gogo(
-func _(gnext *g, mp *m, lateccSwitchedAt uint64, lateccWakerID uint32) {
+func _(gnext *g, mp *m, lateccSwitchedAt, lateccWakerID uint64) {
 	gnext.lateccTable = mp.g0.lateccTable
 	if lateccFollowing && !lateccGoroutineOf(gnext).resumeTimeless(mp.latecc) {
 		if gr := lateccGoroutineOf(gnext); gr != nil {
-			if gr.WakerID = lateccWakerID; gr.State == lateccStateUntracked {
-				gr.Woken = gr.now() // a new coroutine was never in a queue
+			if gr.waker = lateccWakerID; gr.state == lateccStateUntracked {
+				gr.woken = gr.now() // a new coroutine was never in a queue
 			}
 		}
 		lateccResume(gnext, lateccSwitchedAt)
@@ -206,28 +203,33 @@ func _(gp *g) {
 }
 
 //latecc:hook copystack before gp.stktopsp += adjinfo.delta
-func _(gp *g, adjinfo adjustinfo) { lateccStackMoved(gp, adjinfo.delta) }
+func _(gp *g, adjinfo adjustinfo) {
+	if gp.lateccTimedSP != 0 {
+		gp.lateccTimedSP += adjinfo.delta
+	}
+}
 
-//latecc:hook recovery before gogo(
-func _(gp *g) { lateccUnwound(gp, gp.sched.sp) }
+//latecc:hook newstack before if newsize > maxstacksize
+func _(gp *g, newsize uintptr) {
+	if newsize > maxstacksize && gp.lateccTimedSP != 0 && GOARCH == "amd64" && lateccExtendStack(gp) {
+		gogo(&gp.sched)
+	}
+}
+
+//latecc:hook stackalloc start
+func _(n uint32) { n = uint32(lateccWholeStack(uintptr(n))); _ = n }
+
+//latecc:hook stackfree start
+func _(stk stack) { stk.lo = stk.hi - lateccWholeStack(stk.hi-stk.lo) }
 
 //latecc:hook recovery before gp.sched.sp = sp
-func _(gp *g, sp, gotoPc uintptr) { lateccRecovering(gp, sp, gotoPc) }
+func _(gp *g, sp, gotoPc uintptr) {
+	lateccRecovering(gp, sp, gotoPc)
+	lateccUnwound(gp, sp)
+}
 
 //latecc:hook Goexit before goexit1()
 func _() { lateccGoexiting() }
-
-//latecc:hook main before if raceenabled {
-//latecc:hook syscall_Exit start
-//latecc:hook dopanic_m before printDebugLog()
-func _() { lateccStopAll(false) }
-
-//latecc:hook os_beforeExit before if exitCode == 0 && raceenabled {
-func _(exitCode int) {
-	if exitCode == 0 && raceenabled {
-		lateccStopAll(false)
-	}
-}
 
 //latecc:hook sigtrampgo start
 func _(sig uint32, info *siginfo, ctx unsafe.Pointer) {
@@ -293,22 +295,35 @@ func _(s *special) {
 //latecc:hook gcSweep before sweep.centralIndex.clear()
 func _() { lateccMarked() }
 
-//latecc:hook runtime.activeSweep.end within gcCleanups.flush()
-func _() { lateccNoteHeap() }
+//latecc:hook GC end
+func _() { lateccNoteSwept() }
 
 //latecc:hook sysmon within if t := (gcTrigger{kind: gcTriggerTime
-func _() { lateccWakeCollector() }
+func _() {
+	lateccAdvanceCoarse()
+	lateccWakeCollector()
+}
 
 //latecc:hook forcegchelper within gcStart(
 func _() { lateccCollectIfDue() }
 
-//latecc:hook runtime_setProfLabel end
-func _() { lateccLabelsChanged() }
+//latecc:hook runtime_setProfLabel start
+func _(labels unsafe.Pointer) {
+	if gp := getg(); gp.lateccRecord != 0 && gp.labels != labels {
+		systemstack(func() { lateccLabelsChanging(gp) })
+	}
+}
 
 //latecc:hook main before if raceenabled {
-//latecc:hook os_beforeExit before if exitCode == 0 && raceenabled {
+//latecc:hook os_beforeExit within racefini()
 //latecc:hook syscall_Exit start
-func _() { lateccEnds(lateccEndingExit) }
+func _() {
+	lateccStopAll(false)
+	lateccEnds(lateccEndingExit)
+}
+
+//latecc:hook dopanic_m before printDebugLog()
+func _() { lateccStopAll(false) }
 
 //latecc:hook startpanic_m start
 func _() { lateccEnds(lateccEndingCrash) }

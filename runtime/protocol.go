@@ -5,28 +5,27 @@
 //
 // # Who runs this code
 //
+// The program's threads count and append. They run what is in probe, heap and blocks:
+//
 //   - A probe's slow path, on the system stack of a thread that holds a P.
 //   - A scheduler hook, on the thread that is changing a goroutine's status.
-//   - The signal handler, which can interrupt any of the others on its thread.
-//   - The watcher, latecc's one thread, which has no P.
-//   - The exit path, on any thread, perhaps in a signal handler, while all others run on.
+//   - The signal handler, which can interrupt either on its thread.
 //
-// Once main has started none of them takes a lock, uses the Go heap or has a
-// write barrier; go:nowritebarrierrec on each entry point enforces the last. None
-// waits for another, but as the table says. So any of them may stall, be killed or
-// be abandoned (detach.go) at any instruction.
+// The watcher, latecc's one thread, has no P. It runs what is in watcher and fold. The thread
+// that ends the process, or switches a benchmark's timer, takes over that work for a moment.
 //
-// inuse.go is the exception. It takes Go's own locks to mark a sampled object, and to start a
-// collection for a reader, but never touches the recording while it holds one.
+// None of them uses the Go heap or has a write barrier; go:nowritebarrierrec on each entry point
+// enforces the latter. Only inuse.go takes locks, Go's own, to mark a sampled object and to start a
+// collection for a reader. A writer that finds no room waits for the watcher for a while, and
+// then drops its event and counts that. So any thread may stall, be killed or be abandoned (detach.go)
+// at any instruction.
 //
 // # What they read of Go's runtime
 //
-// A slow path, a hook and the handler read only their own g, m and p. The watcher
-// and the exit path read what is never freed: a g; and a p, through latecc's own
-// list, since allp is not safe without its lock. They also read what may have been
-// freed but stays mapped: allgs and a parked stack, which they check afterwards
-// (parked.go), and a P's spans, for an estimate. They write only g.lateccRecord,
-// and send no signal to another thread, though the watcher gives a timer to one that C started (csampler.go).
+// A slow path, a hook and the handler read their own g, m and p, and the record of a goroutine that
+// they wake. The watcher reads what is never freed: a g; and a p, through latecc's own list, since
+// allp is not safe without its lock. It also reads what may have been freed but stays mapped: allgs,
+// labels and a parked stack, which it checks afterwards (look.go).
 //
 // A -blocks build is the exception. To note where each call stands, its exit path asks
 // the running goroutines to stop, waits 10 ms at most, and holds the others by their
@@ -34,63 +33,38 @@
 //
 // # Shared words
 //
-// All else has one writer. Cells, Timings and Calls belong to the thread that
-// holds their P; a Goroutine and its Activations to whoever may change the g's
-// status; a lateccThread to its thread and that thread's handler (threads.go).
+// All else has one writer. Cells and a log belong to the thread that holds their P; a goroutine's
+// record and activations to whoever may change the g's status; a lateccThread to its thread and
+// that thread's handler; lateccWork to lateccWatcher.folder.
 //
 //	Word                 Writers          Transitions and races
 //
-//	Header.Used          anyone           Grows by CAS. The loser tries again.
-//	lateccFile.reserved  anyone           Grows by CAS, after the blocks exist. Asking
-//	                                      for the same blocks twice is harmless.
+//	Header.Used          anyone           Grows by CAS, within the room that the watcher has reserved.
 //	a list's head        anyone           CAS, once the record is whole.
-//	a tree's branch,     anyone           From 0 to a whole record, by CAS, once. The loser
-//	lateccFunctions[i],                   takes the winner's record and never links its own.
-//	Sample.Longest,
-//	Sample.InUse,
-//	g.lateccRecord
-//	Sample's sums,       anyone           Atomic additions. A reader may see one of an
-//	Function.Laps,                        observation's sums before another.
-//	Stop.Calls,
-//	Losses, Faults
-//	Function.Flags       slow paths,      Atomic or, and. A race costs a few calls that are
-//	                     handler, watcher timed or not, and the reader sees which were.
-//	Function.Calls,      slow paths,      Atomic additions, and a halving that may lose one.
-//	.Nanoseconds,        handler, watcher They only steer the policy.
-//	a budget's balance
-//	Goroutine.Booked     owner, looker    0 → the wait's start → later ticks → 0. The owner
-//	                                      makes the first and last step, a looker the others
-//	                                      by CAS. Whoever moves it books the time between.
-//	                                      A looker starts a wait that no hook saw begin, and
-//	                                      takes that back if the goroutine has gone on.
-//	Goroutine.Seen,      looker           Count only while SeenAt equals Booked, so a late
-//	.SeenAt                               looker's are ignored.
-//	Goroutine.Sighting,  looker           Plain stores. Of two lookers', either is true.
-//	.SightedID, Census
-//	InUse                allocator,       A change by CAS, then an atomic addition. In between,
-//	                     sweeper          a reader is off by that one sample.
-//	HeapState.Swept      anyone           Grows by CAS.
-//	SlowCall, LongWait   the P; anyone    Plain stores under a hash. A reader skips a torn one,
-//	                                      and the next writer replaces it.
-//	Ring.Written, Event  anyone           An atomic addition claims a slot. Plain stores under a hash
-//	                                      fill it, and a reader skips a torn one. A chunk's Ref is
-//	                                      a tree's branch; Capacity only shrinks.
-//	Excerpt              watcher          Plain stores under a hash.
-//	a waiter's holders   an unlocker      Under the lock of the semaphore's queue, which Go holds.
+//	lateccFunctions[i],  anyone           From 0 to a whole record, by CAS, once. The loser
+//	g.lateccRecord                        takes the winner's record and never links its own.
+//	Header.Counters,     anyone           Atomic additions and ors.
+//	.Faults, Function.Heavy, .Flags
+//	an Event             its writer       Stored last, with release order. Until then it is zero,
+//	                                      and the fold of its page stops there.
+//	lateccSharedLog      anyone           A CAS claims room, or puts in a new page.
+//	lateccSupply         writers, watcher Writers move head by CAS, and the watcher alone moves tail.
+//	a Page's Kind        its owner        Cleared first and set last. A reader checks a segment's
+//	                                      hash, and a log page's Serial after copying it.
+//	a pace's credit      its P, watcher   Plain stores. A race costs a few calls that are
+//	and class                             timed or not, and the reader sees which were.
+//	a goroutine's since  owner, watcher   Whoever moves it books the time between: the watcher by
+//	and booked                            CAS, and the owner by a swap once the time is long enough
+//	                                      for the watcher to want it.
+//	a lock's history     an unlocker      Under the lock of the semaphore's queue, which Go holds.
+//	lateccPolicy         watcher          Plain stores. Any mix of old and new will do.
 //	Header.Beats         watcher          The older is rewritten, then BeatCount flips them.
-//	Header.ClockSlip     watcher,         Stored whole, so both may note one jump.
-//	                     exit path
-//	Header.End, .Heap    exit path        Whoever takes lateccEnded writes them, and then sets
-//	                                      Ending. The loser waits 10 ms at most.
+//	Header.End, .Heap    exit path        Written before Ending.
 //	lateccCoarseClock    anyone           Stores of the time. A late one sets it back a little.
 //	lateccActiveMode     watcher, handler Count ⇄ auto by the watcher's CAS, with lateccFollowing
 //	                                      set first. Any → off, for good, on detaching.
 //	lateccEpoch          watcher          Grows. Each P restarts its countdowns when it next
 //	                                      runs a goroutine, which sysmon forces in 20 ms.
-//	lateccCThreads.ring  handlers; watcher, A slot is stored whole, and taken by a swap.
-//	                     exit path
-//	its .booked          watcher,         Grows by CAS. Whoever moves it books the difference.
-//	                     exit path
 //	the requests         readers          Read once a beat. A torn one holds for one beat.
 //	lateccFile.detached  handler          0 → 1, once. The winner takes the mapping away. A loser's
 //	                                      page of zeros may go with it, and is mapped again.
@@ -111,19 +85,19 @@ const (
 	lateccBeforeClaimingSpace lateccPoint = iota
 	lateccBeforeReserving
 	lateccBeforePushing
-	lateccBeforeInserting
+	lateccBeforeOpeningPage
 	lateccBeforeNamingFunction
 	lateccBeforeReadingBounds
 	lateccBeforeWalkingParked
 	lateccBeforeBookingParked
-	lateccBeforePublishingSeen
 	lateccBeforeEndingWait
-	lateccWithinSlowCall
 	lateccBeforeFlippingBeats
 	lateccWithinThreadStart
 	lateccWithinTimerChange
 	lateccWithinEnding
 	lateccWithinEvent
+	lateccWithinRecycling
+	lateccWithinSaving
 	lateccPoints
 )
 

@@ -23,7 +23,7 @@ const lateccNoSegment = "this system does not let a thread set its GS register; 
 // lateccInit runs in schedinit, when the environment is known and there is one
 // thread and no P.
 func lateccInit() {
-	lateccSpareTable = lateccUnrecordedTable()
+	lateccFindCells()
 	m0.g0.lateccTable, m0.gsignal.lateccTable = lateccSpareTable, lateccSpareTable
 	lateccInitSegment()
 
@@ -44,11 +44,11 @@ func lateccInit() {
 		return
 	}
 
+	lateccWatcher.folder.Store(uintptr(unsafe.Pointer(&m0)))
 	*(*uintptr)(unsafe.Pointer(&lateccThreads.all)) = uintptr(lateccAnonymous(unsafe.Sizeof(*lateccThreads.all)))
-	sysNoHugePage(unsafe.Pointer(lateccThreads.all), unsafe.Sizeof(*lateccThreads.all)) // few are ever used
-	*(*uintptr)(unsafe.Pointer(&lateccFunctions)) = uintptr(lateccAnonymous(lateccCellCount() * unsafe.Sizeof(lateccRef(0))))
+	*(*uintptr)(unsafe.Pointer(&lateccFunctions)) = uintptr(lateccAnonymous(lateccCellCount * unsafe.Sizeof(lateccRef(0))))
 	lateccInitCThreads(start)
-	lateccPopulate(unsafe.Pointer(&lateccIndex), unsafe.Sizeof(lateccIndex))
+
 	header := lateccFile.header
 	header.Version, header.Mode, header.ActiveMode = lateccVersion, settings.mode, settings.mode
 	header.Start, header.StartUnix = start, seconds*1e9+int64(nanoseconds)
@@ -56,13 +56,11 @@ func lateccInit() {
 		header.Clock = lateccClockMonotonic
 	}
 	lateccDescribeProcess(header)
-	lateccFindMainModule()
 	lateccDescribeBlocks(header)
-	if names := gogetenv("LATECC_TIME"); names != "" {
-		header.Names = lateccStoreText(names, lateccEssential)
-	}
-	lateccBeat()
-	lateccWaitThreshold.Store(lateccTicks.slowCall)
+	lateccBeat(lateccStampNow())
+	lateccWork.begin(0, start)
+	lateccWork.agedAt, lateccFollowedSince = start.Monotonic, start.Tick
+	lateccPolicy = lateccWork.budget.Terms(&lateccTicks, 0, numCPUStartup)
 	atomic.Store64(&header.Magic, lateccMagic)
 	lateccActiveMode.Store(uint32(settings.mode))
 	lateccFollowing = lateccSampling()
@@ -77,10 +75,10 @@ func lateccMainStarted() {
 	if lateccModeNow() == lateccModeOff {
 		return
 	}
-	ringBytes := lateccRingBytes
-	lateccRingBytes = 0 // calibration is no part of the timeline
+	systemstack(func() { lateccWork.supply() })
 	lateccCalibrate()
-	lateccRingBytes = ringBytes
+	lateccWatcher.folder.Store(0)
 	lateccSampleAllocations()
+	lateccNoteSwept()
 	lateccStartWatcher()
 }

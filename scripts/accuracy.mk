@@ -29,13 +29,17 @@ perf-shares:
 	$(call walltime,TestSharesAgainstPerf)
 
 # These compare latecc with runtime/pprof and runtime/trace in the same process. They need a quiet machine.
-.PHONY: witness
+.PHONY: witness witness-soak
 witness:
 	go test -count=1 -timeout 60m -v ./cmd/suites/witness -long
 
-# Runs the programs whose callers, lines or names are hard to get right, ten times each.
+WITNESS_SOAK ?= 30m
+witness-soak:
+	go test -count=1 -timeout 0 -v -run TestSoak ./cmd/suites/witness -soak=$(WITNESS_SOAK)
+
+# Runs the programs whose callers, lines, names or labels are hard to get right, or that wear the runtime, ten times each.
 .PHONY: cases
 cases:
 	go test -count=1 -timeout 30m -v -run TestShares ./cmd/suites/naming -shares
-	go test -count=10 -p 1 -timeout 30m ./cmd/suites/naming ./cmd/suites/stacks
+	go test -count=10 -p 1 -timeout 60m ./cmd/suites/naming ./cmd/suites/stacks ./cmd/suites/cases
 	go test -count=10 -run TestScripts/source ./cmd/suites/scripts

@@ -11,6 +11,7 @@ Add -toolexec=latecc to go build, test, run or install. Inside its quotes:
 
   -include=PATTERNS  probe only these packages (comma-separated import paths, ..., std)
   -exclude=PATTERNS  probe none of these packages
+  -own=PATTERNS      count these packages as your own code, besides your module and workspace
   -skip=FUNCTION     leave one function without probes; may be repeated
   -blocks            count every basic block: lines, branches, instructions, inlined calls
   -portable          count without the GS register, which some sandboxes cannot set

@@ -13,7 +13,7 @@ import (
 	"latecc/cmd/internal/base/cli"
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/housekeeping"
-	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 )
 
 var cleanCommand = cli.Command{
@@ -53,7 +53,7 @@ its tests, and goes with its last recording. Whatever is removed is listed.`,
 			if *abandoned {
 				err = result.cleanAbandoned(policy)
 			} else {
-				var folders []recording.Folder
+				var folders []store.Folder
 				if folders, err = foldersToClean(args); err != nil {
 					return err
 				}
@@ -69,9 +69,9 @@ its tests, and goes with its last recording. Whatever is removed is listed.`,
 	},
 }
 
-func foldersToClean(args []string) (all []recording.Folder, err error) {
+func foldersToClean(args []string) (all []store.Folder, err error) {
 	if len(args) == 0 {
-		if all, err = housekeeping.Folders(recording.DefaultFolder()); errors.Is(err, fs.ErrNotExist) {
+		if all, err = housekeeping.Folders(store.DefaultFolder()); errors.Is(err, fs.ErrNotExist) {
 			return nil, nil
 		}
 		return all, err
@@ -84,14 +84,14 @@ func foldersToClean(args []string) (all []recording.Folder, err error) {
 		all = append(all, folders...)
 	}
 	// A folder without a path of its own is told apart by its stand-ins.
-	key := func(f recording.Folder) string {
+	key := func(f store.Folder) string {
 		if f.Path == "" {
 			return f.StandIns[0].Path
 		}
 		return f.Path
 	}
-	slices.SortFunc(all, func(a, b recording.Folder) int { return strings.Compare(key(a), key(b)) })
-	return slices.CompactFunc(all, func(a, b recording.Folder) bool { return key(a) == key(b) }), nil
+	slices.SortFunc(all, func(a, b store.Folder) int { return strings.Compare(key(a), key(b)) })
+	return slices.CompactFunc(all, func(a, b store.Folder) bool { return key(a) == key(b) }), nil
 }
 
 type cleaning struct {
@@ -104,7 +104,7 @@ type cleaning struct {
 	Folders []string `json:"folders"`
 }
 
-func (c *cleaning) clean(folder recording.Folder, policy housekeeping.Policy, removed *[]housekeeping.File) error {
+func (c *cleaning) clean(folder store.Folder, policy housekeeping.Policy, removed *[]housekeeping.File) error {
 	old, kept, err := policy.Sort(folder)
 	c.Kept = append(c.Kept, kept...)
 	var gone []housekeeping.File

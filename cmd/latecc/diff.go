@@ -15,7 +15,7 @@ import (
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/model"
-	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 	"latecc/cmd/internal/view/diff"
 	"latecc/cmd/internal/view/report"
 )
@@ -74,7 +74,7 @@ func (d *differ) run(call *cli.Call) error {
 	if d.onlyHoldings() && (d.gated || d.markdown || d.timer.on) {
 		return cli.UsageError("-heap and -goroutines do not go with -threshold, -markdown or a benchmark's timer; leave those out")
 	}
-	a, b, err := findSides(recording.Finder{All: true, Warn: call.Warn}, slices.Concat(call.Args, call.Passed))
+	a, b, err := findSides(store.Finder{All: true, Warn: call.Warn}, slices.Concat(call.Args, call.Passed))
 	if err != nil {
 		return err
 	}
@@ -213,7 +213,7 @@ func (d *differ) writeHoldings(s *display.Screen, h diff.Holdings) {
 	}
 }
 
-func findSides(finder recording.Finder, args []string) (before, after []recording.Run, err error) {
+func findSides(finder store.Finder, args []string) (before, after []store.Run, err error) {
 	switch len(args) {
 	case 0, 1:
 		runs, err := finder.Find(args)

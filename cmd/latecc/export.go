@@ -13,7 +13,7 @@ import (
 	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
-	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 	"latecc/cmd/internal/view/export"
 )
 
@@ -147,7 +147,7 @@ func writeResult(call *cli.Call, name string, write func(io.Writer) error) error
 	if name == "-" {
 		return write(call.Stdout)
 	}
-	if _, err := recording.ReadProcess(name); err == nil {
+	if _, err := store.ReadProcess(name); err == nil {
 		return fmt.Errorf("%s is a recording; -o names the file to write", name)
 	}
 	// Made first, so that a failure leaves an earlier file as it was.

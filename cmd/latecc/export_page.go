@@ -8,7 +8,7 @@ import (
 	"latecc/cmd/internal/base/cli"
 	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/profile"
-	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 	"latecc/cmd/internal/view/page"
 )
 
@@ -29,7 +29,7 @@ func (e *pageExport) prepare(call *cli.Call, whole *profile.Profile, from *sourc
 	if e.options.Whole = whole; e.base == "" {
 		return nil
 	}
-	recordings, err := recording.Finder{All: from.all, Warn: call.Warn}.Load([]string{e.base})
+	recordings, err := store.Finder{All: from.all, Warn: call.Warn}.Load([]string{e.base})
 	if err == nil {
 		recordings, err = from.timer.apply(recordings)
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"latecc/cmd/internal/base/cli"
-	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 )
 
 var suffixFormats = map[string]string{
@@ -26,7 +26,7 @@ func formatOf(file string) (string, error) {
 	suffix := filepath.Ext(name)
 	format, known := suffixFormats[suffix]
 	switch {
-	case suffix == recording.Suffix:
+	case suffix == store.Suffix:
 		return "", fmt.Errorf("%s is a recording's name; latecc snapshot writes those, and -o names the file to export to", file)
 	case slices.Contains(foreignSuffixes, suffix), gzipped && known && format != "pgo":
 		return "", cli.UsageError(fmt.Sprintf("export writes no %s file; change the suffix, or give -format one of %s", strings.ToLower(file)[len(name)-len(suffix):], strings.Join(exportFormats, ", ")))

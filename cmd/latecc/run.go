@@ -18,6 +18,7 @@ import (
 	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 )
 
 var runCommand = cli.Command{
@@ -89,7 +90,7 @@ func runAndReport(ctx context.Context, call *cli.Call, t *target.Target, setting
 	if err != nil {
 		return err
 	}
-	folder, err := filepath.Abs(recording.DefaultFolder())
+	folder, err := filepath.Abs(store.DefaultFolder())
 	if err != nil {
 		return err
 	}
@@ -156,13 +157,13 @@ func fromTerminal() bool {
 // runOf reads the recordings of a process and its descendants. Other programs
 // may be recording to the same folder.
 func runOf(pid int, started time.Time, folder string) ([]*recording.Recording, error) {
-	runs, _ := recording.Finder{All: true}.Find([]string{folder}) // the program has said why there are none
+	runs, _ := store.Finder{All: true}.Find([]string{folder}) // the program has said why there are none
 	for _, run := range runs {
 		first := slices.IndexFunc(run, func(p *recording.Process) bool {
 			return p.PID() == uint64(pid) && p.Started.After(started.Add(-time.Second))
 		})
 		if first >= 0 {
-			return recording.GroupIntoRuns(run[first:])[0].Read()
+			return store.GroupIntoRuns(run[first:])[0].Read()
 		}
 	}
 	return nil, fmt.Errorf("the program left no recording in %s", folder)

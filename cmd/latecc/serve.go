@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"latecc/cmd/internal/base/cli"
-	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 	"latecc/cmd/internal/view/serve"
 )
 
@@ -82,7 +82,7 @@ that other machines can reach implies -share.
 				return err
 			}
 			server.Warn = call.Warn
-			server.Finder, server.Raise, server.Page.NoSource = recording.Finder{All: of.all}, of.raise, !*withSource
+			server.Finder, server.Raise, server.Page.NoSource = store.Finder{All: of.all}, of.raise, !*withSource
 			server.Page.MaxSeconds = server.MaxSeconds
 			return listenAndServe(ctx, call, &server, *address)
 		}

@@ -12,7 +12,7 @@ import (
 
 	"latecc/cmd/internal/base/cli"
 	"latecc/cmd/internal/data/live"
-	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 )
 
 var snapshotCommand = cli.Command{
@@ -38,7 +38,7 @@ command takes it as a REC, and diff of two shows the memory and goroutines that 
 			if err != nil {
 				return err
 			}
-			processes, err := live.Running(recording.Finder{All: of.all, Warn: call.Warn}, paths)
+			processes, err := live.Running(store.Finder{All: of.all, Warn: call.Warn}, paths)
 			if ended, ok := errors.AsType[live.NotRunningError](err); ok {
 				return fmt.Errorf("no process of %s is running; its recording no longer changes, so use it as it is", string(ended))
 			} else if err == nil && collect {
@@ -59,19 +59,19 @@ func registerCollect(flags *flag.FlagSet, collect *bool) {
 	flags.BoolVar(collect, "gc", false, "have running processes collect garbage first, so that memory in use is of now")
 }
 
-func saveSnapshots(processes recording.Run, name string) error {
-	if strings.HasSuffix(name, recording.Suffix) {
+func saveSnapshots(processes store.Run, name string) error {
+	if strings.HasSuffix(name, store.Suffix) {
 		if len(processes) > 1 {
 			return fmt.Errorf("%d processes are running; give -o a folder, or choose one with -pid", len(processes))
 		}
-		return recording.Snapshot(processes[0].Path, name)
+		return store.Snapshot(processes[0].Path, name)
 	}
 	if err := os.Mkdir(name, 0o700); err != nil {
 		return err
 	}
 	for i, p := range processes {
 		// Processes in different containers can have one PID.
-		if err := recording.Snapshot(p.Path, filepath.Join(name, fmt.Sprintf("%d-%d%s", i+1, p.PID(), recording.Suffix))); err != nil {
+		if err := store.Snapshot(p.Path, filepath.Join(name, fmt.Sprintf("%d-%d%s", i+1, p.PID(), store.Suffix))); err != nil {
 			return err
 		}
 	}

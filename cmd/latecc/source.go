@@ -16,6 +16,7 @@ import (
 	"latecc/cmd/internal/data/live"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 )
 
 // recordingsHelp explains REC.
@@ -102,7 +103,7 @@ func (s *source) load(ctx context.Context, call *cli.Call) (*profile.Profile, er
 	if err != nil {
 		return nil, err
 	}
-	finder := recording.Finder{All: s.all, Warn: call.Warn}
+	finder := store.Finder{All: s.all, Warn: call.Warn}
 	if s.window > 0 {
 		return s.watch(ctx, call, finder, paths)
 	}
@@ -116,7 +117,7 @@ func (s *source) load(ctx context.Context, call *cli.Call) (*profile.Profile, er
 	return withWarningsShown(call, s.options.Build(recordings...)), nil
 }
 
-func (s *source) read(ctx context.Context, finder recording.Finder, paths []string) ([]*recording.Recording, error) {
+func (s *source) read(ctx context.Context, finder store.Finder, paths []string) ([]*recording.Recording, error) {
 	runs, err := finder.Find(paths)
 	if err != nil {
 		return nil, err
@@ -132,7 +133,7 @@ func (s *source) read(ctx context.Context, finder recording.Finder, paths []stri
 	return processes.Read()
 }
 
-func (s *source) watch(ctx context.Context, call *cli.Call, finder recording.Finder, paths []string) (*profile.Profile, error) {
+func (s *source) watch(ctx context.Context, call *cli.Call, finder store.Finder, paths []string) (*profile.Profile, error) {
 	processes, err := live.Running(finder, paths)
 	if err != nil {
 		return nil, err

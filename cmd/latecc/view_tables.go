@@ -48,8 +48,12 @@ func renderPackages(_ *view, p *profile.Profile, r *rendering) error {
 
 func renderLabels(_ *view, p *profile.Profile, r *rendering) error {
 	groups := model.Labels(p, r.by)
-	r.addJSON = func(doc *report.Document) { doc.Labels = first(groups, r.selection.Limit) }
-	r.text = func(s *display.Screen) { report.GroupTable(s, p, "label", groups, r.by, r.selection.Limit) }
+	r.addJSON = func(doc *report.Document) { doc.Labels, doc.WideLabels = first(groups, r.selection.Limit), p.WideKeys }
+	r.text = func(s *display.Screen) {
+		if report.GroupTable(s, p, "label", groups, r.by, r.selection.Limit); len(p.WideKeys) > 0 {
+			s.Line(display.Faint, "The "+profile.WideKeysText(p.WideKeys)+".")
+		}
+	}
 	return nil
 }
 

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"latecc/cmd/internal/data/model"
-	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 	"latecc/runtime/layout"
 )
@@ -173,7 +173,7 @@ func TestLongCallsAreAllTimedOnceTheBudgetIsSpent(t *testing.T) {
 
 // The runtime prices counting by the instructions of a function that it times.
 func TestTheCalibrationKnowsItsOwnLength(t *testing.T) {
-	source, err := os.ReadFile(filepath.Join(testbed.Root, "runtime", "countingcost.go"))
+	source, err := os.ReadFile(filepath.Join(testbed.Root, "runtime", "watcher", "countingcost.go"))
 	_, rest, _ := strings.Cut(string(source), "const lateccBusyInstructions =")
 	var assumed float64
 	if _, scanErr := fmt.Sscan(rest, &assumed); err != nil || scanErr != nil {
@@ -191,7 +191,7 @@ func TestSamplesTellTheSchedulersHooksFromTheProbes(t *testing.T) {
 	samples := func(mode string, args ...string) (hooks, slowPaths uint64) {
 		cmd, folder := testbed.Recorder(t, kernels, mode, args...)
 		testbed.Succeed(t, cmd)
-		recordings, err := recording.Finder{}.Load([]string{folder})
+		recordings, err := store.Finder{}.Load([]string{folder})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 	"latecc/runtime/layout"
 )
@@ -13,7 +14,7 @@ import (
 func TestTheCoarseClockKeepsWallTimeTrue(t *testing.T) {
 	cmd, folder := testbed.Recorder(t, buildTruth(t).instrumented, "auto", "switching")
 	told := finish(t, cmd)
-	recordings, err := recording.Finder{}.Load([]string{folder})
+	recordings, err := store.Finder{}.Load([]string{folder})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"latecc/cmd/internal/data/profile"
-	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 )
 
@@ -77,7 +77,7 @@ func checkInstructions(t *testing.T, plain, counted string, args ...string) {
 	cmd, folder := recorder(t, counted, "count", args...)
 	cmd.Env = append(cmd.Env, steady...)
 	testbed.Succeed(t, cmd)
-	recordings, err := recording.Finder{}.Load([]string{folder})
+	recordings, err := store.Finder{}.Load([]string{folder})
 	if err != nil {
 		t.Fatal(err)
 	}

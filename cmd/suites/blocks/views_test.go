@@ -12,7 +12,7 @@ import (
 
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
-	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 )
 
@@ -131,7 +131,7 @@ func TestDamageCrashesNoReader(t *testing.T) {
 		for range 4 {
 			data[random.IntN(len(data))] ^= 1 << random.IntN(8)
 		}
-		if r, err := recording.Decode(data); err == nil {
+		if r, err := store.Decode(data); err == nil {
 			if p := profile.Build(r); p.Work != nil && len(p.Work.Lines()) > 0 && len(p.Edges()) > 0 {
 				solved++
 			}

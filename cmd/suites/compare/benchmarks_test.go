@@ -16,7 +16,7 @@ import (
 
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
-	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 	"latecc/runtime/layout"
 )
@@ -127,7 +127,7 @@ func TestTheTimerIsFollowed(t *testing.T) {
 			for range 8 {
 				data[start+random.IntN(1000)] = byte(random.Uint32())
 			}
-			r, err := recording.Decode(data)
+			r, err := store.Decode(data)
 			for i := 0; err == nil && i < len(r.Benchmarks); i++ {
 				if part, err := r.Benchmarks[i].TimedPart(); err == nil {
 					read += min(len(profile.Build(part).Summaries()), 1)

@@ -15,7 +15,7 @@ import (
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/profile"
-	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 	"latecc/cmd/internal/view/report"
 	"latecc/cmd/suites/testbed"
 	"latecc/runtime/layout"
@@ -51,7 +51,7 @@ func allocated() uint64 {
 // readAndReport takes data all the way to a report, in memory that its size bounds.
 func readAndReport(t *testing.T, data []byte) (outcome string) {
 	before := allocated()
-	r, err := recording.Decode(data)
+	r, err := store.Decode(data)
 	if err != nil {
 		return refused
 	}

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 )
 
@@ -50,13 +50,13 @@ func TestSnapshotsOfAGrowingRecording(t *testing.T) {
 		awaitRecording(t, folder).Close()
 		snapshots := t.TempDir()
 		for i := range each {
-			testbed.Succeed(t, exec.Command(testbed.Latecc, "snapshot", "-o", filepath.Join(snapshots, strconv.Itoa(i)+recording.Suffix), folder))
+			testbed.Succeed(t, exec.Command(testbed.Latecc, "snapshot", "-o", filepath.Join(snapshots, strconv.Itoa(i)+store.Suffix), folder))
 		}
 		check(t, cmd.Process.Kill())
 		_ = cmd.Wait() // it reports the signal
 		var calls int
 		for _, path := range recordingsIn(snapshots) {
-			r, err := recording.Read(path)
+			r, err := store.Read(path)
 			check(t, err)
 			if r.Damage != "" {
 				t.Errorf("a snapshot is damaged: %s", r.Damage)
@@ -71,12 +71,12 @@ func TestSnapshotsOfAGrowingRecording(t *testing.T) {
 	}
 }
 
-func awaitRecording(t *testing.T, folder string) *recording.Handle {
+func awaitRecording(t *testing.T, folder string) *store.Handle {
 	t.Helper()
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
 		if paths := recordingsIn(folder); len(paths) > 0 {
 			// Its header may not be whole yet.
-			if handle, err := recording.OpenHandle(paths[0]); err == nil {
+			if handle, err := store.OpenHandle(paths[0]); err == nil {
 				return handle
 			}
 		}

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"latecc/cmd/internal/data/profile"
-	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 )
 
@@ -56,7 +56,7 @@ func TestSIGKILL(t *testing.T) {
 			inStartUp++
 			continue
 		}
-		r, err := recording.Read(onlyRecording(t, folder))
+		r, err := store.Read(onlyRecording(t, folder))
 		// Before its header is whole, a process has run none of the program.
 		if err != nil && want == 0 && (strings.Contains(err.Error(), "before it began") || strings.Contains(err.Error(), "is empty")) {
 			inStartUp++

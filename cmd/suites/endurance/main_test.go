@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 )
 
@@ -51,7 +51,7 @@ func figures(t *testing.T, output string) map[string]int {
 }
 
 func recordingsIn(folder string) []string {
-	paths, _ := filepath.Glob(filepath.Join(folder, "*"+recording.Suffix)) // the pattern is sound
+	paths, _ := filepath.Glob(filepath.Join(folder, "*"+store.Suffix)) // the pattern is sound
 	return paths
 }
 

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 	"latecc/runtime/layout"
 )
@@ -85,7 +85,7 @@ func namesInUse(t *testing.T, binary string) {
 			func(path string) error { return os.Symlink(victim, path) },
 			func(path string) error { return os.Symlink(absent, path) },
 		} {
-			check(t, plant(fmt.Sprint(name, attempt, recording.Suffix)))
+			check(t, plant(fmt.Sprint(name, attempt, store.Suffix)))
 		}
 	}
 	_, err = fmt.Fprintln(stdin)
@@ -98,7 +98,7 @@ func namesInUse(t *testing.T, binary string) {
 	if _, err := os.Stat(absent); err == nil {
 		t.Error("a dangling link was followed")
 	}
-	fourth, _ := filepath.Glob(folder + "/*-3" + recording.Suffix)
+	fourth, _ := filepath.Glob(folder + "/*-3" + store.Suffix)
 	if len(fourth) != 1 {
 		t.Fatalf("the process did not move on to a free name: %q", fourth)
 	}
@@ -175,7 +175,7 @@ func wrongValues(t *testing.T, binary string) {
 		name, _, _ := strings.Cut(setting, "=")
 		runsOn(t, afterShell(binary, dir, "", setting), name+"=")
 		path := onlyRecording(t, filepath.Join(dir, "latecc.out"))
-		p, err := recording.ReadProcess(path)
+		p, err := store.ReadProcess(path)
 		check(t, err)
 		if p.Mode != layout.ModeAuto || p.Limit != 256<<20 || stat(t, path).Mode().Perm() != 0o600 {
 			t.Errorf("%.40q did not fall back to the defaults: %+v", setting, p)

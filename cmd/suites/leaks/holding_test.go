@@ -12,7 +12,7 @@ import (
 
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
-	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 )
 
@@ -29,7 +29,7 @@ func TestObjectsInUseAreExact(t *testing.T) {
 		cmd, folder := holding(t, tags, mode, "random", strconv.Itoa(seed))
 		cmd.Env = append(cmd.Env, "GODEBUG=memprofilerate=1,gcstoptheworld="+strconv.Itoa(seed/10*2))
 		told := testbed.Told(t, testbed.Run(t, cmd).Stdout)
-		recordings, err := recording.Finder{}.Load([]string{folder})
+		recordings, err := store.Finder{}.Load([]string{folder})
 		check(t, err)
 		// By size, as a function also gets what the runtime allocates to start a collection.
 		for name, size := range map[string]uint64{"main.small": 176, "main.flat": 640, "main.large": 40 << 10} {
@@ -168,7 +168,7 @@ func TestCountIsExactAtTheSizeLimit(t *testing.T) {
 	cmd, folder := holding(t, "", "auto", "crowd", "20000")
 	cmd.Env = append(cmd.Env, "LATECC_LIMIT=1MiB")
 	line, _ := startHolding(t, cmd)
-	if r := testbed.ReportOf(t, "-goroutines", folder); strconv.Itoa(r.Census.Count) != line || counts(r.Goroutines)["main.parked"] == 20000 {
-		t.Errorf("the census is %+v, want %s goroutines, of which not all fit", r.Census, line)
+	if r := testbed.ReportOf(t, "-goroutines", folder); strconv.Itoa(r.Census.Count) != line || counts(r.Goroutines)["main.parked"] != 20000 {
+		t.Errorf("the census is %+v, want %s goroutines", r.Census, line)
 	}
 }

@@ -17,7 +17,7 @@ import (
 	pprof "github.com/google/pprof/profile"
 
 	"latecc/cmd/internal/data/live"
-	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 	"latecc/cmd/internal/view/serve"
 	"latecc/cmd/suites/testbed"
 	"latecc/runtime/layout"
@@ -218,9 +218,9 @@ func TestScrapesCannotKeepAProcessRaised(t *testing.T) {
 	wantText(t, ofAuto.Get("/report.json?seconds=1"), "-max-raised")
 	ofAuto.Get(serve.PprofPath + "?seconds=1")
 
-	processes, err := live.Running(recording.Finder{}, []string{s.Folder})
+	processes, err := live.Running(store.Finder{}, []string{s.Folder})
 	check(t, err)
-	handle, err := recording.OpenHandle(processes[0].Path)
+	handle, err := store.OpenHandle(processes[0].Path)
 	check(t, err)
 	defer handle.Close()
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(100 * time.Millisecond) {

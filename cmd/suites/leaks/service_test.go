@@ -97,7 +97,7 @@ func TestKilledService(t *testing.T) {
 		own := sums(t, parse(t, s.Get("/debug/pprof/heap?gc=1")), "inuse_space")
 		// Nobody asks the process for anything, so its own rounds must find the goroutines. A copy is like a kill.
 		files, _ := filepath.Glob(filepath.Join(s.Folder, "*.latecc"))
-		for deadline, copied := time.Now().Add(time.Minute), filepath.Join(t.TempDir(), "copy.latecc"); mode == "auto"; time.Sleep(300 * time.Millisecond) {
+		for deadline, copied := time.Now().Add(time.Minute), filepath.Join(t.TempDir(), "copy.latecc"); ; time.Sleep(300 * time.Millisecond) {
 			data, err := os.ReadFile(files[0])
 			check(t, err)
 			check(t, os.WriteFile(copied, data, 0o600))
@@ -111,10 +111,6 @@ func TestKilledService(t *testing.T) {
 		top := testbed.ReportOf(t, "-heap", s.Folder).Heap.Functions[0]
 		if wantGosSamples(t, "the first row", top.Bytes, own["main.remember"]); top.Name != "main.remember" {
 			t.Errorf("the first row is %+v; Go had %v", top, own)
-		}
-		if mode == "count" {
-			wantRefusal(t, "LATECC_MODE=auto", "report", "-goroutines", s.Folder)
-			return
 		}
 		r := testbed.ReportOf(t, "-goroutines", s.Folder)
 		if top := r.Goroutines[0]; top.Count != 400 || top.Function != "main.lookUp" || top.CreatedBy == nil || r.Census.Exact || counts(r.Goroutines)["main.worker"] != 8 {

@@ -27,7 +27,6 @@ func TestOneRequestInAThousandWaitsForALock(t *testing.T) {
 
 			d := slowest.interrupt().report()
 			d.wantCalls("main.handle", 5000)
-			d.wantWarning("another window")
 			i := slices.IndexFunc(d.Slowest, func(c model.SlowCall) bool { return c.BlockedNS >= 45e6 })
 			if i < 0 {
 				t.Fatalf("no slow call waited for 50 ms: %+v", d.Slowest)

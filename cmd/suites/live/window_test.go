@@ -16,7 +16,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"latecc/cmd/internal/data/live"
-	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 	"latecc/runtime/layout"
 )
@@ -136,7 +136,7 @@ func TestRaisedProcessDropsBackWhenLateccIsKilled(t *testing.T) {
 		t.Errorf("with -raise=false the window is in %s mode, with %d samples", d.Processes[0].Mode, d.Samples)
 	}
 
-	handle, err := recording.OpenHandle(recordingOf(t, s))
+	handle, err := store.OpenHandle(recordingOf(t, s))
 	check(t, err)
 	defer handle.Close()
 	isRaised := func() bool {

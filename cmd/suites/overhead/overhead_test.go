@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/perf/benchfmt"
 
-	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 	"latecc/cmd/internal/lab/overhead"
 	"latecc/cmd/suites/testbed"
 )
@@ -61,7 +61,7 @@ func TestChangedBehaviourIsFoundAndStored(t *testing.T) {
 		run, _ := testbed.Recorder(t, binary, c.mode, c.argument)
 		run.Env = append(run.Env, "LATECC_OUT="+folder)
 		testbed.Succeed(t, run)
-		runs, err := recording.Finder{}.Find([]string{folder})
+		runs, err := store.Finder{}.Find([]string{folder})
 		if err != nil {
 			t.Fatal(err)
 		}

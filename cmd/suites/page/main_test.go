@@ -14,7 +14,7 @@ import (
 
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/profile"
-	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 )
 
@@ -82,7 +82,7 @@ func written(t *testing.T, write func(io.Writer) error) (url string, size int) {
 
 func load(t *testing.T, rec string) *profile.Profile {
 	t.Helper()
-	recordings, err := recording.Finder{}.Load([]string{rec})
+	recordings, err := store.Finder{}.Load([]string{rec})
 	check(t, err)
 	return profile.Build(recordings...)
 }

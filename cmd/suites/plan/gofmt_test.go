@@ -10,7 +10,7 @@ import (
 	"latecc/cmd/internal/code/plan"
 	"latecc/cmd/internal/code/source"
 	"latecc/cmd/internal/data/profile"
-	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 )
 
@@ -18,7 +18,7 @@ func TestGofmt(t *testing.T) {
 	binary := testbed.Build(t, "cmd/gofmt", testbed.Instrumented)
 	cmd, folder := testbed.Recorder(t, binary, "full", "-l", "-s", testbed.Goroot(t, "src", "go", "printer", "nodes.go"), testbed.Goroot(t, "src", "sort"))
 	testbed.Succeed(t, cmd)
-	recordings, err := recording.Finder{}.Load([]string{folder})
+	recordings, err := store.Finder{}.Load([]string{folder})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"latecc/cmd/internal/build/toolchain"
-	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 )
 
@@ -83,7 +83,7 @@ func runScripts(t *testing.T, dir string) {
 
 // removePrivateEntries removes what a script's tests left in the private root, and nothing else.
 func removePrivateEntries(workDir string) {
-	for _, entry := range recording.PrivateEntries() {
+	for _, entry := range store.PrivateEntries() {
 		linked, _ := os.Readlink(entry.Path) // a stand-in is no link
 		if strings.HasPrefix(cmp.Or(entry.Directory, linked)+"/", workDir+"/") {
 			os.RemoveAll(entry.Path)

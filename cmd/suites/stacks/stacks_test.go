@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"latecc/cmd/internal/data/profile"
-	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 	"latecc/cmd/internal/lab/check"
 	"latecc/cmd/suites/testbed"
 )
@@ -73,7 +73,7 @@ func recorded(t *testing.T, binary string, args ...string) *profile.Profile {
 	t.Helper()
 	cmd, folder := testbed.Recorder(t, binary, "auto", args...)
 	testbed.Succeed(t, cmd)
-	recordings, err := recording.Finder{}.Load([]string{folder})
+	recordings, err := store.Finder{}.Load([]string{folder})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -27,9 +27,9 @@ func points(t *testing.T) (names []string) {
 	return strings.Fields(string(list[1]) + string(list[2]))
 }
 
-// stalling has threads sleep at the points that a seed draws, and the collector spoil what it frees.
+// stalling has threads sleep at the points that a seed draws, the collector spoil what it frees, and the log use its pages again.
 func (p *process) stalling(seed int) *process {
-	return p.with("STRESS_SEED="+strconv.Itoa(seed), "STRESS_POINTS="+strings.Join(points(p.t), " "), "GODEBUG=clobberfree=1")
+	return p.with("STRESS_SEED="+strconv.Itoa(seed), "STRESS_POINTS="+strings.Join(points(p.t), " "), "GODEBUG=clobberfree=1", "LATECC_RING=64KiB")
 }
 
 // checkSleeps holds the time of a function that only waits between the program's two measurements.

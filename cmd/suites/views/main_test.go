@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"latecc/cmd/internal/data/profile"
-	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 )
 
@@ -42,7 +42,7 @@ func recordTo(t *testing.T, folder, binary, mode string) {
 
 func load(t *testing.T, rec string) *profile.Profile {
 	t.Helper()
-	recordings, err := recording.Finder{}.Load([]string{rec})
+	recordings, err := store.Finder{}.Load([]string{rec})
 	if err != nil {
 		t.Fatal(err)
 	}

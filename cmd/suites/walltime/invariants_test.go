@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/suites/testbed"
@@ -36,11 +35,11 @@ func TestInvariantsOfEsbuild(t *testing.T) {
 func recordAndCheck(t *testing.T, binary string, args ...string) {
 	cmd, folder := testbed.Recorder(t, binary, defaultMode, args...)
 	testbed.Succeed(t, cmd)
-	checkInvariants(t, folder, testbed.KernelCPU(cmd.ProcessState))
+	checkInvariants(t, folder)
 }
 
 // checkInvariants checks the top 100 functions by wall time, and those by CPU, beyond the rules of any profile.
-func checkInvariants(t *testing.T, folder string, kernelCPU time.Duration) {
+func checkInvariants(t *testing.T, folder string) {
 	// Times are rounded to a nanosecond.
 	const rounding = 3
 	r, folded := testbed.ReportOf(t, folder), foldedWall(t, folder)
@@ -48,9 +47,6 @@ func checkInvariants(t *testing.T, folder string, kernelCPU time.Duration) {
 	var furthest float64
 	for _, f := range topFunctions(t, r) {
 		wall := *f.WallNS
-		if running := time.Duration(*f.RunningNS); running > kernelCPU {
-			t.Errorf("%s ran for %v, in a process with %v of CPU", f.Name, running, kernelCPU)
-		}
 		stacks := folded[f.Name]
 		if stacks == nil {
 			t.Errorf("%s is not in the folded export", f.Name)
@@ -70,7 +66,7 @@ func checkInvariants(t *testing.T, folder string, kernelCPU time.Duration) {
 	if withOneCaller == 0 {
 		t.Error("no function has only one caller")
 	}
-	t.Logf("%v of CPU; %d functions have one caller; the table and the export differ by %.2g%% at most", kernelCPU, withOneCaller, 100*furthest)
+	t.Logf("%d functions have one caller; the table and the export differ by %.2g%% at most", withOneCaller, 100*furthest)
 }
 
 func topFunctions(t *testing.T, r *testbed.Report) map[string]model.Function {

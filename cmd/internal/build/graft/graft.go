@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
 
@@ -17,28 +16,28 @@ import (
 // Logic is this package's source. It shapes the runtime as much as runtime/
 // does, so it is part of a build's identity.
 //
-//go:embed graft.go hooks.go layout.go testing.go
+//go:embed graft.go hooks.go ordinary.go testing.go
 var Logic embed.FS
 
-const hooksFile = "runtime/hooks.go"
+const (
+	hooksFile      = "runtime/hooks.go"
+	assemblyPrefix = "runtime/probe/probes_"
+)
 
 // Architectures are those that runtime/ has slow paths for.
 func Architectures() []string {
-	files, _ := fs.Glob(latecc.Sources, "runtime/probes_*.s") // the pattern is well formed
+	files, _ := fs.Glob(latecc.Sources, assemblyPrefix+"*.s") // the pattern is well formed
 	for i, file := range files {
-		files[i] = strings.TrimSuffix(strings.TrimPrefix(file, "runtime/probes_"), ".s")
+		files[i] = strings.TrimSuffix(strings.TrimPrefix(file, assemblyPrefix), ".s")
 	}
 	return files
 }
 
-// Assembly writes the slow paths of arch into dir, and returns the file.
-func Assembly(dir, arch string) (string, error) {
-	source, err := latecc.Sources.ReadFile("runtime/probes_" + arch + ".s")
-	if err != nil {
-		return "", err
-	}
-	file := filepath.Join(dir, "latecc_probes_"+arch+".s")
-	return file, os.WriteFile(file, source, 0o666)
+// Assembly returns the slow paths of arch.
+func Assembly(runtimeDir, arch string) (File, error) {
+	name := assemblyPrefix + arch + ".s"
+	source, err := latecc.Sources.ReadFile(name)
+	return AddedFile(runtimeDir, name, source), err
 }
 
 // A File is one that the compiler should read.
@@ -47,6 +46,8 @@ type File struct {
 	Path string
 	// Source is nil for a stock file that is unchanged.
 	Source []byte
+	// Origin is the name in the repository of one of latecc's own.
+	Origin string
 }
 
 // Runtime returns the Go files of package runtime with latecc in it, given the
@@ -56,19 +57,29 @@ func Runtime(stock []string, runtimeDir, arch string) ([]File, error) {
 	if err != nil {
 		return nil, err
 	}
-	added, _ := fs.Glob(latecc.Sources, "runtime/*.go") // the pattern is well formed
-	for _, name := range added {
-		if strings.HasSuffix(name, "_test.go") || forAnotherArch(name, arch) {
-			continue
+	var ordinary []string
+	for _, name := range RuntimeFiles() {
+		switch {
+		case strings.HasSuffix(name, "_test.go") || forAnotherArch(name, arch):
+		case IsOrdinary(name):
+			ordinary = append(ordinary, name)
+		default:
+			source, err := latecc.Sources.ReadFile(name)
+			if err != nil {
+				return nil, err
+			}
+			files = append(files, AddedFile(runtimeDir, name, source))
 		}
-		source, err := latecc.Sources.ReadFile(name)
-		if err != nil {
-			return nil, err
-		}
-		files = append(files, addedFile(runtimeDir, name, source))
 	}
-	layout, err := layoutInRuntime(runtimeDir)
-	return append(files, layout...), err
+	renamed, err := intoRuntime(ordinary, runtimeDir)
+	return append(files, renamed...), err
+}
+
+// RuntimeFiles returns the names of the Go files in runtime/ and its folders.
+func RuntimeFiles() []string {
+	top, _ := fs.Glob(latecc.Sources, "runtime/*.go") // the patterns are well formed
+	below, _ := fs.Glob(latecc.Sources, "runtime/*/*.go")
+	return append(top, below...)
 }
 
 func withHooks(pkg string, stock []string) (files []File, err error) {
@@ -86,8 +97,10 @@ func withHooks(pkg string, stock []string) (files []File, err error) {
 	return files, hooks.checkAllPlaced()
 }
 
-func addedFile(runtimeDir, name string, source []byte) File {
-	return File{Path: filepath.Join(runtimeDir, "latecc_"+path.Base(name)), Source: source}
+// AddedFile flattens a file of runtime/ into Go's own folder.
+func AddedFile(runtimeDir, name string, source []byte) File {
+	flat := strings.ReplaceAll(strings.TrimPrefix(name, "runtime/"), "/", "_")
+	return File{Path: filepath.Join(runtimeDir, "latecc_"+flat), Source: source, Origin: name}
 }
 
 func forAnotherArch(name, arch string) bool {

@@ -2,7 +2,7 @@ package graft
 
 import "path/filepath"
 
-// timerDeclarations let package testing's hooks call runtime/benchmarks.go.
+// timerDeclarations let package testing's hooks call runtime/benchmarks.
 const timerDeclarations = `package testing
 
 import _ "unsafe"

@@ -43,6 +43,9 @@ func link(tool string, args []string, out string, options *Options) error {
 	if out != "" {
 		settings = append(settings, "-X="+linkedOut+"="+out)
 	}
+	if len(options.Own) > 0 {
+		settings = append(settings, "-X=runtime.lateccLinkedOwn="+ownPatterns(options.Own))
+	}
 	if options.Blocks {
 		settings = append(settings, "-X=runtime.lateccLinkedBlocks=1")
 	}
@@ -79,4 +82,16 @@ func checkAndStamp(config, stamp string) (string, error) {
 func fileContains(path, text string) bool {
 	content, err := os.ReadFile(path)
 	return err == nil && bytes.Contains(content, []byte(text))
+}
+
+// ownPatterns spells package patterns as layout.OwnRules takes them.
+func ownPatterns(patterns []string) string {
+	var all []string
+	for _, pattern := range patterns {
+		if root, ok := strings.CutSuffix(pattern, "/..."); ok {
+			all = append(all, root)
+		}
+		all = append(all, pattern)
+	}
+	return strings.ReplaceAll(strings.Join(all, ","), "...", "*")
 }

@@ -14,6 +14,7 @@ import (
 type Options struct {
 	Include  []string // package patterns; none means all
 	Exclude  []string
+	Own      []string // count as the user's own code
 	Skip     []string // functions, as reports name them
 	Delay    []string // functions that latecc check slows down
 	Blocks   bool     // count every basic block
@@ -24,6 +25,7 @@ type Options struct {
 func (o *Options) Register(flags *flag.FlagSet) {
 	flags.Func("include", "probe only packages that match these comma-separated `patterns`", patternsInto(&o.Include))
 	flags.Func("exclude", "probe no package that matches these comma-separated `patterns`", patternsInto(&o.Exclude))
+	flags.Func("own", "count the packages that match these comma-separated `patterns` as your own code", patternsInto(&o.Own))
 	flags.Func("skip", "leave this `function` without probes; may be repeated", functionInto(&o.Skip))
 	flags.BoolVar(&o.Blocks, "blocks", false, "count every basic block, for exact counts of lines and instructions")
 	flags.BoolVar(&o.Portable, "portable", false, "count without the GS register, which some sandboxes cannot set")
@@ -55,12 +57,12 @@ func functionInto(list *[]string) func(string) error {
 }
 
 func (o *Options) lists() map[string][]string {
-	return map[string][]string{"include": o.Include, "exclude": o.Exclude, "skip": o.Skip, "delay": o.Delay}
+	return map[string][]string{"include": o.Include, "exclude": o.Exclude, "own": o.Own, "skip": o.Skip, "delay": o.Delay}
 }
 
 // Flags returns the options as arguments, in a fixed order.
 func (o *Options) Flags() (flags []string) {
-	for _, name := range []string{"include", "exclude", "skip", "delay"} {
+	for _, name := range []string{"include", "exclude", "own", "skip", "delay"} {
 		for _, value := range o.lists()[name] {
 			flags = append(flags, "-"+name+"="+value)
 		}

@@ -103,6 +103,7 @@ func compile(tool string, args []string, behind string, options *Options) error 
 		return err
 	}
 	if asksVersion(args) {
+		options.Own = nil // only the linker needs it
 		return printVersion(tool, append(options.Flags(), toolchain.Digest(latecc.Sources, "."), toolchain.Digest(graft.Logic, ".")+behind)...)
 	}
 	pkg := flagValue(args, "-p")
@@ -176,10 +177,13 @@ func assemble(tool string, args []string) error {
 			return err
 		}
 		file, err := graft.Assembly(filepath.Dir(flagValue(args, "-o")), targetArch())
+		if err == nil {
+			err = os.WriteFile(file.Path, file.Source, 0o666)
+		}
 		if err != nil {
 			return err
 		}
-		args = append(args, file)
+		args = append(args, file.Path)
 	}
 	return replaceProcess(tool, args, nil)
 }

@@ -53,6 +53,11 @@ func (f *Stacks) Apply(p *profile.Profile) (*profile.Profile, error) {
 	if !p.Timed {
 		return nil, errors.New("calls were only counted, so there are no stacks or labels to filter by; run with LATECC_MODE=auto")
 	}
+	for _, tag := range slices.Concat(f.TagFocus, f.TagIgnore) {
+		if slices.Contains(p.WideKeys, tag.key) {
+			return nil, fmt.Errorf("%s; filter by another label", profile.WideKeysText([]string{tag.key}))
+		}
+	}
 	focused, ignored := stacksWith(p, f.Focus), stacksWith(p, f.Ignore)
 	part := p.Filter(func(e *profile.Entry) bool {
 		return (f.Focus == nil || focused[e.Stack.ID]) && !ignored[e.Stack.ID] &&

@@ -7,24 +7,24 @@ import (
 	"path/filepath"
 	"slices"
 
-	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 	"latecc/runtime/layout"
 )
 
 // Folders returns those of arg's folders that may be cleaned. One that was not
 // named must be a latecc.out and no link: recordings elsewhere were put by.
-func Folders(arg string) (folders []recording.Folder, err error) {
-	all, err := recording.Folders(arg)
-	if errors.Is(err, recording.ErrNotFolder) {
+func Folders(arg string) (folders []store.Folder, err error) {
+	all, err := store.Folders(arg)
+	if errors.Is(err, store.ErrNotFolder) {
 		return nil, fmt.Errorf("%w; name the folder that holds the recordings", err)
 	}
-	_, tree := recording.TreeRoot(arg)
+	_, tree := store.TreeRoot(arg)
 	for i, folder := range all {
 		info, err := os.Lstat(folder.Path)
-		if named := i == 0 && !tree; named || err != nil || info.IsDir() && filepath.Base(folder.Path) == recording.DefaultName {
+		if named := i == 0 && !tree; named || err != nil || info.IsDir() && filepath.Base(folder.Path) == store.DefaultName {
 			folders = append(folders, folder)
 		} else if len(folder.StandIns) > 0 {
-			folders = append(folders, recording.Folder{StandIns: folder.StandIns})
+			folders = append(folders, store.Folder{StandIns: folder.StandIns})
 		}
 	}
 	return folders, err
@@ -32,8 +32,8 @@ func Folders(arg string) (folders []recording.Folder, err error) {
 
 // Abandoned returns, as one folder, what no argument leads to: the stand-ins
 // whose working directory is gone, and the links that tests left for their children.
-func Abandoned() (folder recording.Folder, links []recording.PrivateEntry) {
-	for _, entry := range recording.PrivateEntries() {
+func Abandoned() (folder store.Folder, links []store.PrivateEntry) {
+	for _, entry := range store.PrivateEntries() {
 		if entry.Abandoned() {
 			folder.StandIns = append(folder.StandIns, entry)
 		} else if !entry.StandIn {
@@ -56,10 +56,10 @@ const gitIgnore, ignoreAll = ".gitignore", "*\n"
 //
 // The folder itself is among them only if it is a latecc.out that has just lost its last recording.
 // One with another name is the user's, and so may its .gitignore be.
-func Leftovers(folder recording.Folder, gone []File) []Leftover {
+func Leftovers(folder store.Folder, gone []File) []Leftover {
 	all := Unused(folder.StandIns, gone)
 	info, err := os.Lstat(folder.Path)
-	if here, _ := os.Stat("."); err != nil || !info.IsDir() || os.SameFile(info, here) || filepath.Base(folder.Path) != recording.DefaultName {
+	if here, _ := os.Stat("."); err != nil || !info.IsDir() || os.SameFile(info, here) || filepath.Base(folder.Path) != store.DefaultName {
 		return all
 	}
 	own := Leftover{folder.Path, []string{gitIgnore}}
@@ -71,7 +71,7 @@ func Leftovers(folder recording.Folder, gone []File) []Leftover {
 }
 
 // Unused returns the entries whose process has ended, and that have no recordings but those that are gone.
-func Unused(entries []recording.PrivateEntry, gone []File) (all []Leftover) {
+func Unused(entries []store.PrivateEntry, gone []File) (all []Leftover) {
 	for _, entry := range entries {
 		l := Leftover{Path: entry.Path}
 		if entry.StandIn {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 )
 
 // A Policy says which runs are old. A run with a live process never is.
@@ -38,12 +39,12 @@ func hasGivenName(p *recording.Process) bool {
 	program := cmp.Or(p.Arguments[0], "program")
 	program = program[strings.LastIndexByte(program, '/')+1:]
 	rest, ours := strings.CutPrefix(filepath.Base(p.Path), fmt.Sprintf("%s-%d-%d-", program[:min(len(program), longestProgram)], p.Started.Unix(), p.PID()))
-	_, err := strconv.ParseUint(strings.TrimSuffix(rest, recording.Suffix), 10, 64)
+	_, err := strconv.ParseUint(strings.TrimSuffix(rest, store.Suffix), 10, 64)
 	return ours && err == nil
 }
 
 // Sort divides the recordings that programs made in a folder into old ones and those that stay.
-func (p Policy) Sort(folder recording.Folder) (old, kept []File, err error) {
+func (p Policy) Sort(folder store.Folder) (old, kept []File, err error) {
 	paths, err := folder.Files()
 	if err != nil {
 		return nil, nil, err
@@ -55,7 +56,7 @@ func (p Policy) Sort(folder recording.Folder) (old, kept []File, err error) {
 		if err != nil || !info.Mode().IsRegular() {
 			continue
 		}
-		process, err := recording.ReadProcess(path)
+		process, err := store.ReadProcess(path)
 		if err != nil {
 			p.Warn("left " + err.Error())
 			continue
@@ -68,7 +69,7 @@ func (p Policy) Sort(folder recording.Folder) (old, kept []File, err error) {
 		return process.Alive || p.OlderThan > 0 && time.Since(infos[process].ModTime()) < p.OlderThan
 	}
 	later := map[string]int{}
-	for _, run := range slices.Backward(recording.GroupIntoRuns(processes)) {
+	for _, run := range slices.Backward(store.GroupIntoRuns(processes)) {
 		into := &old
 		if later[run[0].Directory] < p.Keep || slices.ContainsFunc(run, inUse) {
 			into = &kept

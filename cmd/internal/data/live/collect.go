@@ -5,12 +5,13 @@ import (
 	"fmt"
 
 	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 )
 
 // Collect has those of the processes that are running collect their garbage.
-func Collect(ctx context.Context, processes recording.Run) error {
+func Collect(ctx context.Context, processes store.Run) error {
 	for _, p := range processes {
-		handle, err := recording.OpenHandle(p.Path)
+		handle, err := store.OpenHandle(p.Path)
 		if err != nil {
 			return err
 		}
@@ -22,7 +23,7 @@ func Collect(ctx context.Context, processes recording.Run) error {
 	return nil
 }
 
-func collect(ctx context.Context, p *recording.Process, handle *recording.Handle) error {
+func collect(ctx context.Context, p *recording.Process, handle *store.Handle) error {
 	if err := handle.Collect(ctx); err != nil {
 		return fmt.Errorf("cannot have %s collect its garbage: %w", Name(p), err)
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 )
 
 // ResolvePIDs replaces each REC argument that is a number, and names no file,
@@ -35,7 +36,7 @@ func RecordingOf(pid uint64) (string, error) {
 	for _, descriptor := range descriptors {
 		link := filepath.Join(folder, descriptor.Name())
 		name, _ := os.Readlink(link) // it may have been closed
-		if !strings.HasSuffix(strings.TrimSuffix(name, " (deleted)"), recording.Suffix) {
+		if !strings.HasSuffix(strings.TrimSuffix(name, " (deleted)"), store.Suffix) {
 			continue
 		}
 		// Only the link reaches a file that was removed, or is in another container.
@@ -46,7 +47,7 @@ func RecordingOf(pid uint64) (string, error) {
 	}
 
 	// The process has ended, or is hidden from this user or namespace.
-	runs, _ := recording.Finder{All: true}.Find(nil) // no folder is no match
+	runs, _ := store.Finder{All: true}.Find(nil) // no folder is no match
 	for _, p := range slices.Backward(slices.Concat(runs...)) {
 		if p.PID() == pid && (procErr != nil || p.Alive) {
 			return p.Path, nil
@@ -58,7 +59,7 @@ func RecordingOf(pid uint64) (string, error) {
 	case os.IsPermission(procErr):
 		return "", fmt.Errorf("process %d belongs to another user; run latecc as that user, or name the folder that it records to", pid)
 	}
-	return "", fmt.Errorf("there is no file or process %d, and %s has no recording of one", pid, recording.DefaultFolder())
+	return "", fmt.Errorf("there is no file or process %d, and %s has no recording of one", pid, store.DefaultFolder())
 }
 
 func sameFile(a, b string) bool {
@@ -69,13 +70,13 @@ func sameFile(a, b string) bool {
 
 // Running returns the running processes that REC arguments name. A folder means
 // its latest run that has one, so a short job does not hide the service beside it.
-func Running(finder recording.Finder, args []string) (recording.Run, error) {
+func Running(finder store.Finder, args []string) (store.Run, error) {
 	if len(args) == 0 {
-		args = []string{recording.DefaultFolder()}
+		args = []string{store.DefaultFolder()}
 	}
-	var running recording.Run
+	var running store.Run
 	for _, arg := range args {
-		runs, err := recording.Finder{All: true, Warn: finder.Warn}.Find([]string{arg})
+		runs, err := store.Finder{All: true, Warn: finder.Warn}.Find([]string{arg})
 		if err != nil {
 			return nil, err
 		}
@@ -106,10 +107,10 @@ func (e NotRunningError) Error() string {
 }
 
 // newcomers returns the processes that began to record beside p after it did.
-func newcomers(p *recording.Process) recording.Run {
+func newcomers(p *recording.Process) store.Run {
 	if strings.HasPrefix(p.Path, "/proc/") {
 		return nil
 	}
-	runs, _ := recording.Finder{All: true}.Find([]string{recording.FolderOf(p.Path)}) // the folder may be gone
+	runs, _ := store.Finder{All: true}.Find([]string{store.FolderOf(p.Path)}) // the folder may be gone
 	return slices.DeleteFunc(slices.Concat(runs...), func(other *recording.Process) bool { return !other.Started.After(p.Started) })
 }

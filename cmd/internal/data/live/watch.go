@@ -8,6 +8,7 @@ import (
 
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 	"latecc/runtime/layout"
 )
 
@@ -24,7 +25,7 @@ const (
 type watch struct {
 	Window
 	process *recording.Process
-	handle  *recording.Handle
+	handle  *store.Handle
 	raised  bool
 	// leased says that there are requests to renew.
 	leased  bool
@@ -38,7 +39,7 @@ func (w *watch) note(caveat string) { w.caveats = append(w.caveats, Name(w.proce
 
 func (w *watch) run(ctx context.Context, opened func()) (err error) {
 	defer opened()
-	if w.handle, err = recording.OpenHandle(w.process.Path); err != nil {
+	if w.handle, err = store.OpenHandle(w.process.Path); err != nil {
 		return err
 	}
 	defer w.handle.Close()
@@ -78,21 +79,18 @@ func (w *watch) run(ctx context.Context, opened func()) (err error) {
 	case !whole:
 		w.note("was watched until an interrupt " + part)
 	}
-	if w.Slowest && last.SlowestRestartedSince(first) {
-		w.note("had another window opened during this one, so slow calls from before that may be missing")
-	}
 	return nil
 }
 
 // open makes the window's requests, and reads the recording once they hold.
-func (w *watch) open(ctx context.Context) (*recording.Reading, error) {
+func (w *watch) open(ctx context.Context) (*store.Reading, error) {
 	if w.Collect {
 		if err := collect(ctx, w.process, w.handle); err != nil {
 			return nil, err
 		}
 	}
 	if w.Raise && w.process.Mode == layout.ModeCount {
-		if err := w.raise(ctx); errors.Is(err, recording.ErrReadOnly) {
+		if err := w.raise(ctx); errors.Is(err, store.ErrReadOnly) {
 			w.note("stays in count mode: raising it takes write access to " + w.process.Path)
 		} else if err != nil {
 			return nil, err
@@ -106,14 +104,14 @@ func (w *watch) open(ctx context.Context) (*recording.Reading, error) {
 			return nil, fmt.Errorf("cannot have %s time %s: %w", Name(w.process), w.Time, err)
 		}
 		// Each P takes the request up within a few milliseconds of this beat, and so before the next.
-		if err := w.handle.AwaitBeat(); err != nil {
+		if _, err := w.handle.AwaitBeat(); err != nil {
 			return nil, err
 		}
 		w.leased = true
 	}
-	if w.Slowest && (w.raised || w.process.Mode != layout.ModeCount) {
-		if err := w.handle.RestartSlowest(); errors.Is(err, recording.ErrReadOnly) {
-			w.note("shows a slow call only if it is among its slowest ever: keeping a window's own takes write access to " + w.process.Path)
+	if w.raised || w.Slowest && w.process.Mode != layout.ModeCount {
+		if err := w.handle.BeginPeriod(); errors.Is(err, store.ErrReadOnly) {
+			w.note("shows a slow call only if it is among the slowest of its ten seconds: keeping a window's own takes write access to " + w.process.Path)
 		} else if err != nil {
 			return nil, err
 		}

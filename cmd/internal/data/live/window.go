@@ -13,6 +13,7 @@ import (
 
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 )
 
 // A Window says how to watch.
@@ -35,7 +36,7 @@ type Window struct {
 // Watch returns the profile of the window, with the child processes that start
 // in it. If ctx ends, or all the processes do, it returns the part so far, with
 // a warning that says so.
-func (w Window) Watch(ctx context.Context, processes recording.Run) (*profile.Profile, error) {
+func (w Window) Watch(ctx context.Context, processes store.Run) (*profile.Profile, error) {
 	watches, errs := make([]*watch, len(processes)), make([]error, len(processes))
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -63,7 +64,7 @@ func (w Window) Watch(ctx context.Context, processes recording.Run) (*profile.Pr
 		recordings, caveats = append(recordings, watch.result), append(caveats, watch.caveats...)
 	}
 	for _, child := range children(watches) {
-		if r, err := recording.Read(child.Path); err == nil {
+		if r, err := store.Read(child.Path); err == nil {
 			recordings = append(recordings, r)
 		} else {
 			caveats = append(caveats, "a child process is left out: "+err.Error())
@@ -75,7 +76,7 @@ func (w Window) Watch(ctx context.Context, processes recording.Run) (*profile.Pr
 }
 
 // children returns the watched processes' descendants that started in the window.
-func children(watches []*watch) (found recording.Run) {
+func children(watches []*watch) (found store.Run) {
 	taken := map[string]bool{}
 	for _, w := range watches {
 		taken[w.process.Path] = true

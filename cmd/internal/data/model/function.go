@@ -57,9 +57,10 @@ func NewFunction(p *profile.Profile, s *profile.Summary) Function {
 	f.FunctionWork = NewFunctionWork(p, s.Function)
 	ns := func(time float64) *int64 { return new(Round(time)) }
 	switch {
-	case s.Probed && p.Filtered:
+	case !p.CallsKnown(s):
+	case p.Filtered:
 		f.Calls = new(uint64(Round(s.Self.Calls)))
-	case s.Probed:
+	default:
 		f.Calls, f.TimedCalls, f.OpenCalls = new(s.Calls), new(s.Timed), new(s.Open)
 	}
 	if !p.Timed {

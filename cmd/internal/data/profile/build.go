@@ -34,6 +34,7 @@ func (options Options) Build(recordings ...*recording.Recording) *Profile {
 		b.folders = newPackageFolders(r)
 		b.Processes = append(b.Processes, r.Process)
 		b.Timed, b.WaitsHaveStacks = b.Timed || r.Timed, b.WaitsHaveStacks && r.WaitsHaveStacks
+		b.WideKeys = append(b.WideKeys, r.WideKeys...)
 		b.addCounts(r)
 		b.addAllocations(r)
 		b.Benchmarks, b.TimedParts = append(b.Benchmarks, r.Benchmarks...), r.TimedPart
@@ -51,6 +52,8 @@ func (options Options) Build(recordings ...*recording.Recording) *Profile {
 	for _, r := range recordings {
 		b.markOwn(r)
 	}
+	slices.Sort(b.WideKeys)
+	b.WideKeys = slices.Compact(b.WideKeys)
 	b.addUntimedSlowCalls()
 	for _, f := range b.Functions {
 		f.Latency.sort()

@@ -33,11 +33,11 @@ func (b *builder) addCensus(to *Holdings, from recording.Holdings) {
 	case from.Memory == nil:
 		to.Census, to.NoCensus = nil, errOlderRecording
 	case from.Census == nil:
-		to.Census, to.NoCensus = nil, errors.New("the goroutines are unknown: in count mode a process lists them only as it exits, or for a reader who may write to its recording; run with LATECC_MODE=auto")
+		to.Census, to.NoCensus = nil, errors.New("the goroutines are unknown: the process was killed before it listed them")
 	default:
 		c.Age, c.Pieced = max(c.Age, from.Census.Age), c.Pieced || from.Census.Pieced
 		for _, g := range from.Census.Groups {
-			group := GoroutineGroup{Stack: b.stackOfSighting(g.Sighting), Labels: g.Labels, Wait: g.Wait, State: g.State, Count: len(g.Members), Members: g.Members}
+			group := GoroutineGroup{Stack: b.stackOfSighting(g.Sighting), Labels: g.Labels, Wait: g.Wait, State: g.State, Count: len(g.Members) + g.Unlisted, Members: g.Members}
 			if g.Creator != nil {
 				if creator := b.pushSite(nil, g.Creator); creator != nil {
 					group.Creator = creator.Frame

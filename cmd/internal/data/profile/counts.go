@@ -42,6 +42,7 @@ func (b *builder) addCounts(r *recording.Recording) {
 		if d.tellsShares(calls) || d.weight > 0 && !r.WaitsHaveStacks {
 			b.callsPerWeight[tally.Symbol] = calls / d.weight
 		} else if calls > 0 {
+			f.unshared = true
 			b.Entries = append(b.Entries, Entry{Stack: b.pushBody(nil, tally.Symbol), Values: Values{Calls: calls}, Wait: layout.NoWait})
 		}
 		if r.Timed {
@@ -68,4 +69,9 @@ func (b *builder) addCalls(call *recording.Call, calls float64) {
 		stack := b.pushBody(b.stack(call.Caller), call.Symbol)
 		b.Entries = append(b.Entries, Entry{Stack: stack, Labels: call.Labels, Values: Values{Calls: calls}, Wait: layout.NoWait})
 	}
+}
+
+// CallsKnown reports whether a function's calls are, in the part of the profile that a filter has kept.
+func (p *Profile) CallsKnown(s *Summary) bool {
+	return s.Probed && (!p.Filtered || !s.unshared || s.Self.Calls >= float64(s.Calls))
 }

@@ -33,7 +33,7 @@ func (l *ledger) takeOutOffCPU() {
 	elsewhere := l.Entries[l.first:l.firstClocked]
 	sampled, variance := cpuOf(elsewhere)
 	known := clocked + sampled + l.overhead.Total() - l.overhead.Counting
-	l.charged = min(max(known-unplaced, l.charged), l.charged+l.r.Unstamped*float64(l.r.CPUs))
+	l.charged = min(max(known-unplaced, l.charged), l.charged+l.r.UnstampedCPU)
 	excess := known - unplaced - l.charged
 	if excess > 0 && excess < 3*math.Sqrt(variance) {
 		known -= takeFromLeastSure(elsewhere, excess, variance)

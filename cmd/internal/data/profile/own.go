@@ -1,24 +1,17 @@
 package profile
 
 import (
-	"runtime/debug"
 	"slices"
 	"strings"
 
 	"latecc/cmd/internal/data/recording"
+	"latecc/runtime/layout"
 )
 
-// markOwn finds the functions of a recording's main module.
+// markOwn finds the user's own functions.
 func (b *builder) markOwn(r *recording.Recording) {
-	info, err := debug.ParseBuildInfo(r.BuildInfo)
-	if err != nil {
-		info = &debug.BuildInfo{}
-	}
-	within := func(pkg, module string) bool { return module != "" && strings.HasPrefix(pkg+"/", module+"/") }
-	nested := slices.DeleteFunc(info.Deps, func(m *debug.Module) bool { return !within(m.Path, info.Main.Path) })
 	for _, f := range b.Functions {
-		pkg := strings.TrimSuffix(f.Package(), "_test")
-		f.Own = f.Own || pkg == "main" || within(pkg, info.Main.Path) && !slices.ContainsFunc(nested, func(m *debug.Module) bool { return within(pkg, m.Path) })
+		f.Own = f.Own || layout.OwnCode(r.OwnRules, f.Name)
 	}
 }
 

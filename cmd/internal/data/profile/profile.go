@@ -34,6 +34,8 @@ type Profile struct {
 	AllocationsUnknown bool
 	// Dropped counts the events that the recordings could not keep whole.
 	Dropped uint64
+	// WideKeys are those of labels that had too many values to sum by.
+	WideKeys []string
 	// Warnings are the caveats that any view must show.
 	Warnings []string
 	// Filtered says that Entries are a part of the whole, so that counts and
@@ -105,7 +107,7 @@ type Function struct {
 	Name      string
 	File      string
 	StartLine int
-	// Own says that it is of the main module.
+	// Own says that it is the user's own code.
 	Own bool
 	// Symbols are the linker's names for it.
 	Symbols []string
@@ -128,6 +130,8 @@ type Function struct {
 	openBefore uint64
 	// unplaced says that some calls are in no context, or in one by estimate.
 	unplaced bool
+	// unshared says that too few of its calls were drawn to share them among their contexts.
+	unshared bool
 	// opaque says that its compiled body holds time that is not its own.
 	opaque bool
 }

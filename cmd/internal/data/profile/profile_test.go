@@ -30,7 +30,7 @@ func newWorld(random *rand.Rand) world {
 	}
 	main, helper := &recording.Symbol{ID: 1, Name: "main"}, &recording.Symbol{ID: 2, Name: "helper", Inlined: true}
 	for f := range 8 {
-		symbol := &recording.Symbol{ID: layout.Ref(3 + f), Name: fmt.Sprint("f", f)}
+		symbol := &recording.Symbol{ID: uint64(3 + f), Name: fmt.Sprint("f", f)}
 		own := recording.Frame{Symbol: symbol, Line: 1}
 		tails := [2]*recording.Stack{{Frames: []recording.Frame{own}}, {Frames: []recording.Frame{{Symbol: helper}, own}}}
 		inHelper := random.Float64()

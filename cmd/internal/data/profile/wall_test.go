@@ -17,7 +17,7 @@ func randomRecording(random *rand.Rand) *recording.Recording {
 	r.Costs = recording.Costs{Counted: 1, TimedInside: 100 * random.Float64(), TimedAround: 50, Signal: 1e4, Signals: 10}
 	var symbols []*recording.Symbol
 	for i := range 12 {
-		symbols = append(symbols, &recording.Symbol{ID: layout.Ref(i + 1), Name: fmt.Sprint("f", i)})
+		symbols = append(symbols, &recording.Symbol{ID: uint64(i + 1), Name: fmt.Sprint("f", i)})
 	}
 	grow := func(s *recording.Stack, frames int) *recording.Stack {
 		for range frames {

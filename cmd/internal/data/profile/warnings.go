@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
+	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/recording"
+	"latecc/runtime/fold"
 	"latecc/runtime/layout"
 )
 
@@ -100,7 +103,7 @@ func linuxError(errno uint64) string {
 
 func (b *builder) addLosses(r *recording.Recording) {
 	l := r.Losses
-	b.Dropped += l.Calls + l.Samples + l.LabelSets + l.Processors + r.NamelessCalls
+	b.Dropped += l.Calls + l.Samples + l.Events + l.LabelSets + l.Processors + r.NamelessCalls
 	cause, remedy := fmt.Sprintf("reached its limit of %d MiB", r.Limit>>20), "raise LATECC_LIMIT"
 	if l.GrowthError != 0 {
 		cause, remedy = "could not grow ("+linuxError(l.GrowthError)+")", "free some disk space, or set LATECC_OUT"
@@ -116,7 +119,26 @@ func (b *builder) addLosses(r *recording.Recording) {
 	if r.LostBenchmarks > 0 {
 		b.warn(fmt.Sprintf("the timed parts of %d benchmarks are missing: the recording %s; %s", r.LostBenchmarks, cause, remedy))
 	}
-	if l.LabelSets > 0 {
-		b.warn(fmt.Sprintf("%d uses of pprof labels count as unlabelled: a recording keeps %d different label sets", l.LabelSets, layout.MaxLabelSets))
+	if l.Periods > 0 {
+		b.warn(fmt.Sprintf("times are too low: the recording %s, and %d times could not save its sums; counts are not affected; %s", cause, l.Periods, remedy))
 	}
+	if l.Events > 0 && l.GrowthError != 0 {
+		b.warn(fmt.Sprintf("times are too low: the recording %s, and %d events were dropped; counts are not affected; %s", cause, l.Events, remedy))
+	} else if l.Events > 0 {
+		b.warn(fmt.Sprintf("%d events were dropped while latecc's thread was held up, so times are a little low; counts are not affected", l.Events))
+	}
+	if l.GrowthError != 0 && l.Periods+l.Events == 0 {
+		b.warn(fmt.Sprintf("the recording %s, so it may keep less of the past; %s", cause, remedy))
+	}
+	if l.Lowered > 0 && r.Timed {
+		b.warn(fmt.Sprintf("times are too low: for %s the process only counted, while latecc overhead measured it", display.Duration(l.Lowered)))
+	}
+	if l.LabelSets > 0 {
+		b.warn(fmt.Sprintf("%d uses of pprof labels count as unlabelled, as there were too many different ones", l.LabelSets))
+	}
+}
+
+// WideKeysText says why some keys of labels have no sums.
+func WideKeysText(keys []string) string {
+	return fmt.Sprintf("time is not summed by %s, which took over %d values in ten seconds; -slowest shows it on single calls", strings.Join(keys, " or "), fold.MostValues)
 }

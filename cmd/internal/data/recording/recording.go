@@ -1,5 +1,5 @@
-// Package recording reads the files that instrumented programs write. It checks
-// every reference, and leaves what the numbers mean to package profile.
+// Package recording is what one process recorded, whatever the version of its file. Its folders
+// decode those, and package profile says what the numbers mean.
 package recording
 
 import (
@@ -17,17 +17,21 @@ type Recording struct {
 	Wall float64
 	// CPU is what the kernel had charged at the last stamp, WatcherCPU included.
 	CPU, WatcherCPU float64
-	// Unstamped is the end of Wall that CPU does not cover, after SIGKILL.
-	Unstamped float64
+	// UnstampedCPU is the most that CPU lacks, from between the last stamp and a SIGKILL.
+	UnstampedCPU float64
 	// Timed says that the process was timing calls and taking samples.
 	Timed bool
 	// WaitsHaveStacks is false before format 3, which knew only the timed call that a wait was in.
 	WaitsHaveStacks bool
 	// Names are the functions that a user asked to have timed, as in LATECC_TIME.
 	Names string
+	// OwnRules say which code is the user's own; see layout.OwnCode.
+	OwnRules string
+	// WideKeys are those of labels that had too many values to sum by. They stay on slow calls.
+	WideKeys []string
 
 	Costs  Costs
-	Losses layout.Losses
+	Losses Losses
 	Faults layout.Faults
 	// Heap is zero unless the process has ended with notice.
 	Heap layout.Heap
@@ -85,6 +89,20 @@ type Process struct {
 // PID is the process's ID in its own namespace.
 func (p *Process) PID() uint64 { return p.Lineage[0].PID }
 
+// Losses counts what the recording could not keep.
+type Losses struct {
+	Folded      uint64 // calls and samples that kept only their innermost caller
+	Calls       uint64 // calls that should have been timed
+	Samples     uint64 // of CPU, waits and allocations
+	LabelSets   uint64 // uses of labels that count as none
+	Processors  uint64 // Ps whose counts are not in the file
+	GrowthError uint64 // errno of the first failure to grow the file
+	Events      uint64 // of any kind, that found the log full
+	Periods     uint64 // that could not be saved
+	// Lowered is the time in which a reader had the process only count.
+	Lowered float64
+}
+
 // Costs is what measuring cost the process.
 type Costs struct {
 	// Per event; see layout.Costs.
@@ -96,7 +114,7 @@ type Costs struct {
 
 // A Symbol is a function, or one instance of a generic one.
 type Symbol struct {
-	ID   layout.Ref
+	ID   uint64
 	Name string
 	// LinkName is set for a closure that inlining has copied. Name is then its original's.
 	LinkName                   string
@@ -116,7 +134,7 @@ type Frame struct {
 // A Stack is its Caller and one more place in a compiled function. The empty
 // stack is nil.
 type Stack struct {
-	ID layout.Ref
+	ID uint64
 	// Index numbers a recording's stacks from 1, for tables by stack. It is 0 in one that the file does not hold.
 	Index  uint32
 	Caller *Stack
@@ -134,23 +152,6 @@ func (s *Stack) Compiled() *Symbol {
 		}
 	}
 	return nil
-}
-
-// A Label is one pprof label.
-type Label struct{ Key, Value string }
-
-// A LabelSet is shared by all records that have it. No labels is nil.
-type LabelSet struct {
-	ID     layout.Ref
-	Labels []Label
-}
-
-// List returns the labels of a set that may be nil.
-func (set *LabelSet) List() []Label {
-	if set == nil {
-		return nil
-	}
-	return set.Labels
 }
 
 // Waits is indexed by the class of a layout.Wait.
@@ -209,7 +210,7 @@ type Callee struct {
 }
 
 // A Call sums the timed and drawn calls of one symbol in one context, open ones as
-// far as they have got. See layout.Call.
+// far as they have got. See layout.RowCall. Probes is the part of Self that slow paths measured as theirs.
 type Call struct {
 	Caller                  *Stack
 	Symbol                  *Symbol
@@ -226,10 +227,10 @@ type Location struct {
 	Stack    *Stack
 }
 
-// A Sample sums equal observations. See layout.Sample.
+// A Sample sums equal observations. See layout.SampleKind.
 type Sample struct {
 	// ID is 0 for one that the reader made, as for a wait whose stack nobody had looked at.
-	ID   layout.Ref
+	ID   uint64
 	Kind layout.SampleKind
 	Wait layout.Wait
 	Location

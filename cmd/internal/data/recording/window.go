@@ -1,39 +1,21 @@
 package recording
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
 	"latecc/runtime/layout"
 )
 
-// Since returns what the process did after an earlier reading of the same Handle,
-// as the recording of a process that lived just that long.
-//
-// Counts are of the calls that began in the window. Latencies and the slowest
-// calls are of those that ended in it. Times are the parts that lie within it.
-func (r *Reading) Since(earlier *Reading) (*Recording, error) {
-	after, err := Decode(r.data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", r.path, err)
-	}
-	// Each stamp estimates the clock's rate anew, and a part in a billion of a month's
-	// sums would swamp a short window.
-	before, err := decodeAtRate(earlier.data, tickLength(r.header()))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", r.path, err)
-	}
-	after.Path, after.Alive, after.Benchmarks = r.path, r.alive, nil
-	after.subtract(before)
-	return after, nil
-}
-
 // growth is how much a sum has grown. A copy of a live file is not atomic, so
 // it can seem to have shrunk.
 func growth[N uint64 | float64](after, before N) N { return after - min(before, after) }
 
-func (r *Recording) subtract(before *Recording) {
+// Subtract leaves what the process did after an earlier reading, as the recording of a process that lived just that long.
+//
+// Counts are of the calls that began in the window. Latencies and the slowest
+// calls are of those that ended in it. Times are the parts that lie within it.
+func (r *Recording) Subtract(before *Recording) {
 	r.Started = r.Started.Add(time.Duration(before.Wall))
 	r.Wall = growth(r.Wall, before.Wall)
 	r.CPU, r.WatcherCPU = growth(r.CPU, before.CPU), growth(r.WatcherCPU, before.WatcherCPU)
@@ -49,17 +31,18 @@ func (r *Recording) subtract(before *Recording) {
 	l, oldLosses := &r.Losses, before.Losses
 	l.Folded, l.Calls = growth(l.Folded, oldLosses.Folded), growth(l.Calls, oldLosses.Calls)
 	l.Samples, l.LabelSets = growth(l.Samples, oldLosses.Samples), growth(l.LabelSets, oldLosses.LabelSets)
+	l.Events, l.Periods, l.Lowered = growth(l.Events, oldLosses.Events), growth(l.Periods, oldLosses.Periods), growth(l.Lowered, oldLosses.Lowered)
 
 	r.subtractCalls(before)
 	r.subtractTallies(before)
 	r.subtractSamples(before)
 	r.subtractWakes(before)
-	r.cutTimelines(before.Wall)
+	r.CountFrom(before.Wall)
 	r.subtractBlocks(before)
 }
 
 func (r *Recording) subtractTallies(before *Recording) {
-	earlier := map[layout.Ref]Tally{}
+	earlier := map[uint64]Tally{}
 	for _, tally := range before.Tallies {
 		earlier[tally.Symbol.ID] = tally
 	}
@@ -79,12 +62,11 @@ func (t *Tally) subtract(before Tally, opened float64) {
 	t.Latency = slices.DeleteFunc(t.Latency, func(b Bucket) bool { return b.Calls == 0 })
 
 	var slowest float64
-	t.Slowest = slices.DeleteFunc(t.Slowest, func(call SlowCall) bool { return call.Start+call.Wall < opened })
-	for i := range t.Slowest {
-		t.Slowest[i].Start -= opened
-		slowest = max(slowest, t.Slowest[i].Wall)
+	for _, call := range t.Slowest {
+		if call.Start+call.Wall >= opened {
+			slowest = max(slowest, call.Wall)
+		}
 	}
-
 	// The maximum is exact if it is a new record or was kept as a slow call.
 	if t.Max > before.Max {
 		return
@@ -96,18 +78,18 @@ func (t *Tally) subtract(before Tally, opened float64) {
 }
 
 func (r *Recording) subtractCalls(before *Recording) {
-	earlier := make(map[contextID]*Call, len(before.Calls))
+	earlier := make(map[ContextID]*Call, len(before.Calls))
 	for i := range before.Calls {
 		call := &before.Calls[i]
-		earlier[idOf(call.Caller, call.Symbol, call.Labels)] = call
+		earlier[IDOf(call.Caller, call.Symbol, call.Labels)] = call
 	}
-	open := map[layout.Ref]uint64{}
+	open := map[uint64]uint64{}
 	for _, tally := range before.Tallies {
 		open[tally.Symbol.ID] = tally.Open
 	}
 	for i := range r.Calls {
 		c := &r.Calls[i]
-		old := earlier[idOf(c.Caller, c.Symbol, c.Labels)]
+		old := earlier[IDOf(c.Caller, c.Symbol, c.Labels)]
 		if old == nil {
 			continue
 		}
@@ -123,14 +105,14 @@ func (r *Recording) subtractCalls(before *Recording) {
 }
 
 func (r *Recording) subtractSamples(before *Recording) {
-	earlier := make(map[layout.Ref]*Sample, len(before.Samples))
+	earlier := make(map[uint64]*Sample, len(before.Samples))
 	// What the reader booked for an open wait moves to a kept sample when that ends.
-	made := map[waitID]float64{}
+	made := map[WaitID]float64{}
 	for i := range before.Samples {
 		if s := &before.Samples[i]; s.ID != 0 {
 			earlier[s.ID] = s
 		} else {
-			made[s.waitID()] += s.Amount
+			made[s.WaitID()] += s.Amount
 		}
 	}
 	for i := range slices.Backward(r.Samples) { // the reader's own come first
@@ -139,7 +121,7 @@ func (r *Recording) subtractSamples(before *Recording) {
 			s.Count, s.Amount, s.Variance = growth(s.Count, old.Count), growth(s.Amount, old.Amount), growth(s.Variance, old.Variance)
 			s.OffCPU, s.Ended = growth(s.OffCPU, old.OffCPU), growth(s.Ended, old.Ended)
 		}
-		if id := s.waitID(); made[id] > 0 {
+		if id := s.WaitID(); made[id] > 0 {
 			s.Amount, made[id] = growth(s.Amount, made[id]), growth(made[id], s.Amount)
 		}
 		// As for a call. A woken goroutine's time in the queue counts as no wait until it ends.
@@ -147,9 +129,25 @@ func (r *Recording) subtractSamples(before *Recording) {
 			s.Amount = min(s.Amount, (s.Ended+s.Open)*r.Wall)
 		}
 		s.OpenTime = min(s.OpenTime, s.Open*r.Wall)
-		s.cutLongest(before.Wall)
 	}
 	r.Samples = slices.DeleteFunc(r.Samples, func(s Sample) bool { return s.Amount+s.OffCPU == 0 })
+}
+
+// CountFrom drops the slow calls, long waits and events that ended before a time, and has the others count from it.
+func (r *Recording) CountFrom(opened float64) {
+	for i := range r.Tallies {
+		t := &r.Tallies[i]
+		t.Slowest = slices.DeleteFunc(t.Slowest, func(call SlowCall) bool { return call.Start+call.Wall < opened })
+		for i := range t.Slowest {
+			t.Slowest[i].Start -= opened
+		}
+	}
+	for _, samples := range [][]Sample{r.Samples, r.Wakes} {
+		for i := range samples {
+			samples[i].cutLongest(opened)
+		}
+	}
+	r.cutTimelines(opened)
 }
 
 func (s *Sample) cutLongest(opened float64) {
@@ -160,7 +158,7 @@ func (s *Sample) cutLongest(opened float64) {
 }
 
 func (r *Recording) subtractWakes(before *Recording) {
-	earlier := make(map[layout.Ref]*Sample, len(before.Wakes))
+	earlier := make(map[uint64]*Sample, len(before.Wakes))
 	for i := range before.Wakes {
 		earlier[before.Wakes[i].ID] = &before.Wakes[i]
 	}
@@ -169,7 +167,6 @@ func (r *Recording) subtractWakes(before *Recording) {
 		if old := earlier[s.ID]; old != nil {
 			s.Count, s.Amount = growth(s.Count, old.Count), growth(s.Amount, old.Amount)
 		}
-		s.cutLongest(before.Wall)
 	}
 	r.Wakes = slices.DeleteFunc(r.Wakes, func(s Sample) bool { return s.Amount == 0 })
 }

@@ -11,6 +11,7 @@ import (
 
 	"latecc/cmd/internal/build/target"
 	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 	"latecc/cmd/internal/lab/turns"
 )
 
@@ -52,7 +53,7 @@ func (r *Run) Recordings() ([]*recording.Recording, error) {
 	if _, err := os.Stat(r.Folder); err != nil {
 		return nil, errors.New("the program left no recording; -show-output shows what it said")
 	}
-	return recording.Finder{All: true}.Load([]string{r.Folder})
+	return store.Finder{All: true}.Load([]string{r.Folder})
 }
 
 // Discard frees the disk space of the run's recordings and output.

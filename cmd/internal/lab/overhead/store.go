@@ -11,6 +11,7 @@ import (
 
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 )
 
 func storedPath(folder, buildID, mode string, arguments []string) string {
@@ -74,7 +75,7 @@ func Lookup(p *recording.Process) *Result {
 	arguments := slices.DeleteFunc(slices.Clone(p.Arguments[1:]), func(argument string) bool {
 		return argument == "-test.paniconexit0" || argument == "-test.timeout=10m0s"
 	})
-	content, err := os.ReadFile(storedPath(recording.FolderOf(p.Path), p.BuildID, profile.ModeName(p.Mode), arguments))
+	content, err := os.ReadFile(storedPath(store.FolderOf(p.Path), p.BuildID, profile.ModeName(p.Mode), arguments))
 	var r Result
 	if err != nil || json.Unmarshal(content, &r) != nil || len(r.Modes) != 1 {
 		return nil

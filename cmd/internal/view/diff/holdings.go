@@ -3,7 +3,7 @@ package diff
 import (
 	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/model"
-	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 )
 
 // Holdings are the memory in use and the goroutines after, with what they grew by. Each is left out unless it was compared.
@@ -16,7 +16,7 @@ type Holdings struct {
 }
 
 // Snapshots reports whether the latest runs of two sides are one process at two times.
-func Snapshots(before, after []recording.Run) bool {
+func Snapshots(before, after []store.Run) bool {
 	a, b := before[len(before)-1][0], after[len(after)-1][0]
 	return a.Lineage[0] == b.Lineage[0] && a.Started.Equal(b.Started) && a.Path != b.Path
 }

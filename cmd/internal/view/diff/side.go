@@ -13,6 +13,7 @@ import (
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 	"latecc/runtime/layout"
 )
 
@@ -63,7 +64,7 @@ type observed struct {
 }
 
 // programOf names what a run ran, whatever its binary was called.
-func programOf(run recording.Run) string {
+func programOf(run store.Run) string {
 	if info, err := debug.ParseBuildInfo(run[0].BuildInfo); err == nil && info.Path != "" {
 		return info.Path
 	}
@@ -71,7 +72,7 @@ func programOf(run recording.Run) string {
 }
 
 // LastTwo returns the latest of runs, and the same program's run before it.
-func LastTwo(runs []recording.Run) (before, after []recording.Run, ok bool) {
+func LastTwo(runs []store.Run) (before, after []store.Run, ok bool) {
 	last := len(runs) - 1
 	for i := last - 1; i >= 0; i-- {
 		if programOf(runs[i]) == programOf(runs[last]) {
@@ -88,8 +89,8 @@ func NewSide(title string) *Side {
 
 // Load reads runs, oldest first, as repeats. Runs of different programs, such
 // as those of go test ./..., are parts of one repeat.
-func (s *Side) Load(runs []recording.Run) error {
-	byProgram := map[string][]recording.Run{} // latest first
+func (s *Side) Load(runs []store.Run) error {
+	byProgram := map[string][]store.Run{} // latest first
 	for _, run := range slices.Backward(runs) {
 		program := programOf(run)
 		same := byProgram[program]
@@ -110,7 +111,7 @@ func (s *Side) Load(runs []recording.Run) error {
 		s.warn(fmt.Sprintf("older runs that do not repeat the latest build and mode are left out: %d", skipped))
 	}
 	for i := range repeats {
-		var whole recording.Run
+		var whole store.Run
 		for _, program := range s.programs {
 			whole = append(whole, byProgram[program][i]...)
 		}
@@ -126,7 +127,7 @@ func (s *Side) Load(runs []recording.Run) error {
 }
 
 // ownArguments leaves out the one that go test makes up for each run.
-func ownArguments(run recording.Run) []string {
+func ownArguments(run store.Run) []string {
 	args := run[0].Arguments
 	return slices.DeleteFunc(slices.Clone(args[min(len(args), 1):]), func(arg string) bool { return strings.HasPrefix(arg, "-test.testlogfile=") })
 }

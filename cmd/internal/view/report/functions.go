@@ -38,7 +38,7 @@ func markedName(f *profile.Function) string {
 
 func callsCell(p *profile.Profile, s *profile.Summary) string {
 	switch {
-	case !s.Probed:
+	case !p.CallsKnown(s):
 		return display.Unknown
 	case p.Filtered:
 		return display.Estimate(display.Count(s.Self.Calls), !s.CallersExact())

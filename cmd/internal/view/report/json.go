@@ -24,6 +24,7 @@ type Document struct {
 	Tree           []*model.TreeNode `json:"tree,omitempty"`
 	Packages       []model.Group     `json:"packages,omitzero"`
 	Labels         []model.Group     `json:"labels,omitzero"`
+	WideLabels     []string          `json:"wide_labels,omitzero"`
 	Listings       []model.Listing   `json:"listings,omitzero"`
 	Waits          []model.WaitSite  `json:"waits,omitzero"`
 	Benchmarks     []model.Benchmark `json:"benchmarks,omitzero"`

@@ -15,6 +15,7 @@ import (
 	"latecc/cmd/internal/data/live"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 	"latecc/runtime/layout"
 )
 
@@ -126,7 +127,7 @@ func (s *Server) profile(ctx context.Context, e endpoint) (*profile.Profile, err
 
 // watch takes a window. Raising a process costs it more, and so does keeping a window's
 // slowest calls, which restarts the sampler's highest rate. Both draw on the allowance.
-func (s *Server) watch(ctx context.Context, e endpoint, processes recording.Run) (*profile.Profile, error) {
+func (s *Server) watch(ctx context.Context, e endpoint, processes store.Run) (*profile.Profile, error) {
 	window := live.Window{Length: time.Duration(e.seconds) * time.Second, Raise: s.Raise && e.raises, Slowest: e.slowest, Collect: e.collect, Options: s.Options}
 	if e.raises {
 		window.Time = s.Time

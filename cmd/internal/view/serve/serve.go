@@ -11,7 +11,7 @@ import (
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/profile"
-	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 	"latecc/cmd/internal/view/page"
 	"latecc/cmd/internal/view/report"
 )
@@ -19,7 +19,7 @@ import (
 // A Server finds its processes anew for each request, so it outlives them.
 type Server struct {
 	Options profile.Options
-	Finder  recording.Finder
+	Finder  store.Finder
 	// Paths are REC arguments.
 	Paths []string
 	// Raise is live.Window's.

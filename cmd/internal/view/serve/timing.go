@@ -7,6 +7,7 @@ import (
 
 	"latecc/cmd/internal/data/live"
 	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 )
 
 // keepTiming has the running processes time every call of s.Time until ctx ends, so
@@ -31,7 +32,7 @@ func (s *Server) keepTiming(ctx context.Context) {
 }
 
 func askToTime(p *recording.Process, names string) error {
-	handle, err := recording.OpenHandle(p.Path)
+	handle, err := store.OpenHandle(p.Path)
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 )
 
 // A trial is the builds and runs of one unit.
@@ -81,7 +81,7 @@ func (t *trial) runVariant(ctx context.Context, v variant) (map[string]outcome, 
 	// Passing proves nothing unless the probes were there.
 	recordings := filepath.Join(t.scratch, "latecc.out")
 	if len(tests) > 0 && t.buildErrors[t.binary(v)] == nil {
-		if _, err := (recording.Finder{}).Load([]string{recordings}); err != nil {
+		if _, err := (store.Finder{}).Load([]string{recordings}); err != nil {
 			fmt.Fprintln(&t.log, err)
 			outcomes["(its recording)"] = failed
 		}

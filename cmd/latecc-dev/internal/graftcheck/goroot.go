@@ -5,6 +5,7 @@ import (
 	"go/build"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"latecc"
@@ -51,31 +52,27 @@ func graftRuntime(chain *toolchain.Toolchain, arch string) (*grafting, error) {
 	if err != nil {
 		return nil, err
 	}
-	assembly, err := latecc.Sources.ReadFile("runtime/probes_" + arch + ".s")
+	assembly, err := graft.Assembly(dir, arch)
 	if err != nil {
 		return nil, err
 	}
-	for _, file := range append(files, graft.File{Path: filepath.Join(dir, "latecc_probes_"+arch+".s"), Source: assembly}) {
+	for _, file := range slices.Concat(files, runtimeTests(dir), []graft.File{assembly}) {
 		if file.Source != nil {
 			g.files[file.Path] = file.Source
 		}
-		// Package layout is checked where it stands, as an ordinary package.
-		if name, own := strings.CutPrefix(filepath.Base(file.Path), "latecc_"); own && name != "layout.go" {
-			g.origins["latecc_"+name] = "runtime/" + name
+		// The ordinary packages are checked where they stand.
+		if file.Origin != "" && !graft.IsOrdinary(file.Origin) {
+			g.origins[filepath.Base(file.Path)] = file.Origin
 		}
-	}
-	for name, source := range runtimeTests() {
-		g.files[filepath.Join(dir, "latecc_"+name)], g.origins["latecc_"+name] = source, "runtime/"+name
 	}
 	return g, nil
 }
 
-func runtimeTests() map[string][]byte {
-	tests := map[string][]byte{}
-	entries, _ := latecc.Sources.ReadDir("runtime") // an embedded file system cannot fail to read
-	for _, entry := range entries {
-		if strings.HasSuffix(entry.Name(), "_test.go") {
-			tests[entry.Name()], _ = latecc.Sources.ReadFile("runtime/" + entry.Name())
+func runtimeTests(dir string) (tests []graft.File) {
+	for _, name := range graft.RuntimeFiles() {
+		if strings.HasSuffix(name, "_test.go") && !graft.IsOrdinary(name) {
+			source, _ := latecc.Sources.ReadFile(name) // an embedded file system cannot fail to read
+			tests = append(tests, graft.AddedFile(dir, name, source))
 		}
 	}
 	return tests

@@ -25,8 +25,8 @@ func Test(chain *toolchain.Toolchain, scratch string, out io.Writer) error {
 		return err
 	}
 	files := map[string][]byte{}
-	for name, source := range runtimeTests() {
-		files[filepath.Join(chain.Root, "src", "runtime", "latecc_"+name)] = source
+	for _, file := range runtimeTests(filepath.Join(chain.Root, "src", "runtime")) {
+		files[file.Path] = file.Source
 	}
 	return testWith(chain, scratch, out, files, "-toolexec=latecc")
 }

@@ -1,8 +1,0 @@
-//go:build !unix
-
-package recording
-
-import "os"
-
-// isHeld is false, as no instrumented program runs on this system.
-func isHeld(*os.File) bool { return false }

@@ -1,0 +1,70 @@
+package recording
+
+import "latecc/runtime/layout"
+
+// Holdings are what a process had at one moment. Each is nil if the recording does not say.
+type Holdings struct {
+	Memory *Memory
+	Census *Census
+}
+
+// Memory is the heap as of one collection.
+type Memory struct {
+	// Collection is its number. Before the first it is 0, and all that was allocated counts as in use.
+	Collection uint64
+	// Age is the time from it to the last sign of life, and Marked the bytes that it found in use.
+	Age    float64
+	Marked uint64
+	Rate   int64 // runtime.MemProfileRate
+	Held   []Held
+}
+
+// Held counts the sampled objects of one size that one stack allocated.
+type Held struct {
+	Location
+	Labels *LabelSet
+	Size   uint64
+	Rate   float64 // the mean at which they were sampled
+	// Recent were allocated after the collection, less what a later one has freed. They may be garbage.
+	Sampled, InUse, Recent uint64
+}
+
+// A Census is the program's goroutines, without the runtime's own.
+type Census struct {
+	// Age is the time from it to the last sign of life.
+	Age float64
+	// Pieced says that the process did not take it at the end, as it was killed or not asked. It
+	// may lack goroutines, stacks and creators.
+	Pieced bool
+	Groups []GoroutineGroup
+	// Missed were counted, but there was no room to describe them.
+	Missed uint64
+}
+
+// A GoroutineGroup is goroutines that look alike.
+type GoroutineGroup struct {
+	Sighting
+	Members []Goroutine
+	// Unlisted are counted besides the Members.
+	Unlisted int
+}
+
+// A Sighting is where a goroutine stands, and where it came from.
+type Sighting struct {
+	// Location ends with the innermost timed call unless Whole.
+	Location
+	Whole  bool
+	Labels *LabelSet
+	// Start and Creator are one place each, or nil.
+	Start, Creator *Stack
+	Wait           layout.Wait
+	State          string // as in Go's tracebacks; empty if unknown
+}
+
+// A Goroutine is one member of a group.
+type Goroutine struct {
+	ID uint64
+	// Age counts from when it first ran, and Waited is its present wait. They hold only if Followed.
+	Age, Waited float64
+	Followed    bool
+}

@@ -1,8 +1,0 @@
-//go:build !unix
-
-package recording
-
-import "io/fs"
-
-// isOwn is false, as no instrumented program runs on this system.
-func isOwn(fs.FileInfo) bool { return false }

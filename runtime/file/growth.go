@@ -1,0 +1,145 @@
+//go:build latecc
+
+package runtime
+
+import (
+	"internal/runtime/atomic"
+	"unsafe"
+)
+
+// Only the thread that folds changes the file's size, or the first one before there are others.
+
+// lateccSpace returns the bytes that are taken, and those that have disk blocks behind them.
+func lateccSpace() (taken, reserved uint64) {
+	space := lateccFile.space.Load()
+	return uint64(uint32(space)) * lateccRefUnit, space >> 32 * lateccRefUnit
+}
+
+// lateccGrowBy sees to it that so many bytes are reserved and not taken, as far as it can. Touching
+// a page without a block behind it would be SIGBUS on a full disk.
+func lateccGrowBy(bytes uintptr) {
+	f := &lateccFile
+	taken, reserved := lateccSpace()
+	step := max(uintptr(16<<10), physPageSize)
+	size := min(uint64(alignUp(uintptr(taken)+bytes, step)), f.limit)
+	if size <= reserved || f.full.Load() {
+		return
+	}
+	lateccBeforeReserving.reach()
+	errno := lateccBackWithBlocks(reserved, size)
+	// A disk that is nearly full may still have room for less.
+	for errno != 0 && size > reserved+uint64(step) {
+		size = reserved + uint64(alignUp(uintptr(size-reserved)/2, physPageSize))
+		errno = lateccBackWithBlocks(reserved, size)
+	}
+	if errno != 0 {
+		f.header.GrowthError, size = uint64(errno), reserved
+	}
+	atomic.Store64(&f.header.Used, size)
+	f.space.Add(int64((size - reserved) / lateccRefUnit << 32))
+	f.full.Store(errno != 0 || size == f.limit)
+}
+
+// lateccGiveBack shortens the file to what is taken, as the process ends.
+func lateccGiveBack() {
+	f := &lateccFile
+	for {
+		old := f.space.Load()
+		size := uint64(alignUp(uintptr(uint32(old))*lateccRefUnit, physPageSize))
+		if size >= old>>32*lateccRefUnit || f.sparse || f.full.Load() || !lateccHasDescriptor() {
+			return
+		}
+		if f.space.CompareAndSwap(old, size/lateccRefUnit<<32|uint64(uint32(old))) {
+			atomic.Store64(&f.header.Used, size)
+			lateccSyscall(lateccSysFtruncate, f.fd, uintptr(size), 0, 0)
+			return
+		}
+	}
+}
+
+// lateccHasDescriptor is false if the program has closed it, as some do with all that they inherit.
+func lateccHasDescriptor() bool {
+	status := lateccStatusOf(lateccFile.fd)
+	return status.identity() == lateccFile.identity
+}
+
+func lateccBackWithBlocks(from, to uint64) (errno uintptr) {
+	f := &lateccFile
+	if f.sparse {
+		_, errno = lateccSyscall(lateccSysMadvise, f.base+uintptr(from), uintptr(to-from), lateccMadvPopulateWrite, 0)
+		if errno == lateccEINVAL {
+			return 0 // a kernel before 5.14 cannot tell
+		}
+		return errno
+	}
+	if lateccHasDescriptor() {
+		return lateccExtend(f.fd, from, to)
+	}
+	fd, errno := lateccSyscall(lateccSysOpenat, lateccAtCwd, f.path.address(), lateccOAgain|lateccONofollow, 0)
+	if errno != 0 {
+		return lateccEBADF
+	}
+	errno = lateccExtend(fd, from, to)
+	closefd(int32(fd))
+	return errno
+}
+
+// lateccZeros is never written.
+var lateccZeros [8 << 10]byte
+
+func lateccExtend(fd uintptr, from, to uint64) uintptr {
+	switch status := lateccStatusOf(fd); {
+	case status.identity() != lateccFile.identity:
+		return lateccEBADF
+	case status.size < from:
+		return lateccEIO // it was truncated, and growing it would turn records into zeros
+	case status.size == from && to-from <= 4<<20:
+		// Written at once, zeros enter the page cache as large folios. First touched through the mapping,
+		// each page takes a fault and a trip through the file system, at five times the cost.
+		var pieces [128]struct{ start, length uintptr }
+		for i := range pieces {
+			pieces[i].start, pieces[i].length = uintptr(unsafe.Pointer(&lateccZeros)), uintptr(len(lateccZeros))
+		}
+		for left := uintptr(to-from) / uintptr(len(lateccZeros)); left > 0; left -= min(left, uintptr(len(pieces))) {
+			// If it fails, fallocate says why.
+			lateccSyscall(lateccSysWritev, fd, uintptr(noescape(unsafe.Pointer(&pieces))), min(left, uintptr(len(pieces))), 0)
+		}
+	}
+	for {
+		if _, errno := lateccSyscall(lateccSysFallocate, fd, 0, uintptr(from), uintptr(to-from)); errno != _EINTR {
+			if status := lateccStatusOf(fd); errno != 0 && status.size > from {
+				lateccSyscall(lateccSysFtruncate, fd, uintptr(from), 0, 0)
+			}
+			return errno
+		}
+	}
+}
+
+// lateccMapFile makes the new, empty file fd the recording.
+func lateccMapFile(fd uintptr, limit uint64) (errno uintptr) {
+	f := &lateccFile
+	base, err := mmap(nil, uintptr(limit), _PROT_READ|_PROT_WRITE, lateccMapShared, int32(fd), 0)
+	if err != 0 {
+		return uintptr(err)
+	}
+	status := lateccStatusOf(fd)
+	f.base, f.limit, f.fd, f.identity = uintptr(base), limit, fd, status.identity()
+	f.path.addPathOf(fd)
+	// This lasts until the watcher has started.
+	first := uint64(192 << 10)
+	errno = lateccBackWithBlocks(0, first)
+	if errno == lateccEOPNOTSUPP || errno == lateccENOSYS {
+		f.sparse = true
+		if _, errno = lateccSyscall(lateccSysFtruncate, fd, uintptr(limit), 0, 0); errno == 0 {
+			errno = lateccBackWithBlocks(0, first)
+		}
+	}
+	if errno != 0 {
+		munmap(base, uintptr(limit))
+		return errno
+	}
+	f.space.Store(first/lateccRefUnit<<32 | uint64(unsafe.Sizeof(*f.header))/lateccRefUnit)
+	f.header = (*lateccHeader)(base)
+	f.header.Used, f.header.Limit = first, limit
+	return 0
+}

@@ -1,0 +1,155 @@
+package fold
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"latecc/runtime/layout"
+)
+
+// A simulated function is called so often in each request, and takes so long. A tick is a ns.
+type simulated struct {
+	perRequest int
+	// Once in slowOnceIn calls it waits for slow ns.
+	usual, slow uint64
+	slowOnceIn  int
+
+	untimed           bool
+	credit            int64
+	calls, timedCalls uint64
+}
+
+// timingCost is what a timed call costs, in ns.
+const timingCost = 120
+
+// simulate runs requests that each use so much CPU, and returns the share that timing added.
+func simulate(random *rand.Rand, class layout.Class, serving bool, requests int, cpu int64, functions []simulated) float64 {
+	var budget Budget
+	var activity Activity
+	var cost float64
+	ticks := DurationsAt(1e6)
+	for range requests {
+		activity.Sampled, activity.Serving = activity.Sampled+cpu, serving
+		budget.Note(&activity)
+		terms := budget.Terms(&ticks, 0, 1)
+		for i := range functions {
+			f := &functions[i]
+			for range f.perRequest {
+				length, earned := f.usual, f.usual
+				if f.slowOnceIn > 0 && random.IntN(f.slowOnceIn) == 0 {
+					length, earned = f.slow, WaitWeight*f.slow
+				}
+				f.calls++
+				if f.untimed = f.untimed || f.credit < int64(terms.Floor[class]); !f.untimed {
+					f.credit = min(f.credit-int64(terms.Price[class])+int64(earned), MostCredit)
+					f.timedCalls, cost = f.timedCalls+1, cost+timingCost
+					activity.noteCall(class, length, &ticks)
+				}
+			}
+		}
+	}
+	return cost / float64(cpu*int64(requests))
+}
+
+func TestHandlersAndSometimesSlowFunctionsStayTimedAmongHotOnes(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 5))
+	for range 20 {
+		functions := []simulated{{perRequest: 1, usual: 12_000}, {perRequest: 1, usual: 200, slow: 2e6, slowOnceIn: 50}}
+		for range 1 + random.IntN(30) {
+			functions = append(functions, simulated{perRequest: 1 + random.IntN(10), usual: 2 + random.Uint64N(300)})
+		}
+		simulate(random, layout.ClassOwn, true, 10_000, 50_000, functions)
+		for i, f := range functions {
+			if whole := f.timedCalls == f.calls; whole != (i < 2) {
+				t.Fatalf("function %d of %d: %+v", i, len(functions), f)
+			}
+		}
+	}
+}
+
+// ownShare and otherShare are what the budgets let timing add: their income, and the reserve with some debt.
+func ownShare(cpu float64) float64   { return timingCost * (1.0/nsPerOwn + 2*ownReserve/cpu) }
+func otherShare(cpu float64) float64 { return timingCost * (1.0/nsPerOther + 2*otherReserve/cpu) }
+
+func TestOnlyAServicesLongCallsGetTheLargerShare(t *testing.T) {
+	const requests, cpu = 100_000, 42_000
+	random := rand.New(rand.NewPCG(8, 8))
+	nested := slices.Repeat([]simulated{{perRequest: 1, usual: 12_000}}, 12)
+	batch, libraries, short := slices.Clone(nested), slices.Clone(nested), slices.Repeat([]simulated{{perRequest: 1, usual: 1500}}, 12)
+	simulate(random, layout.ClassOwn, true, requests, cpu, nested)
+	for _, f := range nested {
+		if f.timedCalls != f.calls {
+			t.Errorf("a handler lost its place: %+v", f)
+		}
+	}
+	if added := simulate(random, layout.ClassOwn, true, requests, cpu, short); added > ownShare(requests*cpu) {
+		t.Errorf("timing short calls added %.4f", added)
+	}
+	if added := simulate(random, layout.ClassOwn, false, requests, cpu, batch); added > ownShare(requests*cpu) {
+		t.Errorf("timing a batch program's long calls added %.4f", added)
+	}
+	if added := simulate(random, layout.ClassLibrary, true, requests, cpu, libraries); added > otherShare(requests*cpu) {
+		t.Errorf("timing a library's long calls added %.4f", added)
+	}
+}
+
+func TestTimingKeepsToItsBudgetAndLongCallsComeFirst(t *testing.T) {
+	random := rand.New(rand.NewPCG(6, 6))
+	for range 20 {
+		const requests, cpu = 4000, 200_000
+		functions := []simulated{{perRequest: 1, usual: 1e7}}
+		for range 50 + random.IntN(100) {
+			functions = append(functions, simulated{perRequest: 1 + random.IntN(3), usual: 1 << random.IntN(18)})
+		}
+		if added, most := simulate(random, layout.ClassLibrary, true, requests, cpu, functions), otherShare(requests*cpu); added > most || added < most/16 {
+			t.Fatalf("timing added %.4f, where the budget allows %.4f", added, most)
+		}
+		for _, long := range functions {
+			for _, short := range functions {
+				if long.usual > 4*short.usual && !short.untimed && long.untimed || functions[0].timedCalls != requests {
+					t.Fatalf("%+v is timed, and not %+v or %+v", short, long, functions[0])
+				}
+			}
+		}
+	}
+}
+
+func TestDrawsAreFewAndYetEnough(t *testing.T) {
+	ticks := DurationsAt(1e6)
+	draws := func(budget Budget, calls uint64) (n uint64, squares float64) {
+		terms := budget.Terms(&ticks, 0, 1)
+		for pace := uint16(0); ; n++ {
+			pace = min(max(pace+terms.PaceStep, terms.LeastPace), terms.MostPace)
+			weight := uint64(CallsAtPace(pace))
+			if weight > calls {
+				return n, squares
+			}
+			calls, squares = calls-weight, squares+float64(weight*weight)
+		}
+	}
+	for calls := uint64(100); calls <= 1e8; calls *= 10 {
+		n, squares := draws(Budget{}, calls)
+		if effective := float64(calls) * float64(calls) / squares; effective < 15 || n > 200+calls/3000 {
+			t.Errorf("%d calls have %d draws, as good as %.0f even ones", calls, n, effective)
+		}
+		if spent, _ := draws(Budget{other: otherReserve}, calls); spent > 12+calls/200_000 {
+			t.Errorf("%d calls have %d draws when the budget is spent", calls, spent)
+		}
+	}
+}
+
+func TestSamplingKeepsItsRateInAShortRunAndIsCheapInALongOne(t *testing.T) {
+	for _, cost := range []int64{0, 3000, 10_000, 45_000} {
+		var cpu, samples int64
+		for ; cpu < 60e9; samples++ {
+			interval := intervalAfter(samples, cost)
+			if cpu += interval; cpu < 900e6 && interval > 1e6 {
+				t.Fatalf("at %d ns a sample, a run of %d ns already has an interval of %d", cost, cpu, interval)
+			}
+		}
+		if samples < 6000 || samples*cost > cpu/150 {
+			t.Errorf("at %d ns a sample, a minute has %d samples", cost, samples)
+		}
+	}
+}

@@ -1,0 +1,298 @@
+//go:build latecc
+
+package runtime
+
+import (
+	"internal/runtime/atomic"
+	"unsafe"
+)
+
+// Sums go to the current period, which is saved now and then in place of its last copy. After
+// ten seconds it is closed, and joins the history. The oldest periods are merged into one.
+
+const (
+	lateccPeriodLength = 10e9 // ns
+	// lateccHistoryLength is the number of periods that are kept apart at least, if there is room.
+	lateccHistoryLength = 384
+)
+
+type lateccPeriods struct {
+	lateccFolder
+	period, spare, objects lateccRoomyTable
+	mergeKeys              lateccLabelKeys
+	current, savedObjects  lateccSaved
+	history                [lateccHistoryLength + 64]lateccSaved
+	closed                 int
+	agedAt, savedAt        int64 // on the monotonic clock
+	excerptsPaid           uint64
+	around                 []uintptr
+	sweptObjects           int
+	resultPages            int // of benchmarks
+
+	// What is in the periods already: by cell, by Counter, and of the Ps' running outside timed calls.
+	counted, heavy, sums []uint64
+	counters             [lateccCounters]uint64
+	outside              uint64
+	evidence             []lateccEvidence
+	weighedAt            int64
+}
+
+// A lateccRoomyTable knows its memory, so as to give it back.
+type lateccRoomyTable struct {
+	lateccTable
+	memory, size uintptr
+}
+
+func (t *lateccRoomyTable) empty() {
+	const worthIt = 4 << 20
+	if t.Size() > worthIt {
+		madvise(lateccPointer(t.memory), t.size, lateccMadvRemove)
+	}
+	t.Reset()
+}
+
+// lateccInitWork reports false if there is not enough address space.
+func lateccInitWork(limit uint64) bool {
+	w, mapped := &lateccWork, true
+	anonymous := func(size uintptr) unsafe.Pointer {
+		memory := lateccMapRoom(size)
+		mapped = mapped && memory != nil
+		return memory
+	}
+	// There is a row for each count, besides the others.
+	rows := min(int(limit>>10), 1<<22)
+	for i, t := range [...]*lateccRoomyTable{&w.period, &w.spare, &w.objects, &w.sights} {
+		scale := max(rows>>(i/2), 2*int(lateccCellCount)+16*lateccPageScale)
+		t.size = t.Init(nil, scale)
+		t.memory = uintptr(anonymous(t.size))
+		t.Init(lateccPointer(t.memory), scale)
+	}
+	w.lateccTable, w.Objects = &w.period.lateccTable, &w.objects.lateccTable
+	w.period.Describe, w.objects.Describe, w.sights.Describe = lateccDescribe, lateccDescribe, lateccDescribe
+	pages := uintptr(2)
+	for pages < uintptr(limit/lateccPageSize) {
+		pages *= 2
+	}
+	const mostNames = 1 << 20
+	w.known.Init(anonymous(w.known.Init(nil, mostNames)), mostNames)
+
+	cells := lateccCellCount + 1
+	next := uintptr(anonymous(cells*(3*8+4+unsafe.Sizeof(lateccEvidence{})) + pages*(4*4+2*8) + uintptr(limit/2) + 8))
+	if !mapped {
+		return false
+	}
+	w.counted, w.heavy, w.sums = lateccSlice[uint64](&next, cells), lateccSlice[uint64](&next, cells), lateccSlice[uint64](&next, cells)
+	w.evidence = lateccSlice[lateccEvidence](&next, cells)
+	w.open, w.around = lateccSlice[lateccOpenPage](&next, pages), lateccSlice[uintptr](&next, pages)
+	for _, ring := range [...]*lateccRing{&lateccSupply.ready, &lateccSupply.opened, &w.done} {
+		*ring = lateccRing{next, pages - 1}
+		next += 4 * pages
+	}
+	w.links, w.called, w.buffer = lateccSlice[lateccRef](&next, pages), lateccSlice[lateccRef](&next, cells), lateccSlice[byte](&next, uintptr(limit/2))
+	w.unseen, w.count = 1, 32
+	lateccSupply.fresh.Store(int64(w.count))
+	return true
+}
+
+func lateccSlice[T uint64 | uintptr | byte | lateccRef | lateccEvidence | lateccOpenPage](next *uintptr, n uintptr) []T {
+	var zero T
+	start := *next
+	*next += n * unsafe.Sizeof(zero)
+	return unsafe.Slice((*T)(lateccPointer(start)), n)
+}
+
+// room is the bytes that all segments may take. The rest is kept for the log, and for a cell on each P and a name for every function.
+func (w *lateccWorker) room() int {
+	const bytesForName = 320
+	limit := int(lateccFile.limit)
+	counts := int(lateccCellCount) * (bytesForName + int(lateccCellSize)*int(max(gomaxprocs, numCPUStartup)))
+	return max(limit-min(counts, limit/2)-w.count*lateccPageSize, limit/8)
+}
+
+func (w *lateccWorker) periodIsOver(now lateccStamp) bool {
+	return now.Monotonic-w.agedAt >= lateccPeriodLength
+}
+
+// makeRoom sees to it that the tables can take another page of events.
+func (w *lateccWorker) makeRoom() {
+	if w.Room() < int(lateccCellCount)+8*lateccPageScale || w.Size() > w.room()/16 && len(w.Rows()) > 256+w.calls {
+		w.save(lateccStampNow(), true)
+	}
+	if o := w.Objects; o.Room() < 2*lateccPageScale && len(o.Rows()) > w.sweptObjects+lateccPageScale || len(o.Rows()) > 2*w.sweptObjects+256 {
+		o.Sweep(&w.spare.lateccTable, &w.Keys, w.swept)
+		w.spare.empty()
+		w.sweptObjects = len(o.Rows())
+	}
+	if w.Objects.Room() < lateccPageScale {
+		lateccNoteFault(lateccFaultHeapLost)
+	}
+}
+
+// saveForRoom lets the log forget. Where that is needed all the time, a large period
+// is cheaper to close than to save again and again.
+func (w *lateccWorker) saveForRoom() {
+	now := lateccStampNow()
+	w.save(now, now.Monotonic-w.savedAt < lateccBusyBeat && w.Size() > w.count*lateccPageSize/16)
+}
+
+// save brings the period up to date in the recording, and may close it.
+func (w *lateccWorker) save(now lateccStamp, closing bool) {
+	header := lateccFile.header
+	w.addCounts()
+	if (closing || w.newest > uint64(w.count/2)) && header.Ending == lateccEndingNone {
+		w.keepExcerpts()
+	}
+	if lateccModeNow() == lateccModeAuto && now.Monotonic-w.weighedAt >= lateccBusyBeat/2 && header.Ending == lateccEndingNone {
+		w.weighedAt = now.Monotonic
+		w.admit()
+	}
+	w.saveObjects()
+	w.notePositions(w.lateccTable)
+	w.saved = w.newest
+	w.Head.Kind, w.Head.To, w.savedAt = lateccSegmentPeriods, now, now.Monotonic
+	if !w.replace(&w.current, w.lateccTable) {
+		lateccCount(lateccLostPeriods)
+	}
+	if !closing {
+		return
+	}
+	w.savePart()
+	if w.closed == len(w.history) {
+		w.release(&w.current) // it has not been possible to merge any
+		lateccCount(lateccLostPeriods)
+	} else if w.current.pages > 0 {
+		w.history[w.closed], w.current = w.current, lateccSaved{}
+		w.closed++
+	}
+	w.begin(w.Head.Last+1, now)
+	if w.periodIsOver(now) {
+		w.agedAt = now.Monotonic
+		w.Keys.Age()
+	}
+}
+
+// saveObjects leaves it to the reader to tell which are in use, so that it can add the log's last events.
+func (w *lateccWorker) saveObjects() {
+	o := w.Objects
+	if !w.ObjectsChanged && o.Head.Kind != 0 && o.Head.Collection == w.swept {
+		return
+	}
+	w.notePositions(o)
+	if o.Head.Kind, w.ObjectsChanged = lateccSegmentObjects, false; o.Size() > w.room()/6 || !w.replace(&w.savedObjects, o) {
+		w.release(&w.savedObjects)
+		lateccNoteFault(lateccFaultHeapLost)
+	}
+}
+
+func (w *lateccWorker) begin(period uint64, now lateccStamp) {
+	w.period.empty()
+	w.Head.First, w.Head.Last, w.Head.From = period, period, now
+}
+
+// addCounts adds what the counters have gained since it last ran.
+func (w *lateccWorker) addCounts() {
+	w.nameFunctions()
+	var outside uint64
+	for pp := lateccFirstProcessor(); pp != nil; pp = pp.latecc.next.ptr() {
+		if outside += pp.latecc.outside; pp.latecc.paces != nil {
+			w.sumCells(&pp.latecc)
+		}
+	}
+	for _, ref := range w.called[:w.calls] {
+		f := (*lateccFunction)(lateccAt(ref))
+		heavy := atomic.Load64(&f.Heavy)
+		w.sums[f.Cell] = lateccCountNear(w.counted[f.Cell]+heavy-w.heavy[f.Cell], uint32(w.sums[f.Cell]))
+		for i := range f.Counters + 1 {
+			if sum, counted := w.sums[f.Cell+i], &w.counted[f.Cell+i]; sum > *counted {
+				row := w.Row(&lateccKey{Kind: lateccRowCount, Function: f.Cell + 1, Size: uint64(i)})
+				row.Count, *counted = row.Count+float64(sum-*counted), sum
+				row.Extra, w.heavy[f.Cell] = row.Extra+float64(heavy-w.heavy[f.Cell]), heavy
+			}
+			w.sums[f.Cell+i] = 0
+		}
+	}
+	w.AddRunning(&lateccLocation{}, outside-w.outside)
+	w.outside = outside
+	for i := range w.counters {
+		if sum := atomic.Load64(&lateccFile.header.Counters[i]); sum != w.counters[i] {
+			w.Row(&lateccKey{Kind: lateccRowCounter, Size: uint64(i)}).Count += float64(sum - w.counters[i])
+			w.counters[i] = sum
+		}
+	}
+}
+
+func (w *lateccWorker) sumCells(lp *lateccP) {
+	for _, ref := range w.called[:w.calls] {
+		f := (*lateccFunction)(lateccAt(ref))
+		for i := range f.Counters + 1 {
+			word := atomic.Load64((*uint64)(unsafe.Pointer(lp.cell(uintptr(f.Cell + i)))))
+			if i == 0 {
+				word = uint64((*lateccCell)(unsafe.Pointer(&word)).Calls())
+			}
+			w.sums[f.Cell+i] += word
+		}
+	}
+}
+
+// admit has the functions timed that the period's samples and waits show to be long.
+func (w *lateccWorker) admit() {
+	w.Weigh(w.evidence)
+	promoted := false
+	for _, ref := range w.called[:w.calls] {
+		f, class := (*lateccFunction)(lateccAt(ref)), lateccClassLibrary
+		if f.is(lateccFunctionOwn) {
+			class = lateccClassOwn
+		}
+		credit := w.evidence[f.Cell+1].Credit(class, &lateccPolicy, &lateccTicks)
+		w.evidence[f.Cell+1] = lateccEvidence{}
+		for pp := lateccFirstProcessor(); pp != nil && credit > 0; pp = pp.latecc.next.ptr() {
+			if paces := pp.latecc.paces; paces != nil && paces.all[f.Cell].met && paces.all[f.Cell].credit < credit {
+				pace := &paces.all[f.Cell]
+				promoted = promoted || pace.class == lateccClassUntimed
+				pace.credit, pace.class = credit, max(pace.class, class)
+			}
+		}
+	}
+	if promoted {
+		lateccEpoch.Add(1)
+	}
+}
+
+// trim merges the oldest periods, once they are too many or too large.
+func (w *lateccWorker) trim() {
+	size := func(from int) (bytes int) {
+		for _, s := range w.history[min(from, w.closed):w.closed] {
+			bytes += s.pages * lateccPageSize
+		}
+		return bytes
+	}
+	room := w.room()
+	if w.closed < lateccHistoryLength+32 && size(1) <= room/3 {
+		return
+	}
+	// The period's table is needed for the sum.
+	now := lateccStampNow()
+	w.save(now, true)
+	period, part, merged := w.Head.Last, w.Part, 0
+	w.Part = 0
+	w.mergeKeys.Forget()
+	for ; merged < 2 || w.closed-merged > lateccHistoryLength || size(merged) > room/4; merged++ {
+		w.spare.Decode(w.load(&w.history[merged]))
+		if w.Merge(&w.spare.lateccTable, &w.mergeKeys, room/8); merged == 0 {
+			w.Head = w.spare.Head
+		}
+	}
+	w.Head.Last, w.Head.To = w.spare.Head.Last, w.spare.Head.To
+	// If this is the newest, it tells how far the log has been folded.
+	w.notePositions(w.lateccTable)
+	for i := 1; i < merged; i++ {
+		w.join(&w.history[0], &w.history[i])
+	}
+	if !w.replace(&w.history[0], w.lateccTable) {
+		lateccCount(lateccLostPeriods)
+	}
+	w.closed = 1 + copy(w.history[1:], w.history[merged:w.closed])
+	w.spare.empty()
+	w.begin(period, now)
+	w.Part = part
+}
