@@ -38,14 +38,10 @@ func completeExperiment(f *experiment.Options, call *cli.Call) error {
 	switch {
 	case (f.Ready == "") != (f.Load == ""):
 		return cli.UsageError("a server needs both -ready and -load, as in -ready=localhost:8080 -load='./client -n 10000'")
-	case f.Rounds < 0 || f.Rounds == 1:
-		return cli.UsageError("an interval needs -rounds=2 or more")
-	case f.Timeout < 0 || f.Limit < 0:
-		return cli.UsageError("-timeout and -limit cannot be negative")
+	case checkRounds(f) != nil:
+		return checkRounds(f)
 	case f.Slice != 0 && f.Slice < time.Millisecond:
 		return cli.UsageError("-slice is a millisecond or more, as in -slice=20ms")
-	case !(f.Precision > 0):
-		return cli.UsageError("-precision is a percentage above 0")
 	case f.Status < 0 || f.Status > 255:
 		return cli.UsageError("-status is from 0 to 255")
 	}
@@ -62,6 +58,18 @@ func completeExperiment(f *experiment.Options, call *cli.Call) error {
 		return fmt.Errorf("-stdin: %w", err)
 	} else if !info.Mode().IsRegular() && f.Stdin != os.DevNull {
 		return cli.UsageError("-stdin needs a regular file, since every run reads it afresh")
+	}
+	return nil
+}
+
+func checkRounds(f *experiment.Options) error {
+	switch {
+	case f.Rounds < 0 || f.Rounds == 1:
+		return cli.UsageError("an interval needs -rounds=2 or more")
+	case f.Timeout < 0 || f.Limit < 0:
+		return cli.UsageError("-timeout and -limit cannot be negative")
+	case !(f.Precision > 0):
+		return cli.UsageError("-precision is a percentage above 0")
 	}
 	return nil
 }
