@@ -23,6 +23,13 @@ func TestTheRulesSeeEveryViewOfARecording(t *testing.T) {
 	}
 }
 
+func TestTheKernelsCPUIsFoundForARecording(t *testing.T) {
+	_, r := testbed.Record(t, testbed.Build(t, "./testdata/programs/waking", testbed.Instrumented), "", "requests")
+	if got := testbed.Charged(r.Processes[0]); got != r.KernelCPU {
+		t.Errorf("the rules get %v, and the kernel charged %v", got, r.KernelCPU)
+	}
+}
+
 // An accused test keeps the errors that it is given.
 type accused struct {
 	testing.TB

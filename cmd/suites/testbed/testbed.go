@@ -97,6 +97,7 @@ type Result struct {
 func Run(t testing.TB, cmd *exec.Cmd) Result {
 	t.Helper()
 	watch(t)
+	defer noteCPU(cmd, time.Now())
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if err := cmd.Run(); err != nil {
@@ -122,6 +123,8 @@ func Recorder(t testing.TB, binary, mode string, args ...string) (cmd *exec.Cmd,
 	watch(t)
 	folder = filepath.Join(t.TempDir(), "latecc.out")
 	cmd = exec.CommandContext(t.Context(), binary, args...)
+	made := time.Now()
+	t.Cleanup(func() { noteCPU(cmd, made) })
 	cmd.Env = append(os.Environ(), "LATECC_OUT="+folder, "LATECC_MODE="+mode)
 	return cmd, folder
 }

@@ -4,6 +4,8 @@ package witness
 
 import (
 	"cmp"
+	"maps"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -29,6 +31,8 @@ const leastShare = 0.02
 type cpuProfile struct {
 	samples []*pprof.Sample
 	count   float64
+	// period is the CPU that a sample stands for, in ns.
+	period float64
 }
 
 func readCPU(t *testing.T, w testimony) cpuProfile {
@@ -36,7 +40,7 @@ func readCPU(t *testing.T, w testimony) cpuProfile {
 	check(t, err)
 	parsed, err := pprof.ParseData(data)
 	check(t, err)
-	var p cpuProfile
+	p := cpuProfile{period: float64(parsed.Period)}
 	for _, sample := range parsed.Sample {
 		if !slices.ContainsFunc(functionsOf(sample), func(f *pprof.Function) bool { return f.Name == sysmon || strings.HasPrefix(f.Name, "runtime.latecc") }) {
 			p.samples, p.count = append(p.samples, sample), p.count+float64(sample.Value[0])
@@ -145,6 +149,24 @@ var scaffolding = []string{
 	"runtime.goexit", "runtime.systemstack", "runtime.mcall", "runtime.morestack", "runtime.mstart", "runtime.asyncPreempt",
 	// latecc gives a system call to the function that told the scheduler of it.
 	"syscall.RawSyscall6", "internal/runtime/syscall/linux.Syscall6",
+}
+
+// cpuByLabel compares the CPU of each value of a label.
+func cpuByLabel(r *testbed.Report, p cpuProfile, key string) (figures []figure) {
+	theirs, ours := p.sharesBy(func(sample *pprof.Sample) []string { return sample.Label[key] }), map[string]float64{}
+	for _, label := range r.Labels {
+		if value, found := strings.CutPrefix(label.Name, key+"="); found && label.TotalNS != nil {
+			ours[value] = float64(*label.TotalNS) / programCPU(r)
+		}
+	}
+	values := slices.AppendSeq(slices.Collect(maps.Keys(theirs)), maps.Keys(ours))
+	slices.Sort(values)
+	for _, value := range slices.Compact(values) {
+		// A label's row has no error. It is allowed that of a sampler at runtime/pprof's rate.
+		variance := shareVariance(ours[value], theirs[value], p.count) + shareVariance(ours[value], theirs[value], math.Ceil(programCPU(r)/p.period))
+		figures = append(figures, inPercent(key+"="+value, ours[value], theirs[value], 0, variance))
+	}
+	return figures
 }
 
 func inPercent(name string, ours, theirs, unseen, variance float64) figure {

@@ -70,8 +70,8 @@ func (f figure) agrees(among []figure) bool {
 	return f.ours >= f.low-f.allowance(among) && f.ours <= f.high+f.allowance(among)
 }
 
-// judge fails the test for each figure that disagrees, and if no figure is sharp enough to show a gross fault.
-func judge(t *testing.T, figures []figure) {
+// wantAgreement fails the test for each figure that disagrees.
+func wantAgreement(t *testing.T, figures []figure) {
 	t.Helper()
 	for _, f := range figures {
 		say := t.Logf
@@ -80,6 +80,12 @@ func judge(t *testing.T, figures []figure) {
 		}
 		say("%s: latecc has %.1f%s, and the witness %.1f to %.1f ± %.1f", f.name, f.ours, f.unit, f.low, f.high, f.allowance(figures))
 	}
+}
+
+// judge also fails if no figure is sharp enough to show a gross fault.
+func judge(t *testing.T, figures []figure) {
+	t.Helper()
+	wantAgreement(t, figures)
 	if !slices.ContainsFunc(figures, func(f figure) bool { f.ours = f.low / 2; return !f.agrees(figures) }) {
 		t.Errorf("each of the %d figures would also agree at half its size", len(figures))
 	}

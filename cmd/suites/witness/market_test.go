@@ -4,6 +4,7 @@ package witness
 
 import (
 	"bufio"
+	"io"
 	"os/exec"
 	"strconv"
 	"strings"
@@ -23,14 +24,17 @@ type market struct {
 	url, folder string
 	started     time.Time
 	witnesses   testimony
+	stdin       io.Writer
 	stdout      *bufio.Reader
 }
 
-func startMarket(t *testing.T) *market {
+func startMarket(t *testing.T, settings ...string) *market {
 	m := &market{witnesses: newTestimony(t)}
 	m.cmd, m.folder = testbed.Recorder(t, buildWitnessed(t, "./testdata/bench/market"), "", "serve", "127.0.0.1:0")
-	m.cmd.Env, m.cmd.Stderr = append(m.cmd.Env, m.witnesses.settings()...), t.Output()
+	m.cmd.Env, m.cmd.Stderr = append(append(m.cmd.Env, m.witnesses.settings()...), settings...), t.Output()
 	stdout, err := m.cmd.StdoutPipe()
+	check(t, err)
+	m.stdin, err = m.cmd.StdinPipe()
 	check(t, err)
 	m.stdout, m.started = bufio.NewReader(stdout), time.Now()
 	check(t, m.cmd.Start())
@@ -67,12 +71,15 @@ func (m *market) stop(t *testing.T) map[string]ownTimes {
 }
 
 // marketViews are the flags of the reports that compare takes.
-var marketViews = [...][]string{{unseenByPprof}, {"-waits", "-focus=" + handlerCode}}
+var marketViews = [...][]string{{"-labels", unseenByPprof}, {"-waits", "-focus=" + programCode}, {"-waits", "-focus=" + handlerCode}}
 
 // compare holds reports against the witnesses. They cover no more than the time that the test measured.
 func (m *market) compare(t *testing.T, reports [len(marketViews)]*testbed.Report, covered time.Duration) {
-	table, handlerWaits := reports[0], reports[1]
+	labels, allWaits, handlerWaits := reports[0], reports[1], reports[2]
 	cpu, tr := readCPU(t, m.witnesses), readTrace(t, m.witnesses)
-	t.Run("CPU by function", func(t *testing.T) { judge(t, cpuByFunction(table, cpu)) })
+	t.Run("CPU by function", func(t *testing.T) { judge(t, cpuByFunction(labels, cpu)) })
+	t.Run("CPU by label", func(t *testing.T) { judge(t, cpuByLabel(labels, cpu, "route")) })
+	t.Run("waits", func(t *testing.T) { judge(t, waitsByKind(allWaits, tr, programCode, covered)) })
+	// Idle connections would hide a fault in these.
 	t.Run("waits of the handlers", func(t *testing.T) { judge(t, waitsByKind(handlerWaits, tr, handlerCode, covered)) })
 }

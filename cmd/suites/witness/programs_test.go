@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"testing"
+	"time"
 
 	"latecc/cmd/suites/testbed"
 )
@@ -35,10 +36,16 @@ func TestRealPrograms(t *testing.T) {
 			cmd, folder := testbed.Recorder(t, buildWitnessed(t, "./testdata/bench/libraries/"+p.name), "", append([]string{strconv.Itoa(p.steps)}, p.inputs...)...)
 			witnesses := newTestimony(t)
 			cmd.Env = append(cmd.Env, witnesses.settings()...)
+			start := time.Now()
 			testbed.Succeed(t, cmd)
+			life := time.Since(start)
 
 			t.Run("CPU by function", func(t *testing.T) {
 				judge(t, cpuByFunction(testbed.ReportOf(t, unseenByPprof, folder), readCPU(t, witnesses)))
+			})
+			// Most of these programs hardly wait, so their figures need not be sharp.
+			t.Run("waits", func(t *testing.T) {
+				wantAgreement(t, waitsByKind(testbed.ReportOf(t, "-waits", "-focus="+programCode, folder), readTrace(t, witnesses), programCode, life))
 			})
 		})
 	}

@@ -4,6 +4,7 @@ package witness
 
 import (
 	"encoding/json"
+	"math"
 	"testing"
 	"time"
 
@@ -29,6 +30,7 @@ func TestMarket(t *testing.T) {
 	m.compare(t, reports, life)
 	whole := testbed.ReportOf(t, m.folder)
 	t.Run("calls", func(t *testing.T) { checkCalls(t, whole, own, requests) })
+	t.Run("stopwatches", func(t *testing.T) { checkStopwatches(t, whole, own) })
 }
 
 func row(f *model.Function) []byte {
@@ -47,5 +49,23 @@ func checkCalls(t *testing.T, r *testbed.Report, own map[string]ownTimes, reques
 	// Each checkout asks for a quote.
 	if want := uint64(requests) + own["POST /checkout"].Calls; all != want {
 		t.Errorf("the market counted %d calls, want %d", all, want)
+	}
+}
+
+func checkStopwatches(t *testing.T, r *testbed.Report, own map[string]ownTimes) {
+	for route, truth := range own {
+		within := func(percent float64, what string, reported *int64, truth time.Duration) {
+			if reported == nil {
+				t.Errorf("%s of %s is not shown, and is truly %v", what, route, truth)
+			} else if math.Abs(float64(*reported)/float64(truth)-1) > percent/100 {
+				t.Errorf("%s of %s is %v, and truly %v", what, route, time.Duration(*reported), truth)
+			}
+		}
+		f := r.Function(truth.Function)
+		within(5, "p50", f.P50NS, truth.P50)
+		within(10, "p99", f.P99NS, truth.P99)
+		if f.WallNS == nil || math.Abs(float64(*f.WallNS)-float64(truth.Wall)) > 2*float64(*f.WallErrorNS)+0.03*float64(truth.Wall) {
+			t.Errorf("the wall time of %s is truly %v, and its handler's row is %s", route, truth.Wall, row(f))
+		}
 	}
 }

@@ -14,6 +14,10 @@ import (
 	"latecc/cmd/suites/testbed"
 )
 
+// programCode matches a function of the program, its servers or its modules. The runtime's
+// own goroutines and the witnesses' have none, and are left out.
+const programCode = `^(main\.|net/|database/|[a-z.]+\.[a-z]+/)`
+
 // A trace is what testdata/programs/tracewaits prints.
 type trace struct {
 	Length time.Duration
