@@ -9,6 +9,8 @@ import (
 
 	pprof "github.com/google/pprof/profile"
 
+	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/store"
 	"latecc/cmd/internal/view/report"
 )
 
@@ -42,6 +44,11 @@ func Read(latecc, file string) (v *Views, err error) {
 	if !v.timed() || v.Table.Processes[0].Ending == "running" {
 		return v, nil
 	}
+	r, err := store.Read(file)
+	if err != nil {
+		return nil, err
+	}
+	v.Excess = profile.Build(r).Excess
 	export, err := run("export", "-format=pprof", "-o", "-")
 	if err == nil {
 		v.Stacks, err = pprof.ParseData(export)

@@ -1,5 +1,5 @@
 // Package rules holds a recording to what must be true of any profile, whatever the
-// program did. It sees the recording only as latecc's commands print it.
+// program did. But for the Excess, it sees the recording only as latecc's commands print it.
 package rules
 
 import (
@@ -8,6 +8,7 @@ import (
 
 	pprof "github.com/google/pprof/profile"
 
+	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/view/report"
 )
 
@@ -19,6 +20,8 @@ type Views struct {
 	Stacks *pprof.Profile
 	// KernelCPU is what the kernel charged the process, or 0 if that is not known.
 	KernelCPU time.Duration
+	// Excess is what the reader scaled away to make the Table add up.
+	Excess profile.Excess
 }
 
 // A rule says of each place that breaks it what it found there.
@@ -32,6 +35,7 @@ var rules = []rule{
 	{"unknown is null", unknownIsNull},
 	{"self fits in total, and total in the run", selfFitsInTotal},
 	{"self times and overhead add up to the run", selfTimesAddUp},
+	{"no more is scaled away than the overhead's error explains", excessIsExplained},
 	{"CPU fits in what the kernel charged", cpuFitsInTheKernels},
 	{"wall time holds the CPU, and is the sum of its parts", wallIsItsParts},
 	{"percentiles are in order", percentilesAreInOrder},

@@ -7,6 +7,7 @@ import (
 	pprof "github.com/google/pprof/profile"
 
 	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/view/report"
 )
 
@@ -31,6 +32,7 @@ func sound() (v *Views, main, work *model.Function) {
 	}
 	v = &Views{
 		KernelCPU: 4600,
+		Excess:    profile.Excess{CPU: 2200, OverheadError: 300},
 		Table: report.Document{
 			WallNS: 10_000, CPUNS: 4500, OffCPUNS: ns(0), Overhead: model.Overhead{TotalNS: 500},
 			Functions: []model.Function{row("main", 1000, 4000), row("work", 3000, 3000)},
@@ -76,6 +78,10 @@ var faults = map[string][]fault{
 	"self times and overhead add up to the run": {
 		func(v *Views, _, _ *model.Function) { v.Table.Overhead.TotalNS += 10 },
 		func(_ *Views, main, _ *model.Function) { *main.SelfNS -= 10 },
+	},
+	"no more is scaled away than the overhead's error explains": {
+		func(v *Views, _, _ *model.Function) { v.Excess.CPU += 200 },
+		func(v *Views, _, _ *model.Function) { v.Excess.OverheadError = 0 },
 	},
 	"CPU fits in what the kernel charged": {
 		func(v *Views, _, _ *model.Function) { v.KernelCPU = 4400 },

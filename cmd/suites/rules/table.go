@@ -6,7 +6,7 @@ import (
 	"latecc/cmd/internal/data/model"
 )
 
-// These rules need the report alone.
+// These rules need no export.
 
 func cpuTimes(f *model.Function) []*int64 {
 	return []*int64{f.SelfNS, f.SelfErrorNS, f.TotalNS, f.TotalErrorNS}
@@ -88,6 +88,15 @@ func selfTimesAddUp(v *Views, found *findings) {
 	}
 	if v.timed() && differs(&sum, &v.Table.CPUNS, len(v.Table.Functions)+1) {
 		found.add("they are %d ns of %d", sum, v.Table.CPUNS)
+	}
+}
+
+// The reader makes selfTimesAddUp true by force. This says whether it needed much.
+func excessIsExplained(v *Views, found *findings) {
+	// Sums of millions of entries are rounded, though by far less than this.
+	const rounding = 2000
+	if v.Excess.CPU > v.Excess.OverheadError+rounding {
+		found.add("%.0f ns were, in a run of %d, and the error is %.0f", v.Excess.CPU, v.Table.CPUNS, v.Excess.OverheadError)
 	}
 }
 

@@ -126,9 +126,12 @@ func scaleCPU(entries []Entry, factor float64) {
 
 // balance gives what nothing accounts for to runtime._System. An excess is left
 // only by rounding, by an estimate of overhead that is too high, or by damage.
+// It is scaled away so that totals add up, and noted so that a check can tell which.
 func (l *ledger) balance() {
 	entries := l.Entries[l.first:]
 	cpu, _ := cpuOf(entries)
+	l.Excess.CPU += max(cpu+l.overhead.Total()-l.charged, 0)
+	l.Excess.OverheadError += z95 * calibrationError * l.overhead.Total()
 	rest := math.Max(l.charged-l.overhead.Total(), 0)
 	if cpu > rest {
 		scaleCPU(entries, rest/cpu)

@@ -22,6 +22,7 @@ type Profile struct {
 	// CPU is what the kernel charged: the entries' CPU plus the overhead.
 	CPU      float64
 	Overhead Overhead
+	Excess   Excess
 	// OffCPU is time that threads spent ready to run while the kernel ran others.
 	OffCPU float64
 	// Timed is false when calls were only counted, so that all times are unknown.
@@ -74,6 +75,15 @@ type Overhead struct {
 	Sampling  float64 // signals, their handler and the watcher thread
 	Switching float64 // following goroutines through the scheduler
 	SetUp     float64
+}
+
+// Excess is how far the clocks, the samples and the estimate of overhead together
+// went beyond what the kernel charged.
+type Excess struct {
+	// CPU was scaled away: from the entries, and once they had none, from the overhead.
+	CPU float64
+	// OverheadError is the half-width of the estimate's 95% interval, and explains that much.
+	OverheadError float64
 }
 
 // Total is the sum of the causes.
