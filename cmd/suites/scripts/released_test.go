@@ -23,7 +23,7 @@ import (
 )
 
 // The scripts in script/released use every command, flag, variable and JSON field of release
-// cdf44b0, and pass with that release too. They are never changed to suit a later one.
+// 878df65, and pass with that release too. They are never changed to suit a later one.
 
 var (
 	experiments = flag.Bool("experiments", false, "also run the released commands that make builds of their own")
