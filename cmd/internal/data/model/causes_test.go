@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/recording"
 	"latecc/cmd/internal/data/timeline"
 	"latecc/runtime/layout"
 )
@@ -24,7 +25,7 @@ func TestCauseCountsOthersWaitsForAP(t *testing.T) {
 		{"it ran for longer", 30, 1, 60, 28, "ran for 60.0ms"},
 	} {
 		p := &profile.Profile{Flights: make([]profile.Flight, 1)}
-		call := &profile.SlowCall{LongestWait: float64(c.blocked * ms), WaitedAt: lock, WaitedFor: layout.WaitLock}
+		call := &profile.SlowCall{CallTimes: recording.CallTimes{LongestWait: float64(c.blocked * ms), WaitedFor: layout.WaitLock}, WaitedAt: lock}
 		others := othersPart{times: map[layout.Wait]float64{layout.WaitRunnable: float64(c.theirs * ms)}}
 		parts := &SlowCall{BlockedNS: c.blocked * ms, RunnableNS: c.runnable * ms, RunningNS: c.running * ms}
 		if got := cause(others, timeline.NewSampleIndex(p), call, parts); got != c.want {

@@ -262,21 +262,13 @@ func (v *Values) Add(other Values) {
 
 // A SlowCall is one of a function's longest timed calls.
 type SlowCall struct {
-	Process     int     // index in Profile.Processes
-	Start, Wall float64 // Start counts from that process's start
-	Goroutine   uint64
-	Stack       *Stack
-	Labels      []recording.Label
-	Waits       recording.Waits
-	Callees     []Callee // longest first
-	// OnlyWait says that the call was not timed: Start and Wall are those of one wait in it.
-	OnlyWait bool
-	// The longest single wait of a millisecond or more, if there was one.
-	LongestWait float64
-	WaitedAt    *Stack
-	// WaitedFor is its kind, or layout.NoWait before format 3. Waker is nil if it is not known.
-	WaitedFor layout.Wait
-	Waker     *Stack
+	recording.CallTimes
+	Process int // index in Profile.Processes
+	Stack   *Stack
+	Labels  []recording.Label
+	Callees []Callee // longest first
+	// WaitedAt is the place of the LongestWait, and Waker who ended it. Either may be nil.
+	WaitedAt, Waker *Stack
 }
 
 // A Callee is the time that one call spent in timed calls of one function.

@@ -14,10 +14,10 @@ func (b *builder) addLatency(r *recording.Recording, tally *recording.Tally) {
 	f.Latency.asked = f.Latency.asked || tally.Asked || r.Mode == layout.ModeFull
 	for _, call := range tally.Slowest {
 		slow := SlowCall{
-			Process: len(b.Processes) - 1, Start: call.Start, Wall: call.Wall - r.Costs.TimedInside, Goroutine: call.Goroutine,
+			CallTimes: call.CallTimes, Process: len(b.Processes) - 1,
 			Stack: b.pushBody(b.stack(call.Caller), tally.Symbol), Labels: call.Labels.List(),
-			OnlyWait: call.OnlyWait, Waits: call.Waits, LongestWait: call.LongestWait, WaitedFor: call.WaitedFor,
 		}
+		slow.Wall -= r.Costs.TimedInside
 		if call.WaitedAt.Stack != nil {
 			slow.WaitedAt, slow.Waker = b.join(call.WaitedAt), b.waker(call.WaitedFor, call.Waker)
 		}
@@ -33,8 +33,8 @@ func (b *builder) addLatency(r *recording.Recording, tally *recording.Tally) {
 func (b *builder) noteLongWaits(s *recording.Sample, stack *Stack) {
 	for _, wait := range s.Longest {
 		call := SlowCall{
-			Process: len(b.Processes) - 1, Start: wait.Start, Wall: wait.Wall, Goroutine: wait.Goroutine,
-			Labels: s.Labels.List(), OnlyWait: true, LongestWait: wait.Wall, WaitedAt: stack, WaitedFor: s.Wait, Waker: b.waker(s.Wait, s.Waker),
+			CallTimes: recording.CallTimes{Start: wait.Start, Wall: wait.Wall, Goroutine: wait.Goroutine, OnlyWait: true, LongestWait: wait.Wall, WaitedFor: s.Wait},
+			Process:   len(b.Processes) - 1, Labels: s.Labels.List(), WaitedAt: stack, Waker: b.waker(s.Wait, s.Waker),
 		}
 		call.Waits[layout.ClassOf(s.Wait)] = wait.Wall
 		b.longWaits = append(b.longWaits, call)

@@ -186,21 +186,27 @@ type Bucket struct {
 	Low, High, Calls float64
 }
 
-// A SlowCall is one of a function's longest timed calls.
-type SlowCall struct {
+// CallTimes are what is known of a slow call without its stacks, which a profile names anew.
+type CallTimes struct {
 	Start, Wall float64 // Start counts from the process's start
 	Goroutine   uint64
-	Caller      *Stack
-	Labels      *LabelSet
 	Waits       Waits
-	Callees     []Callee
 	// OnlyWait says that the call was not timed: Start and Wall are those of one wait in it.
-	OnlyWait    bool
+	OnlyWait bool
+	// LongestWait is its longest single wait of a millisecond or more, if there was one.
+	// WaitedFor is that wait's kind, or layout.NoWait before format 3.
 	LongestWait float64
-	WaitedAt    Location
-	// WaitedFor is layout.NoWait before format 3. Waker is nil if it is not known.
-	WaitedFor layout.Wait
-	Waker     *Location
+	WaitedFor   layout.Wait
+}
+
+// A SlowCall is one of a function's longest timed calls.
+type SlowCall struct {
+	CallTimes
+	Caller   *Stack
+	Labels   *LabelSet
+	Callees  []Callee
+	WaitedAt Location
+	Waker    *Location // nil if it is not known
 }
 
 // A Callee is the time that one call spent in timed calls of one function.

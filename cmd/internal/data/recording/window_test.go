@@ -8,14 +8,14 @@ import (
 
 func TestWindowMaximum(t *testing.T) {
 	fast, slow := Bucket{Index: 1, Low: 100, High: 110, Calls: 1}, Bucket{Index: 9, Low: 900, High: 990, Calls: 1}
-	record := SlowCall{Start: 0, Wall: 950}
+	record := SlowCall{CallTimes: CallTimes{Start: 0, Wall: 950}}
 	before := Tally{Max: 950, Latency: []Bucket{slow}}
 	for name, c := range map[string]struct {
 		after Tally
 		want  float64
 	}{
 		"no call":        {Tally{Max: 950, Latency: []Bucket{slow}, Slowest: []SlowCall{record}}, 0},
-		"kept call":      {Tally{Max: 950, Latency: []Bucket{fast, slow}, Slowest: []SlowCall{record, {Start: 2000, Wall: 101}}}, 101},
+		"kept call":      {Tally{Max: 950, Latency: []Bucket{fast, slow}, Slowest: []SlowCall{record, {CallTimes: CallTimes{Start: 2000, Wall: 101}}}}, 101},
 		"histogram only": {Tally{Max: 950, Latency: []Bucket{fast, slow}, Slowest: []SlowCall{record}}, 105},
 		"new record":     {Tally{Max: 980, Latency: []Bucket{{Index: 9, Low: 900, High: 990, Calls: 2}}}, 980},
 	} {

@@ -83,7 +83,9 @@ func (d *decoder) slowest(ref layout.Ref) (calls []recording.SlowCall) {
 	slices.SortFunc(all, func(a, b rawSlowCall) int { return cmp.Compare(a.Start, b.Start) })
 	for _, raw := range slices.Compact(all) {
 		b := &raw.Breakdown
-		call := recording.SlowCall{Start: d.sinceStart(raw.Start), Wall: d.ns(raw.Wall), Goroutine: raw.Goroutine, Waits: d.waits(b.Waits), WaitedFor: layout.NoWait}
+		call := recording.SlowCall{CallTimes: recording.CallTimes{
+			Start: d.sinceStart(raw.Start), Wall: d.ns(raw.Wall), Goroutine: raw.Goroutine, Waits: d.waits(b.Waits), WaitedFor: layout.NoWait,
+		}}
 		switch {
 		case raw.Wall == 0:
 			continue

@@ -150,8 +150,8 @@ func (v *view) addLatency(tally *recording.Tally, d *fold.Detail, histogram map[
 			continue
 		}
 		call := recording.SlowCall{
-			Start: v.sinceStart(kept.Start), Wall: v.ns(float64(kept.Wall)), Goroutine: kept.Goroutine,
-			Caller: v.stack(v.Rows()[kept.Row].Context), Labels: v.labels(kept.Labels), WaitedFor: layout.NoWait,
+			CallTimes: recording.CallTimes{Start: v.sinceStart(kept.Start), Wall: v.ns(float64(kept.Wall)), Goroutine: kept.Goroutine, WaitedFor: layout.NoWait},
+			Caller:    v.stack(v.Rows()[kept.Row].Context), Labels: v.labels(kept.Labels),
 		}
 		for class, ticks := range kept.Waits {
 			call.Waits[class] = v.ns(float64(ticks))
