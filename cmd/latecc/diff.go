@@ -14,7 +14,7 @@ import (
 	"latecc/cmd/internal/base/cli"
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/filter"
-	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/data/model/inuse"
 	"latecc/cmd/internal/data/store"
 	"latecc/cmd/internal/view/diff"
 	"latecc/cmd/internal/view/report"
@@ -207,9 +207,9 @@ func (d *differ) writeHoldings(s *display.Screen, h diff.Holdings) {
 		report.Heap(s, h.Heap, h.HeapCaveat, d.selection.Limit)
 	}
 	if h.Census != nil {
-		changed := slices.DeleteFunc(h.Goroutines, func(g model.GoroutineGroup) bool { return *g.Growth == 0 && !d.noise })
+		changed := slices.DeleteFunc(h.Goroutines, func(g inuse.GoroutineGroup) bool { return *g.Growth == 0 && !d.noise })
 		s.Line(display.Plain, "")
-		report.Goroutines(s, &model.Goroutines{Census: *h.Census, Groups: changed}, d.selection.Limit)
+		report.Goroutines(s, &inuse.Goroutines{Census: *h.Census, Groups: changed}, d.selection.Limit)
 	}
 }
 

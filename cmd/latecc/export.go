@@ -11,10 +11,10 @@ import (
 
 	"latecc/cmd/internal/base/cli"
 	"latecc/cmd/internal/data/filter"
-	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/store"
 	"latecc/cmd/internal/view/export"
+	"latecc/cmd/internal/view/words"
 )
 
 var exportCommand = cli.Command{
@@ -62,7 +62,7 @@ var exportCommand = cli.Command{
 			}
 			err = writeResult(call, to.file, func(w io.Writer) error { return to.write(w, p) })
 			if err == nil && to.format == "trace" && to.cut.function == "" {
-				call.Warn(model.CoverageLine(p))
+				call.Warn(words.CoverageLine(p))
 			}
 			return err
 		}

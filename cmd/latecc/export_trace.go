@@ -5,7 +5,8 @@ import (
 	"io"
 
 	"latecc/cmd/internal/data/filter"
-	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/data/model/flight"
+	"latecc/cmd/internal/data/model/slowcalls"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/view/export"
 )
@@ -23,7 +24,7 @@ func (c *traceCut) register(flags *flag.FlagSet) {
 
 func (c *traceCut) write(w io.Writer, p *profile.Profile) error {
 	if c.function == "" {
-		stretches, err := model.Stretches(p)
+		stretches, err := flight.Stretches(p)
 		if err != nil {
 			return err
 		}
@@ -33,9 +34,9 @@ func (c *traceCut) write(w io.Writer, p *profile.Profile) error {
 	if err != nil {
 		return err
 	}
-	call, err := model.SlowCallWithTimeline(p, f, c.rank)
+	call, err := slowcalls.WithTimeline(p, f, c.rank)
 	if err != nil {
 		return err
 	}
-	return export.Trace(w, p, []model.Stretch{model.CallStretch(p, call)})
+	return export.Trace(w, p, []flight.Stretch{flight.CallStretch(p, call)})
 }

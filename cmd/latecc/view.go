@@ -15,6 +15,7 @@ import (
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/view/report"
+	"latecc/cmd/internal/view/words"
 )
 
 // A view is the flags that say how to show a profile.
@@ -180,7 +181,7 @@ func (v *view) render(p *profile.Profile) (*rendering, error) {
 		if err != nil {
 			return nil, err
 		}
-		calls := first(model.SlowCalls(p)(f), sel.Limit)
+		calls := words.SlowCalls(p)(f, sel.Limit)
 		r.selection = filter.Only(f)
 		r.addJSON = func(doc *report.Document) { doc.Slowest = calls }
 		r.text = func(s *display.Screen) { report.Slowest(s, p, f, calls) }
@@ -193,7 +194,7 @@ func (v *view) render(p *profile.Profile) (*rendering, error) {
 		if err != nil {
 			return nil, err
 		}
-		r.addJSON = func(doc *report.Document) { doc.Listings = listings }
+		r.addJSON = func(doc *report.Document) { doc.SetListings(listings) }
 		r.text = func(s *display.Screen) { report.List(s, p, listings, by, more) }
 	case v.peek != nil:
 		return r, renderPeek(v, p, r)

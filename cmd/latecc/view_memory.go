@@ -4,9 +4,10 @@ import (
 	"cmp"
 
 	"latecc/cmd/internal/base/display"
-	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/data/model/inuse"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/view/report"
+	"latecc/cmd/internal/view/words"
 )
 
 // memoryViews show what a process holds at one moment.
@@ -16,19 +17,19 @@ var memoryViews = []switchedView{
 }
 
 func renderHeap(_ *view, p *profile.Profile, r *rendering) error {
-	holdings := model.HoldingsOf(p)
-	heap, err := model.NewHeap(holdings, r.selection)
+	holdings := inuse.HoldingsOf(p)
+	heap, err := inuse.NewHeap(holdings, r.selection)
 	if err != nil {
 		return err
 	}
 	r.selection.Sort = cmp.Or(r.selection.Sort, "inuse")
 	r.addJSON = func(doc *report.Document) { doc.Heap = heap.Limit(r.selection.Limit) }
-	r.text = func(s *display.Screen) { report.Heap(s, heap, holdings.Stale(), r.selection.Limit) }
+	r.text = func(s *display.Screen) { report.Heap(s, heap, words.Stale(holdings), r.selection.Limit) }
 	return nil
 }
 
 func renderGoroutines(_ *view, p *profile.Profile, r *rendering) error {
-	all, err := model.NewGoroutines(model.HoldingsOf(p), r.selection)
+	all, err := inuse.NewGoroutines(inuse.HoldingsOf(p), r.selection)
 	if err != nil {
 		return err
 	}

@@ -6,8 +6,11 @@ import (
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/data/model/flight"
+	"latecc/cmd/internal/data/model/slowcalls"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/view/report"
+	"latecc/cmd/internal/view/words"
 )
 
 // waitViews say what goroutines waited for.
@@ -36,25 +39,25 @@ func renderCritical(v *view, p *profile.Profile, r *rendering) error {
 		return err
 	}
 	r.addJSON = func(doc *report.Document) {
-		if doc.Critical, doc.CriticalPath = first(critical.Functions, r.selection.Limit), &critical.Path; critical.Call != nil {
-			doc.Slowest = []model.SlowCall{*critical.Call}
+		if doc.Critical, doc.CriticalPath = first(critical.Functions, r.selection.Limit), new(words.NewCriticalPath(critical)); critical.Call != nil {
+			doc.Slowest = []words.SlowCall{words.NewSlowCall(p, critical.Call)}
 		}
 	}
 	r.text = func(s *display.Screen) { report.Critical(s, p, critical, r.selection.Limit) }
 	return nil
 }
 
-func (v *view) criticalPath(p *profile.Profile, sel filter.Selection) (*model.Critical, error) {
+func (v *view) criticalPath(p *profile.Profile, sel filter.Selection) (*flight.Critical, error) {
 	if v.slowest == "" {
-		return model.NewCritical(p, sel)
+		return flight.NewCritical(p, sel)
 	}
 	f, err := filter.FindFunction(p, v.slowest)
 	if err != nil {
 		return nil, err
 	}
-	call, err := model.SlowCallWithTimeline(p, f, v.rank)
+	call, err := slowcalls.WithTimeline(p, f, v.rank)
 	if err != nil {
 		return nil, err
 	}
-	return model.NewCriticalCall(p, sel, call), nil
+	return flight.NewCriticalCall(p, sel, call), nil
 }

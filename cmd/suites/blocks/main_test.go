@@ -7,7 +7,7 @@ import (
 	"runtime"
 	"testing"
 
-	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/view/report"
 	"latecc/cmd/suites/testbed"
 )
 
@@ -47,12 +47,12 @@ type place struct {
 }
 
 // linesOf returns the listed lines of a report. A line that starts a closure is its outer function's.
-func linesOf(r *testbed.Report) map[place][]model.Line {
+func linesOf(r *testbed.Report) map[place][]report.Line {
 	starts := map[string]int{}
 	for _, f := range r.Functions {
 		starts[f.Name] = f.Line
 	}
-	lines, firstLines := map[place][]model.Line{}, map[place][]model.Line{}
+	lines, firstLines := map[place][]report.Line{}, map[place][]report.Line{}
 	for _, listing := range r.Listings {
 		for _, line := range listing.Lines {
 			into := lines
@@ -73,7 +73,7 @@ func linesOf(r *testbed.Report) map[place][]model.Line {
 }
 
 // countOf sums a line over the functions that have it, as a closure has several names once its maker is inlined.
-func countOf(lines []model.Line) (count, margin uint64, known bool) {
+func countOf(lines []report.Line) (count, margin uint64, known bool) {
 	for _, line := range lines {
 		if line.Count == nil {
 			return 0, 0, false

@@ -16,7 +16,7 @@ import (
 
 	pprof "github.com/google/pprof/profile"
 
-	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/data/model/inuse"
 	"latecc/cmd/suites/testbed"
 )
 
@@ -115,7 +115,7 @@ func innermostOfMain(names []string) string {
 }
 
 // counts is sums for a report's goroutines.
-func counts(groups []model.GoroutineGroup) map[string]int64 {
+func counts(groups []inuse.GoroutineGroup) map[string]int64 {
 	byName := map[string]int64{}
 	for _, g := range groups {
 		if name := innermostOfMain(g.Stack); name != "" {
@@ -126,11 +126,11 @@ func counts(groups []model.GoroutineGroup) map[string]int64 {
 	return byName
 }
 
-func heapRow(h *model.Heap, name string) model.HeapFunction {
-	if i := slices.IndexFunc(h.Functions, func(f model.HeapFunction) bool { return f.Name == name }); i >= 0 {
+func heapRow(h *inuse.Heap, name string) inuse.HeapFunction {
+	if i := slices.IndexFunc(h.Functions, func(f inuse.HeapFunction) bool { return f.Name == name }); i >= 0 {
 		return h.Functions[i]
 	}
-	return model.HeapFunction{}
+	return inuse.HeapFunction{}
 }
 
 // rate is the runtime's usual MemProfileRate.

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/view/words"
 )
 
 // TestOneRequestInAThousandWaitsForALock starts the window on a handler that is
@@ -27,7 +28,7 @@ func TestOneRequestInAThousandWaitsForALock(t *testing.T) {
 
 			d := slowest.interrupt().report()
 			d.wantCalls("main.handle", 5000)
-			i := slices.IndexFunc(d.Slowest, func(c model.SlowCall) bool { return c.BlockedNS >= 45e6 })
+			i := slices.IndexFunc(d.Slowest, func(c words.SlowCall) bool { return c.BlockedNS >= 45e6 })
 			if i < 0 {
 				t.Fatalf("no slow call waited for 50 ms: %+v", d.Slowest)
 			}

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/view/words"
 	"latecc/cmd/suites/testbed"
 )
 
@@ -43,7 +44,7 @@ func TestFromASlowFunctionToTheHolderOfItsLock(t *testing.T) {
 		t.Errorf("the histogram has %d calls, want %d", inBars, want)
 	}
 
-	held := slices.IndexFunc(r.Slowest, func(c model.SlowCall) bool {
+	held := slices.IndexFunc(r.Slowest, func(c words.SlowCall) bool {
 		return c.Cause != nil && strings.HasSuffix(*c.Cause, "held by "+compact) && c.Behind != nil && strings.Contains(*c.Behind, compact)
 	})
 	if held < 0 {
@@ -132,7 +133,7 @@ func TestRecordingsThatLackSomething(t *testing.T) {
 
 func TestFindingsLeadToTheirViews(t *testing.T) {
 	b := open(t, exported(t, orders(t, "lock"))+"#search=nothing")
-	findings := model.Findings(load(t, orders(t, "lock")))
+	findings := words.Findings(load(t, orders(t, "lock")))
 	if n := evaluate[int](b, `all("#findings a").length`); n != len(findings) || n == 0 {
 		t.Fatalf("the page has %d findings, and the report %+v", n, findings)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/view/words"
 	"latecc/cmd/suites/testbed"
 )
 
@@ -153,7 +154,7 @@ func TestMeanAndTheHintToTime(t *testing.T) {
 	}
 	cmd := exec.Command(testbed.Latecc, "report", "-pkg=main", rec)
 	cmd.Env = append(os.Environ(), "COLUMNS=80")
-	wantText(t, testbed.Succeed(t, cmd).Stdout, " mean ", " p50 ", " p99 ", display.Duration(float64(*leaf.MeanNS)), "\n"+model.TimeHint+"\n")
+	wantText(t, testbed.Succeed(t, cmd).Stdout, " mean ", " p50 ", " p99 ", display.Duration(float64(*leaf.MeanNS)), "\n"+words.TimeHint+"\n")
 	if text := latecc(t, "report", "-filter=main.heavy", rec); strings.Contains(text, "-time") {
 		t.Errorf("a table with all percentiles has the hint:\n%s", text)
 	}

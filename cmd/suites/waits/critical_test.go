@@ -7,11 +7,12 @@ import (
 	"testing"
 
 	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/data/model/flight"
 	"latecc/cmd/suites/testbed"
 )
 
 func onPath(r *testbed.Report, name string) float64 {
-	if i := slices.IndexFunc(r.Critical, func(f model.CriticalFunction) bool { return f.Name == name }); i >= 0 {
+	if i := slices.IndexFunc(r.Critical, func(f flight.CriticalFunction) bool { return f.Name == name }); i >= 0 {
 		return float64(r.Critical[i].WallNS)
 	}
 	return 0

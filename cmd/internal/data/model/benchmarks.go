@@ -2,9 +2,7 @@ package model
 
 import (
 	"errors"
-	"fmt"
 
-	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/recording"
@@ -68,9 +66,10 @@ func Benchmarks(p *profile.Profile, sel filter.Selection) (all []Benchmark, err 
 
 func newBenchmark(b *recording.Benchmark, p *profile.Profile, sel filter.Selection) Benchmark {
 	n := float64(b.Operations)
+	calls, _ := Calls(p)
 	row := Benchmark{
 		Name: b.Name, Package: b.Package, Procs: b.Procs, Operations: b.Operations,
-		WallNS: b.Wall / n, CPUNS: p.ProgramCPU() / n, Calls: sumOver(p, calls) / n,
+		WallNS: b.Wall / n, CPUNS: p.ProgramCPU() / n, Calls: calls / n,
 		AllocBytes: float64(b.Heap.Bytes) / n, AllocObjects: float64(b.Heap.Objects) / n, Functions: []BenchmarkFunction{},
 	}
 	if p.Work != nil {
@@ -100,21 +99,4 @@ func over[Number int64 | uint64](sum *Number, operations float64) *float64 {
 		return nil
 	}
 	return new(float64(*sum) / operations)
-}
-
-// benchmarkFact says how much of a profile lies within its benchmarks' timers.
-func benchmarkFact(p *profile.Profile) string {
-	what := p.Benchmarks[0].Name
-	if len(p.Benchmarks) > 1 {
-		what = fmt.Sprintf("%d benchmark results", len(p.Benchmarks))
-	}
-	what = fmt.Sprintf("%s operations of %s", display.Count(float64(*Operations(p))), what)
-	if p.TimedParts {
-		return "This is only the timed part: " + what + "."
-	}
-	var timed float64
-	for _, b := range p.Benchmarks {
-		timed += b.CPU
-	}
-	return fmt.Sprintf("%s took %s of that CPU. -timer leaves out the set-up and all else; -benchmarks shows one operation.", what, display.Percent(min(timed, p.CPU), p.CPU))
 }

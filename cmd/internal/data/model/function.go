@@ -1,5 +1,6 @@
 // Package model sums a profile into the rows that views show: functions, groups, the
-// call tree, listings and slow calls. Rows are also the JSON, where unknown is null.
+// call tree, waits and listings. Rows are also the JSON, where unknown is null.
+// Its folders hold the subjects that stand apart, and view/words has the sentences.
 package model
 
 import (
@@ -85,15 +86,20 @@ func NewFunction(p *profile.Profile, s *profile.Summary) Function {
 	return f
 }
 
-// TimeHint says how to get the percentiles that a function lacks.
-const TimeHint = "p50 and p99 need every call timed: use -time=FUNCS with run, -for or serve."
-
 // Round makes a whole number of a time or a scaled count.
 func Round(x float64) int64 { return int64(math.Round(x)) }
 
 // allocated is bytes or objects, or nil if p has no heap samples to tell them by.
 func allocated(p *profile.Profile, amount float64) *int64 {
 	if p.AllocationsUnknown {
+		return nil
+	}
+	return new(Round(amount))
+}
+
+// inUse is bytes or objects, or nil if p does not know its memory in use.
+func inUse(p *profile.Profile, amount float64) *int64 {
+	if p.Heap == nil {
 		return nil
 	}
 	return new(Round(amount))

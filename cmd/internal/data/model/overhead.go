@@ -1,11 +1,8 @@
 package model
 
 import (
-	"fmt"
-	"strings"
 	"time"
 
-	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/base/stats"
 	"latecc/cmd/internal/data/profile"
 )
@@ -45,26 +42,4 @@ func NewOverhead(p *profile.Profile) Overhead {
 		overhead.EstimatedRatio = &ratio
 	}
 	return overhead
-}
-
-// OverheadLine says how much of the run the probes cost.
-func OverheadLine(p *profile.Profile) string {
-	o := p.Overhead
-	var parts []string
-	for _, part := range []struct {
-		name string
-		time float64
-	}{{"counting", o.Counting}, {"timing", o.Timing}, {"sampling", o.Sampling}, {"scheduler hooks", o.Switching}, {"set-up", o.SetUp}} {
-		if part.time > p.CPU/2000 {
-			parts = append(parts, part.name+" "+display.Percent(part.time, p.CPU))
-		}
-	}
-	line := fmt.Sprintf("Probes cost ~%s of that CPU", display.Percent(o.Total(), p.CPU))
-	if len(parts) > 0 {
-		line += " (" + strings.Join(parts, ", ") + ")"
-	}
-	if p.Timed {
-		line += "; it is taken out of self and total"
-	}
-	return line + "."
 }

@@ -8,18 +8,18 @@ import (
 	"latecc/cmd/internal/data/profile"
 )
 
-// An ownFrame is a stack's innermost frame of a main module, and the one that it called. Either may be nil.
-type ownFrame struct{ own, callee *profile.Function }
+// An OwnFrame is a stack's innermost frame of a main module, and the one that it called. Either may be nil.
+type OwnFrame struct{ Own, Callee *profile.Function }
 
-// ownFrames has one for each stack, by ID.
-func ownFrames(p *profile.Profile) []ownFrame {
-	frames := make([]ownFrame, len(p.Stacks))
+// OwnFrames has one for each stack, by ID.
+func OwnFrames(p *profile.Profile) []OwnFrame {
+	frames := make([]OwnFrame, len(p.Stacks))
 	for id, s := range p.Stacks {
 		if s.Function.Own {
-			frames[id].own = s.Function
+			frames[id].Own = s.Function
 		} else if s.Caller != nil {
 			frames[id] = frames[s.Caller.ID]
-			frames[id].callee = cmp.Or(frames[id].callee, s.Function)
+			frames[id].Callee = cmp.Or(frames[id].Callee, s.Function)
 		}
 	}
 	return frames
@@ -36,19 +36,19 @@ type OwnFunction struct {
 
 // OwnFunctions returns them by descending CPU, and the CPU of their own instructions.
 func OwnFunctions(p *profile.Profile) (functions []OwnFunction, self float64) {
-	frames, parts := ownFrames(p), map[ownFrame]float64{}
+	frames, parts := OwnFrames(p), map[OwnFrame]float64{}
 	for i := range p.Entries {
-		if e := &p.Entries[i]; e.CPU > 0 && frames[e.Stack.ID].own != nil {
+		if e := &p.Entries[i]; e.CPU > 0 && frames[e.Stack.ID].Own != nil {
 			parts[frames[e.Stack.ID]] += e.CPU
 		}
 	}
 	sums := map[*profile.Function]OwnFunction{}
 	for part, cpu := range parts {
-		sum := sums[part.own]
-		if sum.Function, sum.CPU = part.own, sum.CPU+cpu; cpu > sum.LargestCPU {
-			sum.Largest, sum.LargestCPU = cmp.Or(part.callee, part.own), cpu
+		sum := sums[part.Own]
+		if sum.Function, sum.CPU = part.Own, sum.CPU+cpu; cpu > sum.LargestCPU {
+			sum.Largest, sum.LargestCPU = cmp.Or(part.Callee, part.Own), cpu
 		}
-		if sums[part.own] = sum; part.callee == nil {
+		if sums[part.Own] = sum; part.Callee == nil {
 			self += cpu
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/recording"
 )
@@ -55,37 +54,10 @@ func Title(p *profile.Profile) string {
 	return command + " (" + strings.Join(facts, ", ") + ")"
 }
 
-// Facts are the lines under the title.
-func Facts(p *profile.Profile) []string {
-	facts := []string{
-		fmt.Sprintf("%s wall, %s CPU, %s calls counted, %s timed, %s samples", display.Duration(p.Wall), display.Duration(p.CPU),
-			display.Count(sumOver(p, calls)), display.Count(sumOver(p, timedCalls)), display.Count(float64(p.Samples))),
-		OverheadLine(p),
-	}
-	if len(p.Benchmarks) > 0 {
-		facts = append(facts, benchmarkFact(p))
-	}
-	facts = append(facts, workFacts(p)...)
-	if !p.Timed {
-		facts = append(facts, "Calls were only counted; run with LATECC_MODE=auto for times.")
-	}
-	if p.Filtered {
-		var kept float64
-		for i := range p.Entries {
-			kept += p.Entries[i].CPU
-		}
-		facts = append(facts, fmt.Sprintf("The filters keep %s of CPU (%s). Shares are of the whole run.", display.Duration(kept), display.Percent(kept, p.ProgramCPU())))
-	}
-	return facts
-}
-
-func calls(f *profile.Function) uint64 { return f.Calls }
-
-func timedCalls(f *profile.Function) uint64 { return f.Timed }
-
-func sumOver(p *profile.Profile, count func(*profile.Function) uint64) (sum float64) {
+// Calls sums those of all functions, and those of them that were timed.
+func Calls(p *profile.Profile) (counted, timed float64) {
 	for _, f := range p.Functions {
-		sum += float64(count(f))
+		counted, timed = counted+float64(f.Calls), timed+float64(f.Timed)
 	}
-	return sum
+	return counted, timed
 }

@@ -2,11 +2,8 @@ package model
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
-	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/profile"
 )
 
@@ -49,14 +46,6 @@ func countAndError(c *profile.Count) (count, margin *uint64) {
 	return new(c.N), new(c.Error)
 }
 
-// CountText spells a count, with a mark if it has an error.
-func CountText(count, margin *uint64) string {
-	if count == nil {
-		return display.Unknown
-	}
-	return display.Estimate(display.Count(float64(*count)), margin != nil && *margin > 0)
-}
-
 // LineWork is what block counters add to a line of a listing.
 type LineWork struct {
 	// Count is how often the line ran. The true count is within CountError of it.
@@ -67,8 +56,8 @@ type LineWork struct {
 	Iterations *uint64      `json:"iterations,omitempty"`
 	Branches   []LineBranch `json:"branches,omitempty"`
 	Callees    []LineCallee `json:"callees,omitempty"`
-	// Note has the last three in words.
-	Note string `json:"note,omitempty"`
+	// Source has the errors of the last three. It is nil without -blocks.
+	Source *profile.Line `json:"-"`
 }
 
 // A LineBranch is how often a line went on to another. Line is 0 for leaving the function.
@@ -85,38 +74,26 @@ type LineCallee struct {
 }
 
 func newLineWork(l *profile.Line) LineWork {
-	w := LineWork{Instructions: new(l.Instructions.All)}
+	w := LineWork{Instructions: new(l.Instructions.All), Source: l}
 	w.Count, w.CountError = countAndError(l.Count)
-	ran := l.Count == nil || *l.Count != profile.Count{}
-	var notes []string
-	note := func(c *profile.Count, format string, what ...any) *uint64 {
-		count, margin := countAndError(c)
-		if count != nil && ran {
-			notes = append(notes, CountText(count, margin)+" "+fmt.Sprintf(format, what...))
-		}
-		return count
-	}
-	w.Iterations = note(l.Iterations, "iterations")
+	w.Iterations, _ = countAndError(l.Iterations)
 	for _, b := range l.Branches {
-		way := fmt.Sprint("to line ", b.Line)
-		if b.Line == 0 {
-			way = "to return"
-		}
-		w.Branches = append(w.Branches, LineBranch{b.Line, note(&b.Count, "%s", way)})
+		count, _ := countAndError(&b.Count)
+		w.Branches = append(w.Branches, LineBranch{b.Line, count})
 	}
-	for _, call := range slices.SortedStableFunc(slices.Values(l.Calls), func(a, b profile.SiteCall) int { return cmp.Compare(b.Count.N, a.Count.N) }) {
+	for _, call := range CommonestCalls(l) {
 		callee := LineCallee{Inlined: call.Inlined}
 		if callee.Calls, _ = countAndError(&call.Count); call.Callee != nil {
 			callee.Name = &call.Callee.Name
 		}
-		// The source shows the line's other calls.
-		if call.Callee != nil && !call.Inlined && call.Callee.Package() == "runtime" {
-			note(&call.Count, "× %s", call.Callee.Name)
-		}
 		w.Callees = append(w.Callees, callee)
 	}
-	w.Note = strings.Join(notes, ", ")
 	return w
+}
+
+// CommonestCalls returns a line's calls by descending count.
+func CommonestCalls(l *profile.Line) []profile.SiteCall {
+	return slices.SortedStableFunc(slices.Values(l.Calls), func(a, b profile.SiteCall) int { return cmp.Compare(b.Count.N, a.Count.N) })
 }
 
 // workOfLines returns the counts of each function's lines.
@@ -162,12 +139,4 @@ func (l *Lister) workOf(f *profile.Function, at position) LineWork {
 		return newLineWork(line)
 	}
 	return LineWork{}
-}
-
-// workFacts is the header's line on instructions, if there is one.
-func workFacts(p *profile.Profile) []string {
-	if p.Work == nil {
-		return nil
-	}
-	return []string{display.Estimate(display.Count(float64(p.Work.Instructions.All)), !p.Work.Exact) + " instructions in probed functions"}
 }

@@ -2,15 +2,16 @@ package diff
 
 import (
 	"latecc/cmd/internal/data/filter"
-	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/data/model/inuse"
 	"latecc/cmd/internal/data/store"
+	"latecc/cmd/internal/view/words"
 )
 
 // Holdings are the memory in use and the goroutines after, with what they grew by. Each is left out unless it was compared.
 type Holdings struct {
-	Heap       *model.Heap            `json:"heap,omitzero"`
-	Census     *model.Census          `json:"census,omitzero"`
-	Goroutines []model.GoroutineGroup `json:"goroutines,omitzero"`
+	Heap       *inuse.Heap            `json:"heap,omitzero"`
+	Census     *inuse.Census          `json:"census,omitzero"`
+	Goroutines []inuse.GoroutineGroup `json:"goroutines,omitzero"`
 	// HeapCaveat says why the two heaps compare badly, if they do.
 	HeapCaveat string `json:"heap_caveat,omitzero"`
 }
@@ -27,8 +28,8 @@ func (s *Side) KeepHoldings() { s.keepsHoldings = true }
 // Running reports whether the holdings that the side keeps are of a running process, or of a snapshot of one.
 func (s *Side) Running() bool { return s.running }
 
-func (r *Result) comparison(snapshots bool) model.Comparison {
-	return model.Comparison{Before: r.Before.holdings, After: r.After.holdings, SameProcess: snapshots}
+func (r *Result) comparison(snapshots bool) inuse.Comparison {
+	return inuse.Comparison{Before: r.Before.holdings, After: r.After.holdings, SameProcess: snapshots}
 }
 
 // CompareHeaps adds the memory in use, of sides that keep their holdings.
@@ -37,8 +38,8 @@ func (r *Result) CompareHeaps(snapshots bool, sel filter.Selection) (err error) 
 	if c.Before.Heap == nil {
 		return c.Before.NoHeap
 	}
-	r.Heap, err = model.NewHeap(c, sel)
-	if r.HeapCaveat = c.Stale(); err == nil && c.Before.Heap.Uncollected && !c.After.Heap.Uncollected {
+	r.Heap, err = inuse.NewHeap(c, sel)
+	if r.HeapCaveat = words.Stale(c); err == nil && c.Before.Heap.Uncollected && !c.After.Heap.Uncollected {
 		r.HeapCaveat = "The earlier figures include garbage, as no collection had finished."
 	}
 	return err
@@ -50,7 +51,7 @@ func (r *Result) CompareGoroutines(snapshots bool, sel filter.Selection) error {
 	if c.Before.Census == nil {
 		return c.Before.NoCensus
 	}
-	all, err := model.NewGoroutines(c, sel)
+	all, err := inuse.NewGoroutines(c, sel)
 	if err == nil {
 		r.Census, r.Goroutines = &all.Census, all.Groups
 	}

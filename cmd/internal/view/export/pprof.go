@@ -11,9 +11,9 @@ import (
 	pprof "github.com/google/pprof/profile"
 
 	"latecc/cmd/internal/base/display"
-	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/view/words"
 )
 
 // Pprof writes the profile in pprof's format.
@@ -99,7 +99,7 @@ type locationKey struct {
 }
 
 func newConverter(p *profile.Profile) *converter {
-	first, comments := p.Processes[0], []string{model.OverheadLine(p)}
+	first, comments := p.Processes[0], []string{words.OverheadLine(p)}
 	for _, warning := range p.Warnings {
 		comments = append(comments, plain(warning))
 	}

@@ -11,7 +11,9 @@ import (
 
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/data/model/flight"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/view/words"
 )
 
 // A traceEvent is one of the Trace Event format, whose times are in microseconds.
@@ -53,7 +55,7 @@ type traceWriter struct {
 }
 
 // Trace writes stretches of time as Trace Event JSON, with a thread for each goroutine.
-func Trace(out io.Writer, p *profile.Profile, stretches []model.Stretch) error {
+func Trace(out io.Writer, p *profile.Profile, stretches []flight.Stretch) error {
 	w := traceWriter{out: bufio.NewWriter(out), named: map[[2]uint64]bool{}}
 	first := p.Processes[0].Started
 	for _, process := range p.Processes {
@@ -84,12 +86,12 @@ func Trace(out io.Writer, p *profile.Profile, stretches []model.Stretch) error {
 		}
 	}
 	fmt.Fprint(w.out, "\n],\"otherData\":")
-	encode(w.out, traceSummary{model.Title(p), model.CoverageLine(p), slices.Sorted(maps.Keys(brief))})
+	encode(w.out, traceSummary{model.Title(p), words.CoverageLine(p), slices.Sorted(maps.Keys(brief))})
 	fmt.Fprintln(w.out, "}")
 	return w.out.Flush()
 }
 
-func (w *traceWriter) stretch(s *model.Stretch) {
+func (w *traceWriter) stretch(s *flight.Stretch) {
 	for _, phase := range s.Phases {
 		track, name := uint64(stopTrack), "stops of the world"
 		if phase.Name == "GC mark" {
@@ -130,7 +132,7 @@ func (w *traceWriter) stretch(s *model.Stretch) {
 
 // arrow gives each end a span of no length, since viewers draw arrows only between spans.
 // Chrome also drops one whose ends are at the same instant.
-func (w *traceWriter) arrow(woken uint64, wait *model.Span) {
+func (w *traceWriter) arrow(woken uint64, wait *flight.Span) {
 	from, to, verb, past := wait.EndNS, wait.ResumedNS, "wake", "woken"
 	if wait.Started {
 		from, verb, past = wait.StartNS, "go", "started"
@@ -144,7 +146,7 @@ func (w *traceWriter) arrow(woken uint64, wait *model.Span) {
 }
 
 // argumentsOf has a label under its own key. The other keys have a space or a colon, which those seldom do.
-func argumentsOf(span *model.Span) map[string]string {
+func argumentsOf(span *flight.Span) map[string]string {
 	args := map[string]string{}
 	for _, label := range span.Labels.List() {
 		args[label.Key] = label.Value

@@ -5,14 +5,16 @@ import (
 
 	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/data/model/flight"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/view/words"
 	"latecc/runtime/layout"
 )
 
-// A criticalPath is a model.Critical, with functions and files by number.
+// A criticalPath is a flight.Critical, with functions and files by number.
 type criticalPath struct {
 	section[criticalFunction]
-	Path  model.CriticalPath `json:"path"`
+	Path  words.CriticalPath `json:"path"`
 	Steps []criticalStep     `json:"steps"`
 }
 
@@ -32,13 +34,13 @@ type criticalStep struct {
 	At        *place         `json:"at"`
 }
 
-func newCriticalPath(c *model.Critical, x *index, most int) criticalPath {
-	path := criticalPath{Path: c.Path}
+func newCriticalPath(c *flight.Critical, x *index, most int) criticalPath {
+	path := criticalPath{Path: words.NewCriticalPath(c)}
 	path.Path.Steps = nil
-	path.Rows = mapped(first(c.Functions, most), func(f model.CriticalFunction) criticalFunction {
+	path.Rows = mapped(first(c.Functions, most), func(f flight.CriticalFunction) criticalFunction {
 		return criticalFunction{x.place(model.Place{Function: f.Name, File: f.File, Line: f.Line}), f.WallNS, f.ErrorNS, f.SelfNS, f.Kind}
 	})
-	path.Steps = mapped(c.Path.Steps, func(s model.CriticalStep) criticalStep {
+	path.Steps = mapped(c.Path.Steps, func(s flight.CriticalStep) criticalStep {
 		step := criticalStep{StartNS: s.StartNS, WallNS: s.WallNS, Goroutine: s.Goroutine, Kind: s.Kind}
 		if s.Function != "" {
 			step.At = new(x.place(s.Place))
@@ -50,14 +52,14 @@ func newCriticalPath(c *model.Critical, x *index, most int) criticalPath {
 
 // runPath is the critical path of a whole run, or why there is none.
 type runPath struct {
-	critical   *model.Critical
+	critical   *flight.Critical
 	noCritical error
-	onPath     map[string]*model.CriticalFunction
+	onPath     map[string]*flight.CriticalFunction
 }
 
 func newRunPath(p *profile.Profile) runPath {
-	c, err := model.NewCritical(p, filter.Selection{})
-	path := runPath{c, err, map[string]*model.CriticalFunction{}}
+	c, err := flight.NewCritical(p, filter.Selection{})
+	path := runPath{c, err, map[string]*flight.CriticalFunction{}}
 	for i := 0; err == nil && i < len(c.Functions); i++ {
 		path.onPath[c.Functions[i].Name] = &c.Functions[i]
 	}
@@ -70,7 +72,7 @@ func (s *side) criticalSection(x *index, most int, cut *cuts) criticalPath {
 	}
 	cut.note(most, len(s.critical.Functions), "functions on the critical path", "latecc report -critical")
 	path := newCriticalPath(s.critical, x, most)
-	path.Notes = []string{model.CoverageLine(s.Profile)}
+	path.Notes = []string{words.CoverageLine(s.Profile)}
 	return path
 }
 

@@ -4,10 +4,10 @@ import (
 	"strings"
 
 	"latecc/cmd/internal/data/filter"
-	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/view/words"
 )
 
-// A finding is a model.Finding, which the page follows with a link in place of a command.
+// A finding is a words.Finding, which the page follows with a link in place of a command.
 type finding struct {
 	Topic string `json:"topic"`
 	Text  string `json:"text"`
@@ -21,7 +21,7 @@ func (s *side) findings(x *index) []finding {
 	if !s.Timed || s.Filtered {
 		return []finding{}
 	}
-	return mapped(model.Findings(s.Profile), func(from model.Finding) finding {
+	return mapped(words.Findings(s.Profile), func(from words.Finding) finding {
 		to := finding{Topic: from.Topic, Text: from.Text}
 		to.View, _, _ = strings.Cut(from.Flags[0], "=")
 		if _, name, named := strings.Cut(from.Flags[len(from.Flags)-1], "="); named {

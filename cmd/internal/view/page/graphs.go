@@ -2,6 +2,7 @@ package page
 
 import (
 	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/data/model/flight"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/timeline"
 	"latecc/runtime/layout"
@@ -21,7 +22,7 @@ type placed struct {
 	*profile.Profile
 	tree     *callTree
 	nodes    []int32 // by stack ID
-	critical *model.Critical
+	critical *flight.Critical
 }
 
 // A weigher is told each part of a metric, and the node that it belongs to.

@@ -5,8 +5,10 @@ import (
 
 	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/data/model/inuse"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/view/words"
 )
 
 // held is one function's part of what the processes held. A function
@@ -59,33 +61,33 @@ func weighGoroutines(p placed, add weigher) {
 }
 
 // holdings returns p's, against the base's if there is one.
-func holdings(p, base *profile.Profile) model.Comparison {
+func holdings(p, base *profile.Profile) inuse.Comparison {
 	if base == nil {
-		return model.HoldingsOf(p)
+		return inuse.HoldingsOf(p)
 	}
 	same := slices.EqualFunc(p.Processes, base.Processes, func(a, b recording.Process) bool { return a.PID() == b.PID() && a.Started.Equal(b.Started) })
-	return model.Comparison{After: &p.Holdings, Before: &base.Holdings, SameProcess: same}
+	return inuse.Comparison{After: &p.Holdings, Before: &base.Holdings, SameProcess: same}
 }
 
 type heapLine struct {
 	At place `json:"at"`
-	model.InUse
+	inuse.InUse
 }
 
-func heapSection(c model.Comparison, x *index, most int, cut *cuts) section[heapLine] {
-	heap, err := model.NewHeap(c, filter.Selection{})
+func heapSection(c inuse.Comparison, x *index, most int, cut *cuts) section[heapLine] {
+	heap, err := inuse.NewHeap(c, filter.Selection{})
 	if err != nil {
 		return section[heapLine]{Unknown: err.Error()}
 	}
 	cut.note(most, len(heap.Lines), "lines that hold memory", "latecc report -heap")
-	notes := heap.Facts()
-	if c.Stale() != "" {
+	notes := words.HeapFacts(heap)
+	if c.SameCollection() {
 		notes = append(notes, "No garbage collection finished in between, so no change can show.")
 	}
-	return section[heapLine]{Notes: notes, Rows: mapped(first(heap.Lines, most), func(l model.HeapLine) heapLine { return heapLine{x.place(l.Place), l.InUse} })}
+	return section[heapLine]{Notes: notes, Rows: mapped(first(heap.Lines, most), func(l inuse.HeapLine) heapLine { return heapLine{x.place(l.Place), l.InUse} })}
 }
 
-// A goroutineGroup is a model.GoroutineGroup, with functions and files by number.
+// A goroutineGroup is a inuse.GoroutineGroup, with functions and files by number.
 type goroutineGroup struct {
 	Count         int    `json:"count"`
 	Growth        *int   `json:"growth"`
@@ -98,13 +100,13 @@ type goroutineGroup struct {
 	CreatedAt  *place  `json:"created_at"`
 }
 
-func goroutineSection(c model.Comparison, x *index, most int, cut *cuts) section[goroutineGroup] {
-	all, err := model.NewGoroutines(c, filter.Selection{})
+func goroutineSection(c inuse.Comparison, x *index, most int, cut *cuts) section[goroutineGroup] {
+	all, err := inuse.NewGoroutines(c, filter.Selection{})
 	if err != nil {
 		return section[goroutineGroup]{Unknown: err.Error()}
 	}
 	cut.note(most, len(all.Groups), "groups of goroutines", "latecc report -goroutines")
-	return section[goroutineGroup]{Notes: all.Facts(), Rows: mapped(first(all.Groups, most), func(g model.GoroutineGroup) goroutineGroup {
+	return section[goroutineGroup]{Notes: words.CensusFacts(all.Census), Rows: mapped(first(all.Groups, most), func(g inuse.GoroutineGroup) goroutineGroup {
 		frames := g.Frames[max(slices.Index(g.Frames, g.Place), 0):]
 		row := goroutineGroup{
 			Count: g.Count, Growth: g.Growth, State: g.Doing(), OldestNS: g.OldestNS, LongestWaitNS: g.LongestWaitNS,

@@ -8,6 +8,7 @@ import (
 
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/view/words"
 )
 
 // A latency is how long the calls of one function took.
@@ -31,7 +32,7 @@ func histogram(latency *profile.Latency) (bins [][2]float64) {
 	return bins
 }
 
-// A slowCall is a model.SlowCall, with functions and files by number.
+// A slowCall is a words.SlowCall, with functions and files by number.
 type slowCall struct {
 	Heading string `json:"heading"`
 	// StartNS counts from the start of the first process.
@@ -40,7 +41,7 @@ type slowCall struct {
 	LowerBound bool  `json:"lower_bound,omitempty"`
 	// Parts are running, runnable, blocked, syscall and GC.
 	Parts   [5]int64     `json:"parts"`
-	Story   []model.Fact `json:"story"`
+	Story   []words.Fact `json:"story"`
 	Callers []place      `json:"callers"`
 	// MoreCallers are left out.
 	MoreCallers int `json:"more_callers,omitempty"`
@@ -51,10 +52,10 @@ type slowCall struct {
 	HasTimeline flag          `json:"has_timeline"`
 	Timeline    *callTimeline `json:"timeline,omitempty"`
 
-	source model.SlowCall
+	source words.SlowCall
 }
 
-// A longestWait is a model.Wait, with functions and files by number.
+// A longestWait is a slowcalls.Wait, with functions and files by number.
 type longestWait struct {
 	WallNS  int64           `json:"wall_ns"`
 	Kind    *model.WaitKind `json:"kind"`
@@ -66,12 +67,12 @@ type longestWait struct {
 // These bound what many Ps and processes have kept of one function, and a deep recursion.
 const mostSlowCalls, mostCallers, mostWakerFrames = 6, 24, 4
 
-func (s *side) slowCall(x *index, call model.SlowCall) slowCall {
+func (s *side) slowCall(x *index, call words.SlowCall) slowCall {
 	c := slowCall{
 		Heading: call.Heading(), StartNS: int64(call.Started.Sub(s.Processes[0].Started)), WallNS: call.WallNS, LowerBound: call.LowerBound,
 		Parts:   [5]int64{call.RunningNS, call.RunnableNS, call.BlockedNS, call.SyscallNS, call.GCNS},
 		Callers: x.places(first(call.Callers, mostCallers)), MoreCallers: max(len(call.Callers)-mostCallers, 0),
-		Callees: mapped(call.Callees, func(c model.SlowCallee) [2]int64 { return [2]int64{int64(x.functions.of(c.Function)), c.WallNS} }),
+		Callees: mapped(call.Callees, func(c words.SlowCallee) [2]int64 { return [2]int64{int64(x.functions.of(c.Function)), c.WallNS} }),
 	}
 	if w := call.LongestWait; w != nil {
 		wakers := slices.DeleteFunc(slices.Clone(w.WokenBy), func(at model.Place) bool { return at.Line == 0 || strings.HasPrefix(at.Function, "runtime.") })
@@ -85,13 +86,13 @@ func (s *side) slowCall(x *index, call model.SlowCall) slowCall {
 
 // latencies returns them by function. One that did not fit is there, and empty.
 func (s *side) latencies(x *index, room budget, cut *cuts) map[int]latency {
-	all, slowCalls := map[int]latency{}, model.SlowCalls(s.Profile)
+	all, slowCalls := map[int]latency{}, words.SlowCalls(s.Profile)
 	var kept, known int
 	for i := range s.summaries {
 		f := &s.summaries[i]
 		_, hasHistogram := f.Percentile(1)
 		hasHistogram = hasHistogram && !s.Filtered
-		calls := first(slowCalls(f.Function), mostSlowCalls)
+		calls := slowCalls(f.Function, mostSlowCalls)
 		if !hasHistogram && len(calls) == 0 {
 			continue
 		}
@@ -100,7 +101,7 @@ func (s *side) latencies(x *index, room budget, cut *cuts) map[int]latency {
 		}
 		var l latency
 		if room > 0 {
-			if l.Slowest = mapped(calls, func(c model.SlowCall) slowCall { return s.slowCall(x, c) }); hasHistogram {
+			if l.Slowest = mapped(calls, func(c words.SlowCall) slowCall { return s.slowCall(x, c) }); hasHistogram {
 				l.Histogram = histogram(&f.Latency)
 			}
 			spend(&room, l)

@@ -6,6 +6,7 @@ import (
 
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/view/words"
 )
 
 // Options say what a profile's page may hold.
@@ -100,7 +101,7 @@ func newComposer(p *profile.Profile, opts Options) *composer {
 func (c *composer) compose(l limits) *profileData {
 	p, x := c.Profile, &index{}
 	data := &profileData{
-		header: header{Title: model.Title(p), Facts: append(model.Facts(p), c.MoreFacts...), Warnings: c.warnings()},
+		header: header{Title: model.Title(p), Facts: append(words.Facts(p), c.MoreFacts...), Warnings: c.warnings()},
 		Timed:  p.Timed, Blocks: model.HasWork(p), Filtered: p.Filtered, MaxSeconds: c.MaxSeconds,
 		ProgramCPU: p.ProgramCPU(), Overhead: model.NewOverhead(p),
 	}
@@ -111,7 +112,7 @@ func (c *composer) compose(l limits) *profileData {
 		}
 	}
 	if p.Timed && !p.Filtered {
-		data.TimeHint = model.TimeHint
+		data.TimeHint = words.TimeHint
 	}
 	for _, s := range []*side{c.side, c.base} {
 		for i := 0; s != nil && i < min(len(s.summaries), l.functions); i++ {

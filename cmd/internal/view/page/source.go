@@ -1,6 +1,9 @@
 package page
 
-import "latecc/cmd/internal/data/model"
+import (
+	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/view/words"
+)
 
 // A listing is one function's lines.
 type listing struct {
@@ -41,7 +44,7 @@ func newListing(from model.Listing) listing {
 		return line{
 			File: l.File, Line: l.Line, Text: l.Text, Calls: l.Calls, Exact: flag(l.Exact),
 			Self: l.SelfNS, Total: l.TotalNS, Wall: orZero(l.WallNS), Bytes: orZero(l.AllocBytes),
-			Count: l.Count, CountError: orZero(l.CountError), Instructions: orZero(l.Instructions), Note: l.Note,
+			Count: l.Count, CountError: orZero(l.CountError), Instructions: orZero(l.Instructions), Note: words.LineNote(l.LineWork),
 		}
 	})}
 }

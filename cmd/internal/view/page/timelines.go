@@ -6,6 +6,8 @@ import (
 
 	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/data/model/flight"
+	"latecc/cmd/internal/data/profile"
 )
 
 // A callTimeline is what a slow call, and the goroutines that it waited on, did. Times count from the call's start.
@@ -43,11 +45,11 @@ type span struct {
 // These bound one timeline. A span of under a thousandth of it would be less than a pixel wide.
 const mostTracks, mostSpans, finestSpan, mostPathFunctions = 8, 300, 1000, 12
 
-func (s *side) timeline(x *index, call *model.SlowCall) *callTimeline {
-	stretch := model.CallStretch(s.Profile, call)
+func (s *side) timeline(x *index, call *profile.SlowCall) *callTimeline {
+	stretch := flight.CallStretch(s.Profile, call)
 	tracks := busiestTracks(&stretch, call.Goroutine)
 	t := &callTimeline{
-		Critical:   newCriticalPath(model.NewCriticalCall(s.Profile, filter.Selection{}, call), x, mostPathFunctions),
+		Critical:   newCriticalPath(flight.NewCriticalCall(s.Profile, filter.Selection{}, call), x, mostPathFunctions),
 		MoreTracks: len(stretch.Tracks) - len(tracks), LeastNS: leastSpan(&stretch, tracks),
 	}
 	t.Phases = newSpans(x, &stretch, stretch.Phases, t.LeastNS)
@@ -62,18 +64,18 @@ func (s *side) timeline(x *index, call *model.SlowCall) *callTimeline {
 }
 
 // busiestTracks returns the call's own, and then those that had most of its critical path.
-func busiestTracks(s *model.Stretch, own uint64) []model.Track {
+func busiestTracks(s *flight.Stretch, own uint64) []flight.Track {
 	onPath := map[uint64]int64{own: s.ToNS - s.FromNS + 1}
 	for _, step := range s.Path {
 		onPath[step.Goroutine] += step.EndNS - step.StartNS
 	}
-	busier := func(a, b model.Track) int { return cmp.Compare(onPath[b.Goroutine], onPath[a.Goroutine]) }
+	busier := func(a, b flight.Track) int { return cmp.Compare(onPath[b.Goroutine], onPath[a.Goroutine]) }
 	return first(slices.SortedStableFunc(slices.Values(s.Tracks), busier), mostTracks)
 }
 
 // leastSpan returns the length that a span needs to be kept, or 0 if all are.
-func leastSpan(s *model.Stretch, tracks []model.Track) int64 {
-	length := func(span model.Span) int64 { return span.EndNS - span.StartNS }
+func leastSpan(s *flight.Stretch, tracks []flight.Track) int64 {
+	length := func(span flight.Span) int64 { return span.EndNS - span.StartNS }
 	lengths := mapped(s.Phases, length)
 	for _, t := range tracks {
 		lengths = append(lengths, mapped(t.Spans, length)...)
@@ -89,7 +91,7 @@ func leastSpan(s *model.Stretch, tracks []model.Track) int64 {
 	return least
 }
 
-func newSpans(x *index, s *model.Stretch, all []model.Span, least int64) []span {
+func newSpans(x *index, s *flight.Stretch, all []flight.Span, least int64) []span {
 	spans := []span{}
 	var ends []int64 // of the spans that are open
 	for _, from := range all {
@@ -112,7 +114,7 @@ func newSpans(x *index, s *model.Stretch, all []model.Span, least int64) []span 
 }
 
 // stays joins the steps of the path in one goroutine where the gap between them would not show.
-func stays(s *model.Stretch, goroutine uint64) [][2]int64 {
+func stays(s *flight.Stretch, goroutine uint64) [][2]int64 {
 	all := [][2]int64{}
 	for _, step := range s.Path {
 		from, to := step.StartNS-s.FromNS, step.EndNS-s.FromNS
@@ -157,8 +159,8 @@ func (s *side) addTimelines(x *index, latencies map[int]latency, room budget, cu
 		return cmp.Or(a.foreign-b.foreign, a.rank-b.rank, a.rare-b.rare, cmp.Compare(b.WallNS, a.WallNS), cmp.Compare(a.source.Function, b.source.Function))
 	})
 
-	coverage := map[uint64]model.Coverage{}
-	for _, c := range model.Coverages(s.Profile) {
+	coverage := map[uint64]flight.Coverage{}
+	for _, c := range flight.Coverages(s.Profile) {
 		coverage[c.PID] = c
 	}
 	kept, events := 0, 0.0
@@ -166,7 +168,7 @@ func (s *side) addTimelines(x *index, latencies map[int]latency, room budget, cu
 		ring := coverage[c.source.PID]
 		cost := float64(ring.Events) * min(max(share(float64(c.WallNS), float64(ring.ToNS-ring.FromNS)), scanShare), 1)
 		if room > 0 && events+cost <= mostEvents {
-			c.Timeline, kept, events = s.timeline(x, &c.source), kept+1, events+cost
+			c.Timeline, kept, events = s.timeline(x, c.source.Source), kept+1, events+cost
 			spend(&room, c.Timeline)
 		}
 	}

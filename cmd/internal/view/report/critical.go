@@ -4,16 +4,18 @@ import (
 	"fmt"
 
 	"latecc/cmd/internal/base/display"
-	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/data/model/flight"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/view/words"
 )
 
 // Critical writes the functions that a run's or a call's wall time depended on.
-func Critical(s *display.Screen, p *profile.Profile, c *model.Critical, limit int) {
-	path := &c.Path
+func Critical(s *display.Screen, p *profile.Profile, c *flight.Critical, limit int) {
+	path := words.NewCriticalPath(c)
 	share := func(ns int64) string { return display.Percent(float64(ns), float64(path.WallNS)) }
 	if c.Call != nil {
-		s.Line(display.Bold, "Critical path of "+c.Call.Function+": "+c.Call.Heading())
+		call := words.NewSlowCall(p, c.Call)
+		s.Line(display.Bold, "Critical path of "+call.Function+": "+call.Heading())
 	} else if len(p.Processes) > 1 {
 		s.Line(display.Bold, fmt.Sprintf("Critical path of process %d, which ran longest", path.PID))
 	} else {
@@ -31,7 +33,7 @@ func Critical(s *display.Screen, p *profile.Profile, c *model.Critical, limit in
 		s.Line(display.Plain, fmt.Sprintf("Not known: %s (%s), in waits that never ended or goroutines that switched too often to follow.", duration(path.UnknownNS), share(path.UnknownNS)))
 	}
 	if c.Call == nil {
-		s.Line(display.Plain, model.CoverageLine(p))
+		s.Line(display.Plain, words.CoverageLine(p))
 	}
 	if path.Note != "" {
 		s.Line(display.Plain, path.Note)

@@ -8,6 +8,7 @@ import (
 	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/view/words"
 	"latecc/runtime/layout"
 )
 
@@ -106,7 +107,7 @@ func Functions(s *display.Screen, p *profile.Profile, sel filter.Selection) {
 	}
 	s.Line(display.Faint, "~ marks an estimate. Counts are exact, and leave out inlined copies.")
 	if slices.ContainsFunc(shown, lacksPercentiles) {
-		s.Line(display.Faint, model.TimeHint)
+		s.Line(display.Faint, words.TimeHint)
 	}
 }
 

@@ -4,12 +4,13 @@ import (
 	"slices"
 
 	"latecc/cmd/internal/base/display"
-	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/data/model/inuse"
+	"latecc/cmd/internal/view/words"
 )
 
 // Goroutines writes a row for each group, and then the stacks of the first.
-func Goroutines(s *display.Screen, all *model.Goroutines, limit int) {
-	writeFacts(s, all.Facts()...)
+func Goroutines(s *display.Screen, all *inuse.Goroutines, limit int) {
+	writeFacts(s, words.CensusFacts(all.Census)...)
 	if len(all.Groups) == 0 {
 		return
 	}
@@ -26,7 +27,7 @@ func Goroutines(s *display.Screen, all *model.Goroutines, limit int) {
 			row.Cells[len(row.Cells)-1] = *g.CreatedBy
 		}
 		if g.Growth != nil {
-			row.Cells, row.Style = slices.Insert(row.Cells, 0, model.Signed(display.Count, int64(*g.Growth))), growthStyle(int64(*g.Growth), 0)
+			row.Cells, row.Style = slices.Insert(row.Cells, 0, words.Signed(display.Count, int64(*g.Growth))), growthStyle(int64(*g.Growth), 0)
 		}
 		rows = append(rows, row)
 	}
@@ -37,7 +38,7 @@ func Goroutines(s *display.Screen, all *model.Goroutines, limit int) {
 		}
 		title := display.Count(float64(g.Count)) + " × " + g.Doing()
 		if g.Growth != nil {
-			title = model.Signed(display.Count, int64(*g.Growth)) + ", to " + title
+			title = words.Signed(display.Count, int64(*g.Growth)) + ", to " + title
 		}
 		if g.LongestWaitNS != nil && *g.LongestWaitNS > 0 {
 			title += ", for up to " + duration(*g.LongestWaitNS)

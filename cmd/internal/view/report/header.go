@@ -5,6 +5,7 @@ import (
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/view/words"
 )
 
 // HidingFact says what became of the time in the frames that shown lacks.
@@ -26,7 +27,7 @@ func HidingFact(whole, shown *profile.Profile) string {
 // Header says what ran, for how long, and what measuring it cost.
 func Header(s *display.Screen, p *profile.Profile, moreFacts ...string) {
 	s.Line(display.Bold, model.Title(p))
-	for _, line := range append(model.Facts(p), moreFacts...) {
+	for _, line := range append(words.Facts(p), moreFacts...) {
 		s.Line(display.Plain, line)
 	}
 	s.Line(display.Plain, "")

@@ -7,6 +7,8 @@ import (
 
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/data/model/inuse"
+	"latecc/cmd/internal/view/words"
 )
 
 // Under a limit, the tables that follow the first are kept to a screen.
@@ -38,8 +40,8 @@ func writeFacts(s *display.Screen, facts ...string) {
 }
 
 // Heap writes the memory in use by function, by line and by stack. A caveat may be empty.
-func Heap(s *display.Screen, h *model.Heap, caveat string, limit int) {
-	writeFacts(s, append(h.Facts(), caveat)...)
+func Heap(s *display.Screen, h *inuse.Heap, caveat string, limit int) {
+	writeFacts(s, append(words.HeapFacts(h), caveat)...)
 	if len(h.Functions) == 0 {
 		s.Line(display.Plain, "No sampled object is in use there.")
 		return
@@ -48,12 +50,12 @@ func Heap(s *display.Screen, h *model.Heap, caveat string, limit int) {
 	if h.GrowthBytes != nil {
 		columns = []display.Column{{Title: "change"}, {Title: "±"}, {Title: "in use"}, {Title: "objects", Optional: 3}}
 	}
-	row := func(m model.InUse, more ...string) display.Row {
+	row := func(m inuse.InUse, more ...string) display.Row {
 		objects := display.Count(float64(m.Objects))
 		if m.GrowthBytes == nil {
 			return display.Row{Cells: append([]string{bytes(m.Bytes), bytes(m.ErrorBytes), display.Percent(float64(m.Bytes), float64(h.Bytes)), objects, bytes(m.RecentBytes)}, more...)}
 		}
-		return display.Row{Cells: append([]string{model.Signed(display.Bytes, *m.GrowthBytes), bytes(*m.GrowthErrorBytes), bytes(m.Bytes), objects}, more...), Style: growthStyle(*m.GrowthBytes, *m.GrowthErrorBytes)}
+		return display.Row{Cells: append([]string{words.Signed(display.Bytes, *m.GrowthBytes), bytes(*m.GrowthErrorBytes), bytes(m.Bytes), objects}, more...), Style: growthStyle(*m.GrowthBytes, *m.GrowthErrorBytes)}
 	}
 	var functions, lines []display.Row
 	h = withoutUnchanged(h)
@@ -75,7 +77,7 @@ func Heap(s *display.Screen, h *model.Heap, caveat string, limit int) {
 			title = bytes(stack.Bytes) + " in 1 object"
 		}
 		if stack.GrowthBytes != nil {
-			title = model.Signed(display.Bytes, *stack.GrowthBytes) + ", to " + title
+			title = words.Signed(display.Bytes, *stack.GrowthBytes) + ", to " + title
 		} else if stack.RecentBytes > 0 {
 			title += ", and " + bytes(stack.RecentBytes) + " since"
 		}
@@ -91,14 +93,14 @@ func Heap(s *display.Screen, h *model.Heap, caveat string, limit int) {
 
 // withoutUnchanged drops from a comparison the lines and stacks that hold as much as before,
 // and the functions that hold nothing on either side.
-func withoutUnchanged(h *model.Heap) *model.Heap {
+func withoutUnchanged(h *inuse.Heap) *inuse.Heap {
 	if h.GrowthBytes == nil {
 		return h
 	}
 	changed := *h
-	changed.Functions = slices.DeleteFunc(slices.Clone(h.Functions), func(f model.HeapFunction) bool { return *f.GrowthBytes == 0 && f.TotalBytes == 0 })
-	changed.Lines = slices.DeleteFunc(slices.Clone(h.Lines), func(line model.HeapLine) bool { return *line.GrowthBytes == 0 })
-	changed.Stacks = slices.DeleteFunc(slices.Clone(h.Stacks), func(stack model.HeapStack) bool { return *stack.GrowthBytes == 0 })
+	changed.Functions = slices.DeleteFunc(slices.Clone(h.Functions), func(f inuse.HeapFunction) bool { return *f.GrowthBytes == 0 && f.TotalBytes == 0 })
+	changed.Lines = slices.DeleteFunc(slices.Clone(h.Lines), func(line inuse.HeapLine) bool { return *line.GrowthBytes == 0 })
+	changed.Stacks = slices.DeleteFunc(slices.Clone(h.Stacks), func(stack inuse.HeapStack) bool { return *stack.GrowthBytes == 0 })
 	return &changed
 }
 

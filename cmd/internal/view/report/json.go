@@ -3,7 +3,10 @@ package report
 import (
 	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/data/model/flight"
+	"latecc/cmd/internal/data/model/inuse"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/view/words"
 )
 
 // A Document is the JSON of latecc report. An unknown value is null.
@@ -25,21 +28,47 @@ type Document struct {
 	Packages       []model.Group     `json:"packages,omitzero"`
 	Labels         []model.Group     `json:"labels,omitzero"`
 	WideLabels     []string          `json:"wide_labels,omitzero"`
-	Listings       []model.Listing   `json:"listings,omitzero"`
+	Listings       []Listing         `json:"listings,omitzero"`
 	Waits          []model.WaitSite  `json:"waits,omitzero"`
 	Benchmarks     []model.Benchmark `json:"benchmarks,omitzero"`
 	Callers        []model.Neighbour `json:"callers,omitzero"`
 	Callees        []model.Neighbour `json:"callees,omitzero"`
 	Peek           []model.Peek      `json:"peek,omitzero"`
-	Slowest        []model.SlowCall  `json:"slowest,omitzero"`
+	Slowest        []words.SlowCall  `json:"slowest,omitzero"`
 
-	Heap       *model.Heap            `json:"heap,omitzero"`
-	Census     *model.Census          `json:"census,omitzero"`
-	Goroutines []model.GoroutineGroup `json:"goroutines,omitzero"`
+	Heap       *inuse.Heap            `json:"heap,omitzero"`
+	Census     *inuse.Census          `json:"census,omitzero"`
+	Goroutines []inuse.GoroutineGroup `json:"goroutines,omitzero"`
 
-	Critical     []model.CriticalFunction `json:"critical,omitzero"`
-	CriticalPath *model.CriticalPath      `json:"critical_path,omitzero"`
-	Timelines    []model.Coverage         `json:"timelines"`
+	Critical     []flight.CriticalFunction `json:"critical,omitzero"`
+	CriticalPath *words.CriticalPath       `json:"critical_path,omitzero"`
+	Timelines    []flight.Coverage         `json:"timelines"`
+}
+
+// A Listing is a model.Listing whose lines have their notes.
+type Listing struct {
+	model.Listing
+	Lines []Line `json:"lines"`
+}
+
+// A Line is a model.Line, with its block counts also in words.
+type Line struct {
+	modelLine
+	Note string `json:"note,omitempty"`
+}
+
+// modelLine lets a Line embed a model.Line, and still have its field Line.
+type modelLine = model.Line
+
+// SetListings adds the rows of -list.
+func (doc *Document) SetListings(listings []model.Listing) {
+	for _, listing := range listings {
+		lines := make([]Line, len(listing.Lines))
+		for i, line := range listing.Lines {
+			lines[i] = Line{line, words.LineNote(line.LineWork)}
+		}
+		doc.Listings = append(doc.Listings, Listing{listing, lines})
+	}
 }
 
 // NewDocument returns the selected functions, and the edges that touch them.
@@ -47,7 +76,7 @@ func NewDocument(p *profile.Profile, sel filter.Selection) *Document {
 	doc := &Document{
 		WallNS: model.Round(p.Wall), CPUNS: model.Round(p.CPU), Oversubscribed: p.Oversubscribed(), Samples: p.Samples, Dropped: p.Dropped,
 		Operations: model.Operations(p), Overhead: model.NewOverhead(p), Instructions: model.Instructions(p),
-		Warnings: append([]string{}, p.Warnings...), Functions: []model.Function{}, Edges: []model.Edge{}, Timelines: model.Coverages(p),
+		Warnings: append([]string{}, p.Warnings...), Functions: []model.Function{}, Edges: []model.Edge{}, Timelines: flight.Coverages(p),
 	}
 	if p.Timed {
 		doc.OffCPUNS = new(model.Round(p.OffCPU))

@@ -7,6 +7,7 @@ import (
 	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/view/words"
 )
 
 // Neighbours writes one function with its callers and callees.
@@ -44,7 +45,7 @@ func neighbourTable(s *display.Screen, p *profile.Profile, title string, neighbo
 	var rows []display.Row
 	for _, n := range neighbours {
 		if n.InlinedCalls != nil && *n.InlinedCalls > 0 {
-			n.Name += " (" + model.CountText(n.InlinedCalls, nil) + " inlined calls)"
+			n.Name += " (" + words.CountText(n.InlinedCalls, nil) + " inlined calls)"
 		} else if n.Inlined {
 			n.Name += " (inlined call)"
 		}

@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"latecc/cmd/internal/base/display"
-	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/view/words"
 )
 
 // Slowest explains a function's longest calls.
-func Slowest(s *display.Screen, p *profile.Profile, f *profile.Function, calls []model.SlowCall) {
+func Slowest(s *display.Screen, p *profile.Profile, f *profile.Function, calls []words.SlowCall) {
 	if len(calls) == 0 {
 		s.Line(display.Plain, "No slow call of "+f.Name+" was kept: "+whyNoSlowCalls(p, f)+".")
 		return
@@ -24,8 +24,8 @@ func Slowest(s *display.Screen, p *profile.Profile, f *profile.Function, calls [
 		}
 	}
 	s.Line(display.Plain, "")
-	if slices.ContainsFunc(calls, func(c model.SlowCall) bool { return c.HasTimeline }) {
-		s.Line(display.Faint, "Add -critical to follow a call through other goroutines, and -rank to choose which. "+model.CoverageLine(p))
+	if slices.ContainsFunc(calls, func(c words.SlowCall) bool { return c.HasTimeline }) {
+		s.Line(display.Faint, "Add -critical to follow a call through other goroutines, and -rank to choose which. "+words.CoverageLine(p))
 	}
 	if !f.AlwaysTimed() {
 		s.Line(display.Faint, "A call that was not timed may have been slower; -time="+f.Name+" on run, or with -for, times every one.")

@@ -7,13 +7,14 @@ import (
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/view/words"
 )
 
 // Summary says what to look at first. again are the arguments with which latecc report shows the same profile.
 func Summary(s *display.Screen, p *profile.Profile, again []string) {
 	defer s.AtMost(80)()
 	ownCode(s, p)
-	findings := model.Findings(p)
+	findings := words.Findings(p)
 	for _, f := range findings {
 		s.Suggest(display.Yellow, fmt.Sprintf("%-5s %s", f.Topic, f.Text), slices.Concat([]string{"latecc", "report"}, f.Flags, again))
 	}

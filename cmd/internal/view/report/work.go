@@ -8,16 +8,17 @@ import (
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/view/words"
 )
 
 func inlinedCell(p *profile.Profile, s *profile.Summary) string {
 	work := model.NewFunctionWork(p, s.Function)
-	return model.CountText(work.InlinedCalls, work.InlinedCallsError)
+	return words.CountText(work.InlinedCalls, work.InlinedCallsError)
 }
 
 func instructionsCell(p *profile.Profile, s *profile.Summary) string {
 	work := model.NewFunctionWork(p, s.Function)
-	return model.CountText(work.Instructions, work.UnplacedCalls)
+	return words.CountText(work.Instructions, work.UnplacedCalls)
 }
 
 // withWork puts the columns of block counters, if p has them, after the first.
@@ -66,16 +67,17 @@ func arrange[Cell any](p *profile.Profile, cells []Cell, work ...Cell) []Cell {
 func (t *lineTable) add(row display.Row, work model.LineWork) {
 	var count, instructions string
 	if work.Count != nil {
-		count = model.CountText(work.Count, work.CountError)
+		count = words.CountText(work.Count, work.CountError)
 	}
 	if work.Instructions != nil && *work.Instructions > 0 {
-		instructions = model.CountText(work.Instructions, work.CountError)
+		instructions = words.CountText(work.Instructions, work.CountError)
 	}
 	text := row.Cells[len(row.Cells)-1]
 	row.Cells = arrange(t.profile, row.Cells, count, instructions)
-	if t.rows = append(t.rows, row); work.Note != "" {
+	t.rows = append(t.rows, row)
+	if said := words.LineNote(work); said != "" {
 		note := display.Row{Cells: make([]string, len(row.Cells)), Style: display.Faint}
-		note.Cells[len(row.Cells)-1] = text[:len(text)-len(strings.TrimLeft(text, " "))] + "↳ " + work.Note
+		note.Cells[len(row.Cells)-1] = text[:len(text)-len(strings.TrimLeft(text, " "))] + "↳ " + said
 		t.rows = append(t.rows, note)
 	}
 }

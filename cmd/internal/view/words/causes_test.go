@@ -1,9 +1,10 @@
-package model
+package words
 
 import (
 	"testing"
 	"time"
 
+	"latecc/cmd/internal/data/model/slowcalls"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/recording"
 	"latecc/cmd/internal/data/timeline"
@@ -26,7 +27,7 @@ func TestCauseCountsOthersWaitsForAP(t *testing.T) {
 	} {
 		p := &profile.Profile{Flights: make([]profile.Flight, 1)}
 		call := &profile.SlowCall{CallTimes: recording.CallTimes{LongestWait: float64(c.blocked * ms), WaitedFor: layout.WaitLock}, WaitedAt: lock}
-		others := othersPart{times: map[layout.Wait]float64{layout.WaitRunnable: float64(c.theirs * ms)}}
+		others := slowcalls.Others{Times: map[layout.Wait]float64{layout.WaitRunnable: float64(c.theirs * ms)}}
 		parts := &SlowCall{BlockedNS: c.blocked * ms, RunnableNS: c.runnable * ms, RunningNS: c.running * ms}
 		if got := cause(others, timeline.NewSampleIndex(p), call, parts); got != c.want {
 			t.Errorf("%s: %q, want %q", c.name, got, c.want)

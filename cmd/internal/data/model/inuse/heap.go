@@ -1,4 +1,5 @@
-package model
+// Package inuse makes rows of what processes hold at one moment: memory and goroutines.
+package inuse
 
 import (
 	"cmp"
@@ -7,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/filter"
+	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
 )
 
@@ -47,14 +48,14 @@ type HeapFunction struct {
 
 // A HeapLine is what one line allocated.
 type HeapLine struct {
-	Place
+	model.Place
 	InUse
 }
 
 // A HeapStack is what one line allocated under the same callers.
 type HeapStack struct {
 	InUse
-	Frames []Place `json:"frames"` // innermost first
+	Frames []model.Place `json:"frames"` // innermost first
 }
 
 // A Comparison is the holdings to show, and those that they have grown from, if any.
@@ -110,12 +111,12 @@ func NewHeap(c Comparison, sel filter.Selection) (*Heap, error) {
 		c.Before = nil
 	}
 	var whole heapSum
-	functions, lines, stacks := heapSums[string]{}, heapSums[Place]{}, heapSums[string]{}
+	functions, lines, stacks := heapSums[string]{}, heapSums[model.Place]{}, heapSums[string]{}
 	for side, heap := range sides {
 		for _, held := range heap.Held {
 			sums, key := []*heapSum{&whole}, stackKey(held.Stack)
 			if s := held.Stack; sel.Has(s.Function) {
-				sums = append(sums, functions.of(s.Function.Name, s), lines.of(PlaceOf(s), s), stacks.of(key, s))
+				sums = append(sums, functions.of(s.Function.Name, s), lines.of(model.PlaceOf(s), s), stacks.of(key, s))
 			}
 			for _, sum := range sums {
 				sum.add(side, key, held.HeapValues)
@@ -131,18 +132,18 @@ func NewHeap(c Comparison, sel filter.Selection) (*Heap, error) {
 	// Once in twenty times, three intervals' worth of bytes have no sample, and so no variance.
 	unseen := 3 * after.Rate
 	if !after.Uncollected {
-		h.AgeNS, h.MarkedBytes = new(Round(after.Age)), new(Round(after.Marked))
+		h.AgeNS, h.MarkedBytes = new(model.Round(after.Age)), new(model.Round(after.Marked))
 		unseen = min(unseen, *h.MarkedBytes-h.Bytes)
 	}
 	h.ErrorBytes = max(h.ErrorBytes, unseen)
 	for _, sum := range sortedSums(functions, c, sel.Sort) {
-		h.Functions = append(h.Functions, HeapFunction{Name: sum.stack.Function.Name, InUse: c.inUse(sum), TotalBytes: Round(sum.totalBytes)})
+		h.Functions = append(h.Functions, HeapFunction{Name: sum.stack.Function.Name, InUse: c.inUse(sum), TotalBytes: model.Round(sum.totalBytes)})
 	}
 	for _, sum := range sortedSums(lines, c, sel.Sort) {
-		h.Lines = append(h.Lines, HeapLine{Place: PlaceOf(sum.stack), InUse: c.inUse(sum)})
+		h.Lines = append(h.Lines, HeapLine{Place: model.PlaceOf(sum.stack), InUse: c.inUse(sum)})
 	}
 	for _, sum := range sortedSums(stacks, c, sel.Sort) {
-		h.Stacks = append(h.Stacks, HeapStack{InUse: c.inUse(sum), Frames: places(sum.stack)})
+		h.Stacks = append(h.Stacks, HeapStack{InUse: c.inUse(sum), Frames: model.Places(sum.stack)})
 	}
 	return h, nil
 }
@@ -179,7 +180,7 @@ func sortedSums[Key comparable](sums heapSums[Key], c Comparison, order string) 
 		case order == "total":
 			return s.totalBytes
 		case order == "" && c.Before != nil:
-			return float64(Round(s.after.Bytes - s.before.Bytes))
+			return float64(model.Round(s.after.Bytes - s.before.Bytes))
 		}
 		return s.after.Bytes
 	}
@@ -196,7 +197,7 @@ func sortedSums[Key comparable](sums heapSums[Key], c Comparison, order string) 
 
 func (c Comparison) inUse(sum *heapSum) InUse {
 	a, b := sum.after, sum.before
-	row := InUse{Bytes: Round(a.Bytes), ErrorBytes: Round(profile.Margin(a.Variance)), Objects: Round(a.Objects), RecentBytes: Round(a.RecentBytes)}
+	row := InUse{Bytes: model.Round(a.Bytes), ErrorBytes: model.Round(profile.Margin(a.Variance)), Objects: model.Round(a.Objects), RecentBytes: model.Round(a.RecentBytes)}
 	if c.Before == nil {
 		return row
 	}
@@ -207,7 +208,7 @@ func (c Comparison) inUse(sum *heapSum) InUse {
 			variance += varianceOfGrowth(sides[0], sides[1])
 		}
 	}
-	row.GrowthBytes, row.GrowthErrorBytes = new(Round(a.Bytes-b.Bytes)), new(Round(profile.Margin(variance)))
+	row.GrowthBytes, row.GrowthErrorBytes = new(model.Round(a.Bytes-b.Bytes)), new(model.Round(profile.Margin(variance)))
 	return row
 }
 
@@ -229,44 +230,10 @@ func (h *Heap) Limit(rows int) *Heap {
 	return &cut
 }
 
-// Facts are the sentences above the rows: how much is in use, and how old that figure is.
-func (h *Heap) Facts() []string {
-	bytes := func(n int64) string { return display.Bytes(float64(n)) }
-	inUse := fmt.Sprintf("%s ±%s in use", bytes(h.Bytes), bytes(h.ErrorBytes))
-	var facts []string
-	if h.AgeNS == nil {
-		facts = append(facts, inUse+", garbage included: no garbage collection has finished.")
-	} else {
-		facts = append(facts,
-			fmt.Sprintf("%s as of garbage collection %s, %s before the last sign of life.", inUse, display.Count(float64(h.Collections)), display.Duration(float64(*h.AgeNS))),
-			fmt.Sprintf("The collector counted %s in all. %s was allocated since, and may be garbage.", bytes(*h.MarkedBytes), bytes(h.RecentBytes)))
+// SameCollection reports whether both sides are of one collection, so that no change can show.
+func (c Comparison) SameCollection() bool {
+	if c.Before == nil || !c.SameProcess || c.Before.Heap == nil || c.After.Heap == nil {
+		return false
 	}
-	if h.GrowthBytes != nil {
-		facts = append(facts, fmt.Sprintf("That is a change of %s ±%s.", Signed(display.Bytes, *h.GrowthBytes), bytes(*h.GrowthErrorBytes)))
-	}
-	return facts
-}
-
-// Signed writes a change with its sign.
-func Signed(format func(float64) string, change int64) string {
-	if change > 0 {
-		return "+" + format(float64(change))
-	}
-	return format(float64(change))
-}
-
-// Stale says so if both sides are of the same collection, and is otherwise empty.
-func (c Comparison) Stale() string {
-	if c.Before == nil || !c.SameProcess || c.Before.Heap == nil || c.After.Heap == nil || c.After.Heap.Uncollected || c.Before.Heap.Collections != c.After.Heap.Collections {
-		return ""
-	}
-	return "No garbage collection finished in between, so no change can show; -gc has the process run one."
-}
-
-// inUse is bytes or objects, or nil if p does not know its memory in use.
-func inUse(p *profile.Profile, amount float64) *int64 {
-	if p.Heap == nil {
-		return nil
-	}
-	return new(Round(amount))
+	return !c.After.Heap.Uncollected && c.Before.Heap.Collections == c.After.Heap.Collections
 }

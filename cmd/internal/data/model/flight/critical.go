@@ -1,11 +1,11 @@
-package model
+package flight
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"latecc/cmd/internal/data/filter"
+	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/timeline"
 	"latecc/runtime/layout"
@@ -18,7 +18,11 @@ type Critical struct {
 	Functions []CriticalFunction
 	// Shares is the known time by stack. Call is nil for a run.
 	Shares []timeline.Share
-	Call   *SlowCall
+	Call   *profile.SlowCall
+	// NoExit says that no goroutine ended the run, so that the path ends in the last one seen.
+	NoExit bool
+	// Around a call, events under Shortest were not kept, nor those of unrelated goroutines under ShortestOther.
+	Shortest, ShortestOther float64
 }
 
 // A CriticalPath says how much of the path is known. The three parts add up to WallNS.
@@ -32,21 +36,19 @@ type CriticalPath struct {
 	UncoveredNS int64 `json:"uncovered_ns"`
 	Goroutines  int   `json:"goroutines"`
 	// Kinds splits KnownNS into running and each kind of wait.
-	Kinds map[WaitKind]int64 `json:"kinds"`
+	Kinds map[model.WaitKind]int64 `json:"kinds"`
 	// Steps are the longest of a slow call's, in order.
 	Steps []CriticalStep `json:"steps,omitzero"`
-	// Note says what else limits it.
-	Note string `json:"note,omitzero"`
 }
 
 // A CriticalStep is a stretch of the path in one goroutine.
 type CriticalStep struct {
-	StartNS   int64    `json:"start_ns"` // from the call's start
-	WallNS    int64    `json:"wall_ns"`
-	Goroutine uint64   `json:"goroutine"`
-	Kind      WaitKind `json:"kind"`
+	StartNS   int64          `json:"start_ns"` // from the call's start
+	WallNS    int64          `json:"wall_ns"`
+	Goroutine uint64         `json:"goroutine"`
+	Kind      model.WaitKind `json:"kind"`
 	// Place is in the main module, if the stack has a frame there.
-	Place
+	model.Place
 }
 
 // A CriticalFunction is one that the path went through.
@@ -57,9 +59,9 @@ type CriticalFunction struct {
 	ErrorNS int64 `json:"error_ns"`
 	SelfNS  int64 `json:"self_ns"`
 	// Kind is what most of WallNS was, and File and Line where.
-	Kind WaitKind `json:"kind"`
-	File string   `json:"file"`
-	Line int      `json:"line"`
+	Kind model.WaitKind `json:"kind"`
+	File string         `json:"file"`
+	Line int            `json:"line"`
 }
 
 // NewCritical follows the path back from the end of the process that ran longest.
@@ -75,20 +77,19 @@ func NewCritical(p *profile.Profile, sel filter.Selection) (*Critical, error) {
 	}
 	t := timeline.Of(p, longest)
 	c := newCritical(p, sel, t.PathTo(t.Last()), t.Last(), nil)
-	c.Path.UncoveredNS = Round(t.From)
+	c.Path.UncoveredNS = model.Round(t.From)
 	c.Path.WallNS += c.Path.UncoveredNS
-	if t.Exit == nil {
-		c.Path.Note = fmt.Sprintf("No goroutine ended the process, so the path ends in goroutine %d. For a service, add -slowest=FUNC.", t.Last())
-	}
+	c.NoExit = t.Exit == nil
 	return c, nil
 }
 
 // NewCriticalCall follows the path back from the end of a slow call that has a timeline.
-func NewCriticalCall(p *profile.Profile, sel filter.Selection, call *SlowCall) *Critical {
-	t := timeline.Around(p, call.source)
+func NewCriticalCall(p *profile.Profile, sel filter.Selection, call *profile.SlowCall) *Critical {
+	t := timeline.Around(p, call)
 	path := t.PathTo(call.Goroutine)
-	c := newCritical(p, sel, path, call.Goroutine, call.source.Stack)
-	c.Call, c.Path.Steps, c.Path.Note = call, longestSteps(path), thinning(t)
+	c := newCritical(p, sel, path, call.Goroutine, call.Stack)
+	c.Call, c.Path.Steps = call, longestSteps(path)
+	c.Shortest, c.ShortestOther = t.Shortest, t.ShortestOther
 	return c
 }
 
@@ -145,8 +146,8 @@ func newCritical(p *profile.Profile, sel filter.Selection, path *timeline.Path, 
 	for f, sum := range sums {
 		if line, _ := sum.lines.Largest(); line != nil && sel.Has(f) {
 			c.Functions = append(c.Functions, CriticalFunction{
-				Name: f.Name, WallNS: Round(sum.wall), ErrorNS: Round(profile.Margin(sum.variance)), SelfNS: Round(sum.self),
-				Kind: KindOf(largestKind(sum.kinds)), File: line.File, Line: line.Line,
+				Name: f.Name, WallNS: model.Round(sum.wall), ErrorNS: model.Round(profile.Margin(sum.variance)), SelfNS: model.Round(sum.self),
+				Kind: model.KindOf(largestKind(sum.kinds)), File: line.File, Line: line.Line,
 			})
 		}
 	}
@@ -154,13 +155,13 @@ func newCritical(p *profile.Profile, sel filter.Selection, path *timeline.Path, 
 		return cmp.Or(cmp.Compare(b.WallNS, a.WallNS), cmp.Compare(b.SelfNS, a.SelfNS), cmp.Compare(a.Name, b.Name))
 	})
 	c.Path = CriticalPath{
-		PID: p.Processes[path.Process].PID(), Goroutine: goroutine, WallNS: Round(path.Span().Length()),
-		Goroutines: len(path.Goroutines()), Kinds: map[WaitKind]int64{},
+		PID: p.Processes[path.Process].PID(), Goroutine: goroutine, WallNS: model.Round(path.Span().Length()),
+		Goroutines: len(path.Goroutines()), Kinds: map[model.WaitKind]int64{},
 	}
-	c.Path.KnownNS = min(Round(known), c.Path.WallNS)
+	c.Path.KnownNS = min(model.Round(known), c.Path.WallNS)
 	c.Path.UnknownNS = c.Path.WallNS - c.Path.KnownNS
 	for wait, wall := range kinds {
-		c.Path.Kinds[KindOf(wait)] = Round(wall)
+		c.Path.Kinds[model.KindOf(wait)] = model.Round(wall)
 	}
 	return c
 }
@@ -182,11 +183,11 @@ func longestSteps(path *timeline.Path) []CriticalStep {
 		if step.Length() < path.Span().Length()/50 {
 			continue
 		}
-		row := CriticalStep{StartNS: Round(step.From - path.From), WallNS: Round(step.Length()), Kind: "unknown"}
+		row := CriticalStep{StartNS: model.Round(step.From - path.From), WallNS: model.Round(step.Length()), Kind: "unknown"}
 		if step.Track != nil {
-			row.Goroutine, row.Kind = step.Track.Goroutine, KindOf(step.Wait)
+			row.Goroutine, row.Kind = step.Track.Goroutine, model.KindOf(step.Wait)
 			if s := path.Where(step); s != nil {
-				row.Place = PlaceOf(s)
+				row.Place = model.PlaceOf(s)
 			}
 		}
 		steps = append(steps, row)

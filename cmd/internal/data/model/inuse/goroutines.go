@@ -1,12 +1,12 @@
-package model
+package inuse
 
 import (
 	"cmp"
 	"fmt"
 	"slices"
 
-	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/filter"
+	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
 )
 
@@ -16,14 +16,14 @@ type GoroutineGroup struct {
 	// Growth is null except in a window or a diff.
 	Growth *int `json:"growth"`
 	// Kind is runnable for those that wait for nothing. State has the words of Go's tracebacks.
-	Kind  WaitKind `json:"kind"`
-	State *string  `json:"state"`
+	Kind  model.WaitKind `json:"kind"`
+	State *string        `json:"state"`
 	// Place is the innermost frame that does not merely carry out a wait.
-	Place
-	Stack     []string `json:"stack"` // innermost first, as are Frames
-	Frames    []Place  `json:"frames"`
-	CreatedBy *string  `json:"created_by"`
-	CreatedAt *Place   `json:"created_at"`
+	model.Place
+	Stack     []string      `json:"stack"` // innermost first, as are Frames
+	Frames    []model.Place `json:"frames"`
+	CreatedBy *string       `json:"created_by"`
+	CreatedAt *model.Place  `json:"created_at"`
 	// These count from when a goroutine first ran, and are null in count mode.
 	OldestNS *int64 `json:"oldest_ns"`
 	NewestNS *int64 `json:"newest_ns"`
@@ -54,7 +54,7 @@ func NewGoroutines(c Comparison, sel filter.Selection) (*Goroutines, error) {
 	if after == nil {
 		return nil, c.After.NoCensus
 	}
-	all := &Goroutines{Census: Census{Exact: !after.Pieced, AgeNS: Round(after.Age)}, Groups: []GoroutineGroup{}}
+	all := &Goroutines{Census: Census{Exact: !after.Pieced, AgeNS: model.Round(after.Age)}, Groups: []GoroutineGroup{}}
 	index := map[string]int{}
 	rowOf := func(g *profile.GoroutineGroup) *GoroutineGroup {
 		if !selects(sel, g) {
@@ -110,7 +110,7 @@ func selects(sel filter.Selection, g *profile.GoroutineGroup) bool {
 }
 
 func newGoroutineGroup(g *profile.GoroutineGroup) GoroutineGroup {
-	row := GoroutineGroup{Kind: waitKinds[g.Wait], Place: PlaceOf(g.Stack.Owner()), Frames: places(g.Stack)}
+	row := GoroutineGroup{Kind: model.KindOf(g.Wait), Place: model.PlaceOf(g.Stack.Owner()), Frames: model.Places(g.Stack)}
 	for _, frame := range row.Frames {
 		row.Stack = append(row.Stack, frame.Function)
 	}
@@ -118,7 +118,7 @@ func newGoroutineGroup(g *profile.GoroutineGroup) GoroutineGroup {
 		row.State = new(g.State)
 	}
 	if c := g.Creator; c != nil {
-		row.CreatedBy, row.CreatedAt = new(c.Function.Name), &Place{c.Function.Name, c.File, c.Line}
+		row.CreatedBy, row.CreatedAt = new(c.Function.Name), &model.Place{Function: c.Function.Name, File: c.File, Line: c.Line}
 	}
 	return row
 }
@@ -126,7 +126,7 @@ func newGoroutineGroup(g *profile.GoroutineGroup) GoroutineGroup {
 func (row *GoroutineGroup) add(g *profile.GoroutineGroup) {
 	row.Count += g.Count
 	for _, member := range g.Members {
-		age, waited := Round(member.Age), Round(member.Waited)
+		age, waited := model.Round(member.Age), model.Round(member.Waited)
 		switch {
 		case !member.Followed:
 		case row.OldestNS == nil:
@@ -143,23 +143,4 @@ func (row *GoroutineGroup) Doing() string {
 		return *row.State
 	}
 	return string(row.Kind)
-}
-
-// Facts are the sentences above the groups.
-func (c Census) Facts() []string {
-	count := display.Count(float64(c.Count)) + " goroutines"
-	if c.Count == 1 {
-		count = "1 goroutine"
-	}
-	const aWhile = 1e9
-	if c.AgeNS > aWhile {
-		count += fmt.Sprintf(", as of %s before the last sign of life", display.Duration(float64(c.AgeNS)))
-	}
-	if c.Growth != nil {
-		count += ", a change of " + Signed(display.Count, int64(*c.Growth))
-	}
-	if c.Exact {
-		return []string{count + "."}
-	}
-	return []string{"About " + count + ".", "The process was killed, or could not be asked for a list. Goroutines that had not started are missing, as are the stacks and creators of the newest."}
 }

@@ -1,12 +1,12 @@
-package model
+// Package flight makes rows of what the flight recorder has: tracks to draw, and the critical path.
+package flight
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
-	"latecc/cmd/internal/base/display"
+	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/recording"
 	"latecc/cmd/internal/data/timeline"
@@ -29,7 +29,7 @@ func Coverages(p *profile.Profile) []Coverage {
 	all := []Coverage{}
 	for i, f := range p.Flights {
 		if t := f.Timeline; t != nil {
-			all = append(all, Coverage{p.Processes[i].PID(), Round(t.From), Round(t.To), len(t.Events), t.Dropped, len(earlierExcerpts(&f))})
+			all = append(all, Coverage{p.Processes[i].PID(), model.Round(t.From), model.Round(t.To), len(t.Events), t.Dropped, len(earlierExcerpts(&f))})
 		}
 	}
 	return all
@@ -47,37 +47,6 @@ func earlierExcerpts(f *profile.Flight) (kept []*recording.Timeline) {
 	return kept
 }
 
-// CoverageLine says what span the timelines cover, and what they dropped.
-func CoverageLine(p *profile.Profile) string {
-	all := Coverages(p)
-	if len(all) == 0 {
-		return "The recording has no timeline."
-	}
-	c := slices.MaxFunc(all, func(a, b Coverage) int { return cmp.Compare(a.DroppedEvents, b.DroppedEvents) })
-	if c.DroppedEvents == 0 {
-		return "The timeline covers the whole run, and has dropped nothing."
-	}
-	line := fmt.Sprintf("The timeline covers the last %s of %s", duration(c.ToNS-c.FromNS), duration(c.ToNS))
-	if len(all) > 1 {
-		line += fmt.Sprintf(" in process %d", c.PID)
-	}
-	if c.Excerpts > 0 {
-		line += fmt.Sprintf(", and %d of the slowest calls before that", c.Excerpts)
-	}
-	return line + fmt.Sprintf(". It has dropped %s events; a larger LATECC_RING keeps more.", display.Count(float64(c.DroppedEvents)))
-}
-
-// thinning says what an excerpt had no room for.
-func thinning(t *timeline.Timeline) string {
-	switch {
-	case t.Shortest > 0:
-		return "Around this call, events under " + display.Duration(t.Shortest) + " were not kept."
-	case t.ShortestOther > 0:
-		return "Around this call, events under " + display.Duration(t.ShortestOther) + " were kept only of the goroutines that it waited for."
-	}
-	return ""
-}
-
 // A Stretch is a part of one process's timeline, ready to draw. Times count as in a Coverage.
 type Stretch struct {
 	// Process is an index into the profile's Processes.
@@ -88,7 +57,6 @@ type Stretch struct {
 	Phases []Span
 	// Path is the critical path of a slow call, and otherwise empty.
 	Path []PathStep
-	Note string
 }
 
 // A Track is what one goroutine did. Its Spans nest, and an outer one comes first.
@@ -104,7 +72,7 @@ type Track struct {
 type Span struct {
 	StartNS, EndNS int64
 	// Kind is empty for a call. Time on the coarse clock is "unknown".
-	Kind WaitKind
+	Kind model.WaitKind
 	// Name is a call's function, or a wait's kind.
 	Name string
 	// Place is nil where it is not known, as for a short wait that was not drawn.
@@ -146,8 +114,8 @@ func Stretches(p *profile.Profile) (all []Stretch, err error) {
 }
 
 // CallStretch cuts out a slow call that has a timeline, with the goroutines that it waited on. Its own comes first.
-func CallStretch(p *profile.Profile, call *SlowCall) Stretch {
-	t := timeline.Around(p, call.source)
+func CallStretch(p *profile.Profile, call *profile.SlowCall) Stretch {
+	t := timeline.Around(p, call)
 	path := t.PathTo(call.Goroutine)
 	related := path.Goroutines()
 	var tracks []*timeline.Track
@@ -166,7 +134,7 @@ func CallStretch(p *profile.Profile, call *SlowCall) Stretch {
 	s := newStretch(nil, t, t.Span(), tracks)
 	for _, step := range path.Steps {
 		if step.Track != nil {
-			s.Path = append(s.Path, PathStep{Round(step.From), Round(step.To), step.Track.Goroutine})
+			s.Path = append(s.Path, PathStep{model.Round(step.From), model.Round(step.To), step.Track.Goroutine})
 		}
 	}
 	return s
@@ -174,10 +142,10 @@ func CallStretch(p *profile.Profile, call *SlowCall) Stretch {
 
 // newStretch applies the filters of p, unless that is nil.
 func newStretch(p *profile.Profile, t *timeline.Timeline, within timeline.Span, tracks []*timeline.Track) Stretch {
-	s := Stretch{Process: t.Process, FromNS: Round(within.From), ToNS: Round(within.To), Note: thinning(t)}
+	s := Stretch{Process: t.Process, FromNS: model.Round(within.From), ToNS: model.Round(within.To)}
 	add := func(spans *[]Span, time timeline.Span, span Span) {
 		if part := time.Clip(within); part.From < part.To || part == time {
-			span.StartNS, span.EndNS, span.Cut = Round(part.From), Round(part.To), part.From > time.From
+			span.StartNS, span.EndNS, span.Cut = model.Round(part.From), model.Round(part.To), part.From > time.From
 			*spans = append(*spans, span)
 		}
 	}
@@ -187,7 +155,7 @@ func newStretch(p *profile.Profile, t *timeline.Timeline, within timeline.Span, 
 		if e.Kind == layout.EventStop {
 			name = strings.TrimSuffix("world stopped: "+t.Place(e).Reason, ": ")
 		}
-		add(&s.Phases, timeline.SpanOf(e), Span{Name: name, Kind: KindOf(layout.WaitGC)})
+		add(&s.Phases, timeline.SpanOf(e), Span{Name: name, Kind: model.KindOf(layout.WaitGC)})
 	}
 	for _, from := range tracks {
 		track := Track{Goroutine: from.Goroutine}
@@ -204,9 +172,9 @@ func newStretch(p *profile.Profile, t *timeline.Timeline, within timeline.Span, 
 			if !keeps(context) {
 				continue
 			}
-			wait := Span{Kind: KindOf(e.Wait), Place: t.Place(e).Stack, Labels: context.Labels, Open: e.Open && e.Queued == 0, WokenBy: context.Waker}
-			queued := Span{Kind: KindOf(layout.WaitRunnable), Place: wait.Place, Labels: wait.Labels, Open: e.Open}
-			wait.ResumedNS = Round(min(e.End, within.To))
+			wait := Span{Kind: model.KindOf(e.Wait), Place: t.Place(e).Stack, Labels: context.Labels, Open: e.Open && e.Queued == 0, WokenBy: context.Waker}
+			queued := Span{Kind: model.KindOf(layout.WaitRunnable), Place: wait.Place, Labels: wait.Labels, Open: e.Open}
+			wait.ResumedNS = model.Round(min(e.End, within.To))
 			queued.ResumedNS = wait.ResumedNS
 			if wait.Name, queued.Name = string(wait.Kind), string(queued.Kind); e.Kind == layout.EventStart {
 				queued.Waker, queued.Started = e.Waker, true

@@ -1,16 +1,24 @@
-package model
+package findings
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
-	"latecc/cmd/internal/base/display"
+	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/recording"
 	"latecc/runtime/layout"
 )
+
+// A Delay is the waits of one kind with which a function held work up.
+type Delay struct {
+	Function *profile.Function
+	// Library, if not nil, is the callee that waited.
+	Library *profile.Function
+	Wait    layout.Wait
+	Wall    float64
+}
 
 // Most waiting is idleness: a server's for its next request, or a worker's for its next job.
 // A wait is a delay, and holds work up, in three cases.
@@ -49,7 +57,7 @@ func isCommand(p *profile.Profile) bool {
 }
 
 func sortWaits(p *profile.Profile) sortedWaits {
-	frames := ownFrames(p)
+	frames := model.OwnFrames(p)
 	w := sortedWaits{delays: map[delaySite]float64{}, idle: make([]float64, len(p.Functions))}
 	handlers, mostlyWaits := stacksUnder(p, isHandler), isCommand(p) && p.CPU+p.OffCPU < p.Wall/2
 	leading := stacksUnder(p, func(f *profile.Function) bool { return f.Name == "runtime.main" || f.Name == "testing.tRunner" })
@@ -69,12 +77,12 @@ func sortWaits(p *profile.Profile) sortedWaits {
 			kind = inRequest
 		case e.Wait == layout.WaitLock:
 			kind = forLock
-		case mostlyWaits && leading[id] && (frame.callee == nil || frame.callee.Package() != "testing"):
+		case mostlyWaits && leading[id] && (frame.Callee == nil || frame.Callee.Package() != "testing"):
 			kind = inCommand
 		}
 		if time := max(e.Wall-e.CPU, 0); kind == noDelay {
 			idle[id] += time
-		} else if frame.own != nil && p.WaitsHaveStacks {
+		} else if frame.Own != nil && p.WaitsHaveStacks {
 			w.delays[siteOf(kind, e.Wait, frame)] += time
 		}
 	}
@@ -87,23 +95,18 @@ func sortWaits(p *profile.Profile) sortedWaits {
 }
 
 // siteOf names the library call that waited, since "in a select" tells the user of an HTTP client nothing.
-func siteOf(kind delayKind, wait layout.Wait, frame ownFrame) delaySite {
-	site := delaySite{kind: kind, wait: wait, function: frame.own}
-	if frame.callee != nil && !frame.callee.CarriesOutWaits() {
-		if site.library = frame.callee; wait != layout.WaitLock {
+func siteOf(kind delayKind, wait layout.Wait, frame model.OwnFrame) delaySite {
+	site := delaySite{kind: kind, wait: wait, function: frame.Own}
+	if frame.Callee != nil && !frame.Callee.CarriesOutWaits() {
+		if site.library = frame.Callee; wait != layout.WaitLock {
 			site.wait = layout.WaitOther
 		}
 	}
 	return site
 }
 
-var waitPhrases = [layout.WaitKinds]string{
-	layout.WaitLock: " for a lock", layout.WaitSend: " to send", layout.WaitReceive: " to receive", layout.WaitSelect: " in a select",
-	layout.WaitSleep: " in a sleep", layout.WaitNetwork: " for the network", layout.WaitSyscall: " in system calls",
-}
-
 // largest finds the longest delay that is a fifth of the requests' time, or else of the run's.
-func (w sortedWaits) largest(p *profile.Profile) *Finding {
+func (w sortedWaits) largest(p *profile.Profile) *Delay {
 	var site delaySite
 	var most float64
 	for s, time := range w.delays {
@@ -118,12 +121,5 @@ func (w sortedWaits) largest(p *profile.Profile) *Finding {
 	if site.function == nil {
 		return nil
 	}
-	where := waitPhrases[site.wait]
-	if site.library != nil {
-		where += " in " + shortName(site.library)
-	}
-	return &Finding{
-		"Wait:", fmt.Sprintf("%s waited %s%s", shortName(site.function), display.Duration(most), where),
-		[]string{"-waits", "-focus=" + patternForFlag(site.function)},
-	}
+	return &Delay{Function: site.function, Library: site.library, Wait: site.wait, Wall: most}
 }

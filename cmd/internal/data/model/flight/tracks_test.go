@@ -1,8 +1,10 @@
-package model
+package flight
 
 import (
 	"math/rand/v2"
 	"testing"
+
+	"latecc/cmd/internal/data/model"
 )
 
 func TestSpansNestWhateverTheirEdges(t *testing.T) {
@@ -11,7 +13,7 @@ func TestSpansNestWhateverTheirEdges(t *testing.T) {
 		spans := make([]Span, random.IntN(12))
 		for i := range spans {
 			start := random.Int64N(40)
-			spans[i] = Span{StartNS: start, EndNS: start + random.Int64N(20), Kind: []WaitKind{"", "lock"}[random.IntN(2)]}
+			spans[i] = Span{StartNS: start, EndNS: start + random.Int64N(20), Kind: []model.WaitKind{"", "lock"}[random.IntN(2)]}
 		}
 		spans = nest(spans)
 		for i, outer := range spans {

@@ -1,23 +1,29 @@
-package model
+package words
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"path"
+	"slices"
+	"strings"
 
 	"latecc/cmd/internal/base/display"
+	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/data/model/slowcalls"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/timeline"
 	"latecc/runtime/layout"
 )
 
 // cause says in one sentence where the largest part of a slow call went, or nothing if that is not known.
-func cause(others othersPart, samples *timeline.SampleIndex, call *profile.SlowCall, c *SlowCall) string {
+func cause(others slowcalls.Others, samples *timeline.SampleIndex, call *profile.SlowCall, c *SlowCall) string {
 	busiest := func(wait layout.Wait) (*profile.Stack, float64) {
 		return samples.Busiest(call, func(goroutine uint64, w layout.Wait) bool { return goroutine == call.Goroutine && w == wait })
 	}
 	waited := c.BlockedNS + c.SyscallNS
 	// With too few Ps, much of what looks like waiting for others is their wait for a P.
-	if theirs := Round(others.times[layout.WaitRunnable]); theirs > 0 && c.RunnableNS+theirs > max(waited-theirs, c.GCNS, c.RunningNS) {
+	if theirs := model.Round(others.Times[layout.WaitRunnable]); theirs > 0 && c.RunnableNS+theirs > max(waited-theirs, c.GCNS, c.RunningNS) {
 		return "it and those that it waited on spent " + duration(c.RunnableNS+theirs) + " waiting " + forP(samples, call)
 	}
 	switch max(waited, c.RunnableNS, c.GCNS, c.RunningNS) {
@@ -66,7 +72,7 @@ var waitedFor = [layout.WaitKinds]string{
 	layout.WaitSelect: "in the select", layout.WaitSleep: "in a sleep", layout.WaitNetwork: "for the network", layout.WaitSyscall: "for a system call or C",
 }
 
-func waitSentence(call *profile.SlowCall, wait *Wait) string {
+func waitSentence(call *profile.SlowCall, wait *slowcalls.Wait) string {
 	own, what := call.WaitedAt.InOwnCode(), waitedFor[call.WaitedFor]
 	// Where a library waited, what the program called says more than how it did.
 	if called := calleeOf(own, call.WaitedAt); own != call.WaitedAt.Owner() {
@@ -108,4 +114,29 @@ func calleeOf(caller, stack *profile.Stack) *profile.Stack {
 		}
 	}
 	return stack
+}
+
+var spentOn = map[layout.Wait]string{
+	layout.NoWait: "running", layout.WaitSleep: "asleep", layout.WaitNetwork: "waiting for the network",
+	layout.WaitSyscall: "in a system call or C", layout.WaitGC: "on garbage collection",
+}
+
+// behind says what the goroutines that a slow call waited on were doing, or nothing.
+func behind(others slowcalls.Others, samples *timeline.SampleIndex, call *profile.SlowCall) string {
+	times, lines := others.Times, others.Lines
+	longestFirst := func(a, b layout.Wait) int { return cmp.Or(cmp.Compare(times[b], times[a]), cmp.Compare(a, b)) }
+	var parts []string
+	for _, wait := range slices.SortedFunc(maps.Keys(times), longestFirst) {
+		switch length := duration(model.Round(times[wait])); {
+		case times[wait] < call.Wall/10:
+		case wait == layout.WaitRunnable:
+			parts = append(parts, length+" waiting "+forP(samples, call))
+		default:
+			parts = append(parts, length+" "+cmp.Or(spentOn[wait], "waiting")+mostly(" in %s")(lines[wait].Largest()))
+		}
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return "those that it waited on spent " + strings.Join(parts, ", and ")
 }

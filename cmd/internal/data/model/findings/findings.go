@@ -1,0 +1,85 @@
+// Package findings looks for what a table of CPU does not show: delays, tails, heavy collection and leaks.
+package findings
+
+import (
+	"slices"
+
+	"latecc/cmd/internal/data/profile"
+)
+
+// Worst has the worst of each kind, or nil if that is not bad enough.
+type Worst struct {
+	Delay *Delay
+	Tail  *Tail
+	GC    *GC
+	// One moment cannot tell these leaks from a cache or a pool.
+	Memory     *HeldMemory
+	Goroutines *StuckGoroutines
+}
+
+// A Tail is a function whose slowest calls take far longer than most.
+type Tail struct {
+	Function *profile.Function
+	P99      float64
+}
+
+// GC is the collector's CPU, and the allocations that caused it.
+type GC struct{ CPU, AllocatedBytes float64 }
+
+// Find looks for each kind.
+func Find(p *profile.Profile) Worst {
+	waits := sortWaits(p)
+	return Worst{waits.largest(p), longTail(p, waits.idle), heavyGC(p), heldMemory(p), stuckGoroutines(p)}
+}
+
+// leastFinding, in ns, is the time below which nothing is worth a look.
+const leastFinding = 20e6
+
+// longTail finds the function whose slowest hundredth of calls takes the most time.
+func longTail(p *profile.Profile, idle []float64) (longest *Tail) {
+	const leastCalls, leastRatio, leastP99 = 100, 10, 1e6
+	most := leastFinding
+	for _, s := range p.Summaries() {
+		p99, known := s.Percentile(0.99)
+		if !s.Own || !known || s.Latency.Calls < leastCalls || len(s.Slowest) == 0 {
+			continue
+		}
+		// Waiting for the next job makes a tail too, and so does a busy machine.
+		p50, tail := s.Latency.Quantile(0.5), p99*s.Latency.Calls/100
+		if p99 >= max(leastRatio*p50, leastP99) && tail > most && idle[s.ID]+s.Total.OffCPU < tail/2 {
+			most, longest = tail, &Tail{s.Function, p99}
+		}
+	}
+	return longest
+}
+
+func isCollector(f *profile.Function) bool {
+	return slices.Contains([]string{"runtime.gcBgMarkWorker", "runtime.gcAssistAlloc", "runtime.gcStart", "runtime.bgsweep"}, f.Name)
+}
+
+func heavyGC(p *profile.Profile) *GC {
+	collecting := stacksUnder(p, isCollector)
+	var cpu, bytes float64
+	for i := range p.Entries {
+		e := &p.Entries[i]
+		if bytes += e.AllocatedBytes; collecting[e.Stack.ID] {
+			cpu += e.CPU
+		}
+	}
+	if cpu < max(p.ProgramCPU()/5, leastFinding) {
+		return nil
+	}
+	return &GC{cpu, bytes}
+}
+
+// stacksUnder says, by ID, which stacks have a function that matches.
+func stacksUnder(p *profile.Profile, matches func(*profile.Function) bool) []bool {
+	functions, stacks := make([]bool, len(p.Functions)), make([]bool, len(p.Stacks))
+	for id, f := range p.Functions {
+		functions[id] = matches(f)
+	}
+	for id, s := range p.Stacks {
+		stacks[id] = functions[s.Function.ID] || s.Caller != nil && stacks[s.Caller.ID]
+	}
+	return stacks
+}

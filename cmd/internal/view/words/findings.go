@@ -1,0 +1,88 @@
+package words
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"latecc/cmd/internal/base/display"
+	"latecc/cmd/internal/data/filter"
+	"latecc/cmd/internal/data/model/findings"
+	"latecc/cmd/internal/data/profile"
+	"latecc/runtime/layout"
+)
+
+// A Finding is something that the table of CPU does not show, and that is worth a look.
+type Finding struct {
+	Topic, Text string
+	// Flags are those with which latecc report goes deeper.
+	Flags []string
+}
+
+// Findings puts into words the worst of each kind, if it is bad enough.
+func Findings(p *profile.Profile) (all []Finding) {
+	add := func(topic, text string, flags ...string) { all = append(all, Finding{topic, text, flags}) }
+	worst := findings.Find(p)
+	if d := worst.Delay; d != nil {
+		add("Wait:", delayOf(d), "-waits", "-focus="+patternForFlag(d.Function))
+	}
+	if t := worst.Tail; t != nil {
+		add("Tail:", tailOf(t.Function, t.P99), "-slowest="+nameForFlag(p, t.Function))
+	}
+	if gc := worst.GC; gc != nil {
+		text := fmt.Sprintf("%.0f%% of the CPU", 100*gc.CPU/p.ProgramCPU())
+		if !p.AllocationsUnknown {
+			text += ", for ~" + display.Bytes(gc.AllocatedBytes) + " allocated"
+		}
+		add("GC:", text, "-alloc")
+	}
+	if m := worst.Memory; m != nil {
+		add("Leak?", fmt.Sprintf("%s of %s in use is from %s", display.Bytes(m.Bytes), display.Bytes(m.AllBytes), shortName(m.Function)), "-heap")
+	}
+	if g := worst.Goroutines; g != nil {
+		add("Leak?", display.Count(float64(g.Count))+" goroutines are blocked in "+shortName(g.Function), "-goroutines")
+	}
+	return all
+}
+
+var waitPhrases = [layout.WaitKinds]string{
+	layout.WaitLock: " for a lock", layout.WaitSend: " to send", layout.WaitReceive: " to receive", layout.WaitSelect: " in a select",
+	layout.WaitSleep: " in a sleep", layout.WaitNetwork: " for the network", layout.WaitSyscall: " in system calls",
+}
+
+func delayOf(d *findings.Delay) string {
+	where := waitPhrases[d.Wait]
+	if d.Library != nil {
+		where += " in " + shortName(d.Library)
+	}
+	return fmt.Sprintf("%s waited %s%s", shortName(d.Function), display.Duration(d.Wall), where)
+}
+
+func tailOf(f *profile.Function, p99 float64) string {
+	median := "under 1µs" // lost in the probes' own error
+	if p50, known := f.Percentile(0.5); known {
+		median = "of " + display.Duration(p50)
+	}
+	return fmt.Sprintf("%s has a p99 of %s, and a p50 %s", shortName(f), display.Duration(p99), median)
+}
+
+// shortName drops the folders of the import path.
+func shortName(f *profile.Function) string {
+	return f.Name[strings.LastIndexByte(f.Package(), '/')+1:]
+}
+
+// nameForFlag is the short name if a FUNC flag finds f by that.
+func nameForFlag(p *profile.Profile, f *profile.Function) string {
+	if found, _ := filter.FindFunction(p, shortName(f)); found == f {
+		return shortName(f)
+	}
+	return f.Name
+}
+
+// patternForFlag is the short name if a REGEXP flag matches f by that.
+func patternForFlag(f *profile.Function) string {
+	if pattern, err := filter.NamePattern(shortName(f)); err == nil && pattern.MatchString(f.Name) {
+		return shortName(f)
+	}
+	return regexp.QuoteMeta(shortName(f))
+}
