@@ -84,9 +84,9 @@ func (f *Folder) describe(page *PageBytes, offset int, e *layout.Entering, paren
 	}
 	recent := &f.recent[hash%uint64(len(f.recent))]
 	if recent.hash != hash {
-		before := f.novelty()
+		before := f.nodes.used
 		recent.hash, recent.row = hash, f.callRow(page, offset, e, parent)
-		f.Activity.Novelty += f.novelty() - before
+		f.Activity.Novelty += nodeCost * uint64(f.nodes.used-before)
 	}
 	*f.callAt(uint16(offset)) = knownCall{recent.row, e.Labels}
 	return recent.row
@@ -150,13 +150,14 @@ func (f *Folder) keepCall(page *PageBytes, d *Detail, row uint32, e *layout.Retu
 }
 
 func (f *Folder) drawn(c *cursor) {
-	weight, at := float64(next[layout.Draw](c).Weight), c.place()
-	before := f.novelty()
+	e, at := next[layout.Draw](c), c.place()
+	weight := float64(e.Weight)
+	before := f.nodes.used
 	key := f.KeyOf(f.Table, layout.RowCall, 0, &at)
 	call := f.Row(&key)
 	call.Extra += weight
 	call.Variance += weight * (weight - 1)
-	f.Activity.Other += drawCost + f.novelty() - before
+	f.Activity.Other += drawCost + uint64(e.Walked/framesPerCost) + nodeCost*uint64(f.nodes.used-before)
 }
 
 // AddRunning gives running time to the innermost timed call at a place, if there is one.

@@ -19,9 +19,9 @@ const (
 	// So many ns of CPU earn one.
 	nsPerOwn, nsPerOther = 16_000, 40_000
 
-	drawCost = 4
-	// What is new must be named, given memory and saved.
-	nodeCost, rowCost = 5, 20
+	drawCost, framesPerCost = 4, 16
+	// A new stack must be named, given memory and saved. New labels cost nothing, or a key would stop all timing until it proves wide.
+	nodeCost = 16
 	// A service's own calls of longCall µs or more pay less. Their latency is what users come for.
 	longCall, longCallCost = 8, 1.0 / 8
 )
@@ -36,7 +36,7 @@ const MostCredit = 1 << 28
 // Activity is what some events mean to the policy.
 type Activity struct {
 	// Timed calls and draws cost these. Own and Other are each budget's, Long counts the user's own long
-	// calls, and Novelty is for the rows and stacks that they all made.
+	// calls, and Novelty is for the stacks that they all made.
 	Own, Other, Long, Novelty   uint64
 	Sampled                     int64 // ns of CPU
 	Waits, Signals, SignalTicks uint64
@@ -53,11 +53,6 @@ func (a *Activity) noteCall(class layout.Class, wall uint64, ticks *Durations) {
 	default:
 		a.Own++
 	}
-}
-
-// novelty is the cost of all that t holds.
-func (t *Table) novelty() uint64 {
-	return uint64(nodeCost*t.nodes.used + rowCost*(t.rows.used+t.details.used))
 }
 
 // Terms are all that the program's threads know of the policy.

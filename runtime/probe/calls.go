@@ -107,9 +107,12 @@ func (lp *lateccP) draw(c *lateccEntry, pace *lateccPace, weight uint32) uint32 
 		labels.read(c.gp)
 		size := unsafe.Sizeof(lateccDraw{}) + unsafe.Sizeof(lateccPlace{}) + uintptr(4*callers.depth+labels.length)
 		if w := lateccReserve(size); w.start != 0 {
-			(*lateccDraw)(w.next(unsafe.Sizeof(lateccDraw{}))).Weight = weight
+			*(*lateccDraw)(w.next(unsafe.Sizeof(lateccDraw{}))) = lateccDraw{Weight: weight, Walked: uint32(callers.depth + callers.dropped)}
 			w.place(c.function, nil, callers.frames(), labels.text())
 			w.commit(lateccEventDraw, 0)
+		}
+		if callers.dropped != 0 {
+			lateccWakeWatcher() // the budget must learn of so dear a draw soon
 		}
 	}
 	pace.pace = min(max(pace.pace+lateccPolicy.PaceStep, lateccPolicy.LeastPace), lateccPolicy.MostPace)

@@ -101,7 +101,7 @@ func (s *lateccStack) unwindFrom(pc, sp uintptr, gp *g) {
 func (s *lateccStack) captureStopped(gp *g, wait lateccWait) {
 	switch {
 	case lateccIsNew(gp):
-		s.push(lateccCodeOf(abi.FuncPCABIInternal(_NewGoroutine)))
+		s.pushUnstarted(gp)
 	case wait == lateccWaitSyscall:
 		if !s.walk(gp.syscallpc, gp.syscallbp, gp.stack, gp.lateccTimedSP) {
 			s.unwindFrom(gp.syscallpc, gp.syscallsp, gp)
@@ -125,8 +125,9 @@ func (s *lateccStack) captureStopped(gp *g, wait lateccWait) {
 	}
 }
 
-// _NewGoroutine is where a goroutine waits for its first run. Its own function has not been called yet.
-func _NewGoroutine() {}
+func (s *lateccStack) pushUnstarted(gp *g) bool {
+	return s.push(lateccUnstarted) && s.push(lateccCodeOf(startPCForTrace(gp.startpc)))
+}
 
 func lateccIsParkedAt(pc uintptr) bool {
 	f := findfunc(pc)

@@ -3,7 +3,6 @@
 package runtime
 
 import (
-	"internal/abi"
 	"internal/runtime/atomic"
 	"unsafe"
 )
@@ -188,7 +187,7 @@ func (w *lateccWorker) place(gp *g, gr *lateccGoroutine, s *lateccSight) bool {
 		at.stack.depth = 0
 	}
 	if s.status == _Grunnable && pc == gp.startpc {
-		s.whole = at.stack.push(lateccCodeOf(abi.FuncPCABIInternal(_NewGoroutine)))
+		s.whole = at.stack.pushUnstarted(gp)
 	}
 	return readgstatus(gp)&^_Gscan == s.status
 }

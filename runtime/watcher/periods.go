@@ -132,15 +132,23 @@ func (w *lateccWorker) makeRoom() {
 // is cheaper to close than to save again and again.
 func (w *lateccWorker) saveForRoom() {
 	now := lateccStampNow()
+	w.letLogForget()
 	w.save(now, now.Monotonic-w.savedAt < lateccBusyBeat && w.Size() > w.count*lateccPageSize/16)
+}
+
+// letLogForget must be followed by a save.
+func (w *lateccWorker) letLogForget() {
+	if w.saved = w.newest; lateccFile.header.Ending == lateccEndingNone {
+		w.keepExcerpts()
+	}
 }
 
 // save brings the period up to date in the recording, and may close it.
 func (w *lateccWorker) save(now lateccStamp, closing bool) {
 	header := lateccFile.header
 	w.addCounts()
-	if (closing || w.newest > uint64(w.count/2)) && header.Ending == lateccEndingNone {
-		w.keepExcerpts()
+	if closing {
+		w.letLogForget()
 	}
 	if lateccModeNow() == lateccModeAuto && now.Monotonic-w.weighedAt >= lateccBusyBeat/2 && header.Ending == lateccEndingNone {
 		w.weighedAt = now.Monotonic
@@ -148,7 +156,6 @@ func (w *lateccWorker) save(now lateccStamp, closing bool) {
 	}
 	w.saveObjects()
 	w.notePositions(w.lateccTable)
-	w.saved = w.newest
 	w.Head.Kind, w.Head.To, w.savedAt = lateccSegmentPeriods, now, now.Monotonic
 	if !w.replace(&w.current, w.lateccTable) {
 		lateccCount(lateccLostPeriods)
@@ -174,7 +181,7 @@ func (w *lateccWorker) save(now lateccStamp, closing bool) {
 // saveObjects leaves it to the reader to tell which are in use, so that it can add the log's last events.
 func (w *lateccWorker) saveObjects() {
 	o := w.Objects
-	if !w.ObjectsChanged && o.Head.Kind != 0 && o.Head.Collection == w.swept {
+	if !w.ObjectsChanged && (w.savedObjects.pages == 0 || o.Head.Kind != 0 && o.Head.Collection == w.swept) {
 		return
 	}
 	w.notePositions(o)

@@ -39,7 +39,11 @@ func (d *reader) timedPart(whole *recording.Recording, b *recording.Benchmark, r
 	r.Process, r.Benchmarks, r.TimedPart, r.Heap = whole.Process, []*recording.Benchmark{b}, true, b.Heap
 	d.stacks = 0
 	d.viewOf(all.Table).addTo(r, counts)
-	r.Tallies = slices.DeleteFunc(r.Tallies, func(t recording.Tally) bool { return t.Count == 0 && len(t.Latency) == 0 })
+	ran := map[*recording.Symbol]bool{}
+	for i := range r.Calls {
+		ran[r.Calls[i].Symbol] = true
+	}
+	r.Tallies = slices.DeleteFunc(r.Tallies, func(t recording.Tally) bool { return t.Count == 0 && len(t.Latency) == 0 && !ran[t.Symbol] })
 	explainSlowCalls(r)
 	first := d.sinceStart(raw.First)
 	r.Started, r.Wall, r.CPU, r.WatcherCPU = r.Started.Add(time.Duration(first)), b.Wall, b.CPU, float64(max(raw.WatcherCPU, 0))

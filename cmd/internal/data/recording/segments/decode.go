@@ -101,7 +101,9 @@ func (d *reader) read(first uint64, keys *fold.LabelKeys) *recording.Recording {
 		})
 		// Ticks from before a jump of the clock cannot be compared with later ones.
 		if h.Ending == layout.EndingNone && h.Faults&layout.FaultClockJump == 0 {
-			end, unstampedCPU = max(end, lastEvent), sampled
+			// What a thread ran after its last sample is in none.
+			const interval = 1e6
+			end, unstampedCPU = max(end, lastEvent), sampled+min(d.between(last.Tick, lastEvent), interval)
 		}
 		copy(counts.counters[:], h.Counters[:])
 	}

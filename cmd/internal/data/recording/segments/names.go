@@ -18,6 +18,7 @@ type names struct {
 	// functions are the probed ones that were called, by entry. byNumber has them too.
 	functions []*function
 	byNumber  map[uint32]*function
+	starts    map[*recording.Symbol]*recording.Symbol
 }
 
 type site struct {
@@ -36,7 +37,7 @@ type function struct {
 const maxInlineDepth = 32
 
 func (f *file) readNames() *names {
-	n := &names{sites: map[layout.PC]site{}, byNumber: map[uint32]*function{}}
+	n := &names{sites: map[layout.PC]site{}, byNumber: map[uint32]*function{}, starts: map[*recording.Symbol]*recording.Symbol{}}
 	byRef, byKey, files := map[layout.Ref]*recording.Symbol{}, map[uint64]*recording.Symbol{}, map[layout.Ref]string{}
 	for ref, raw := range list(f, f.header.Symbols, func(s *layout.Symbol) layout.Ref { return s.Next }) {
 		s := byKey[raw.Key]
@@ -98,4 +99,15 @@ func (n *names) symbol(number uint32) *recording.Symbol {
 		return f.symbol
 	}
 	return nil
+}
+
+// unstarted returns the frame in which a function's goroutines wait for their first run. It has a
+// name of its own, since that time is no part of any call.
+func (n *names) unstarted(entry recording.Frame) []recording.Frame {
+	of := entry.Symbol
+	if n.starts[of] == nil {
+		n.starts[of] = &recording.Symbol{ID: ^of.ID, Name: of.Name + ".gostart", StartLine: of.StartLine}
+	}
+	entry.Symbol = n.starts[of]
+	return []recording.Frame{entry}
 }

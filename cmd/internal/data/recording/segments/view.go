@@ -38,6 +38,9 @@ func (v *view) stack(id uint32) *recording.Stack {
 		}
 		v.stacks++
 		v.spare[0] = recording.Stack{ID: layout.Mix(idOf(s), uint64(nodes[id].PC)+1), Index: v.stacks, Caller: s, Frames: v.site(nodes[id].PC).frames}
+		if nodes[id].PC == layout.Unstarted && s != nil && len(s.Frames) > 0 {
+			v.spare[0].Caller, v.spare[0].Frames = nil, v.unstarted(s.Frames[len(s.Frames)-1])
+		}
 		s, v.spare = &v.spare[0], v.spare[1:]
 		v.converted[id] = s
 	}
