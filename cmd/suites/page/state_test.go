@@ -126,6 +126,8 @@ func TestLinksLeadWhereTheySay(t *testing.T) {
 func TestADoubleClickOpensTheBoxThatWasClicked(t *testing.T) {
 	b := open(t, exported(t, views(t, "full")))
 	b.do(chromedp.EmulateViewport(800, 560))
+	// The page draws itself again at the next frame, which would move the box.
+	b.eval(`new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => done(""))))`)
 	b.show("metric=wall")
 	x, y := b.find(".frame", "runtime.semacquire1")
 	b.do(chromedp.MouseClickXY(x, y))
