@@ -76,14 +76,14 @@ func CallsAtPace(pace uint16) uint32 { return (16 + uint32(pace%16)) << (pace / 
 
 // A Budget's zero value is that of a new process.
 type Budget struct {
-	own, other                  float64 // spent
-	waits, signals, signalTicks uint64
-	serving                     bool
+	own, other                           float64 // spent
+	novelty, waits, signals, signalTicks uint64
+	serving                              bool
 }
 
 // Note takes in what happened, and clears it.
 func (b *Budget) Note(a *Activity) {
-	b.serving = b.serving || a.Serving
+	b.serving, b.novelty = b.serving || a.Serving, b.novelty+a.Novelty
 	each, long := 1+float64(a.Novelty)/float64(max(a.Own+a.Other+a.Long, 1)), 1.0
 	if b.serving {
 		long = longCallCost
@@ -110,7 +110,8 @@ func (b *Budget) Terms(ticks *Durations, delivery uint64, processors int32) (t T
 	} else {
 		t.Starting[layout.ClassLibrary] = layout.ClassLibrary
 	}
-	if own > 0.2 {
+	// A trial is dear only where the functions are many. Else one hot function would keep all later ones from being timed.
+	if own > 0.2 || b.novelty < ownReserve/2 {
 		t.Starting[layout.ClassOwn] = layout.ClassOwn
 	}
 

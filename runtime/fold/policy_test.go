@@ -153,3 +153,14 @@ func TestSamplingKeepsItsRateInAShortRunAndIsCheapInALongOne(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAProgramOfManyFunctionsLosesItsTrials(t *testing.T) {
+	ticks := DurationsAt(1e6)
+	for novelty, want := range map[uint64]layout.Class{100 * nodeCost: layout.ClassOwn, 10_000 * nodeCost: layout.ClassUntimed} {
+		var budget Budget
+		budget.Note(&Activity{Own: 2 * ownReserve, Novelty: novelty})
+		if got := budget.Terms(&ticks, 0, 1).Starting[layout.ClassOwn]; got != want {
+			t.Errorf("after %d stacks a function starts in class %d, want %d", novelty/nodeCost, got, want)
+		}
+	}
+}
