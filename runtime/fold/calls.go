@@ -150,14 +150,13 @@ func (f *Folder) keepCall(page *PageBytes, d *Detail, row uint32, e *layout.Retu
 }
 
 func (f *Folder) drawn(c *cursor) {
-	e, at := next[layout.Draw](c), c.place()
-	weight := float64(e.Weight)
+	weight, at := float64(next[layout.Draw](c).Weight), c.place()
 	before := f.nodes.used
 	key := f.KeyOf(f.Table, layout.RowCall, 0, &at)
 	call := f.Row(&key)
 	call.Extra += weight
 	call.Variance += weight * (weight - 1)
-	f.Activity.Other += drawCost + uint64(e.Walked/framesPerCost) + nodeCost*uint64(f.nodes.used-before)
+	f.Activity.Other += drawCost + nodeCost*uint64(f.nodes.used-before)
 }
 
 // AddRunning gives running time to the innermost timed call at a place, if there is one.

@@ -19,7 +19,7 @@ const (
 	// So many ns of CPU earn one.
 	nsPerOwn, nsPerOther = 16_000, 40_000
 
-	drawCost, framesPerCost = 4, 16
+	drawCost = 4
 	// A new stack must be named, given memory and saved. New labels cost nothing, or a key would stop all timing until it proves wide.
 	nodeCost = 16
 	// A service's own calls of longCall µs or more pay less. Their latency is what users come for.
@@ -38,7 +38,7 @@ type Activity struct {
 	// Timed calls and draws cost these. Own and Other are each budget's, Long counts the user's own long
 	// calls, and Novelty is for the stacks that they all made.
 	Own, Other, Long, Novelty   uint64
-	Sampled                     int64 // ns of CPU
+	Sampled, Heaviest           int64 // ns of CPU: in all, and of one sample
 	Waits, Signals, SignalTicks uint64
 	Serving                     bool // something has waited for the network
 }
@@ -69,6 +69,9 @@ type Terms struct {
 	// Interval is the mean ns of CPU from one sample to the next.
 	Interval int64
 }
+
+// SlowestPace is half a million calls.
+const SlowestPace = 16 * 19
 
 // CallsAtPace returns the mean number of calls from one draw to the next. The pace is in sixteenths of a
 // doubling, so a function's draws grow with the logarithm of its calls, and some two dozen carry most of the weight.
@@ -104,7 +107,7 @@ func (b *Budget) Terms(ticks *Durations, delivery uint64, processors int32) (t T
 	low := doublings(0.78 - other)
 	t.Price[layout.ClassLibrary] = price(longCall, low)
 	t.Floor[layout.ClassLibrary] = -t.Price[layout.ClassLibrary]
-	t.PaceStep, t.MostPace = 1<<(low/2), uint16(16*(12+min(low/2, 7)))
+	t.PaceStep, t.MostPace = 1<<(low/2), uint16(min(16*(12+low/2), SlowestPace))
 	if other < 0.4 {
 		t.LeastPace = t.MostPace - 2*16
 	} else {

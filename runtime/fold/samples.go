@@ -12,6 +12,7 @@ func (r *Row) AddCPU(weight, offCPU int64) {
 
 func (f *Folder) noteCPU(ns int64, end uint64) {
 	if end > f.Since {
+		f.Activity.Heaviest = max(f.Activity.Heaviest, ns)
 		f.Activity.Sampled += int64(min(float64(ns), float64(end-f.Since)*1e6/float64(f.Ticks.LongWait)))
 	}
 }

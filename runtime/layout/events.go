@@ -125,7 +125,6 @@ const (
 type Draw struct {
 	Event
 	Weight uint32
-	Walked uint32 // frames, of which the Place may have fewer
 }
 
 // Stretch is a part of one goroutine's time, or of the process's.

@@ -97,6 +97,7 @@ func (lp *lateccP) draw(c *lateccEntry, pace *lateccPace, weight uint32) uint32 
 	for ; pace.class != lateccClassUntimed && lateccCallsAtPace(pace.pace+16) < min(pace.calls, 4096)/16; pace.pace += 16 {
 	}
 	pace.class, pace.credit = lateccClassUntimed, 0
+	step, most := lateccPolicy.PaceStep, lateccPolicy.MostPace
 	if (lateccInitialised || lateccFunctionOf(c.function).is(lateccFunctionOwn)) && (weight > 1 || lateccPolicy.LeastPace == 0) {
 		at := lateccScratch()
 		callers, labels := &at.stack, &at.labels
@@ -107,15 +108,16 @@ func (lp *lateccP) draw(c *lateccEntry, pace *lateccPace, weight uint32) uint32 
 		labels.read(c.gp)
 		size := unsafe.Sizeof(lateccDraw{}) + unsafe.Sizeof(lateccPlace{}) + uintptr(4*callers.depth+labels.length)
 		if w := lateccReserve(size); w.start != 0 {
-			*(*lateccDraw)(w.next(unsafe.Sizeof(lateccDraw{}))) = lateccDraw{Weight: weight, Walked: uint32(callers.depth + callers.dropped)}
+			(*lateccDraw)(w.next(unsafe.Sizeof(lateccDraw{}))).Weight = weight
 			w.place(c.function, nil, callers.frames(), labels.text())
 			w.commit(lateccEventDraw, 0)
 		}
+		// A deep stack is dear to walk, so its draws go on getting rarer. Twice as fast still leaves enough.
 		if callers.dropped != 0 {
-			lateccWakeWatcher() // the budget must learn of so dear a draw soon
+			step, most = max(step, 2), lateccSlowestPace
 		}
 	}
-	pace.pace = min(max(pace.pace+lateccPolicy.PaceStep, lateccPolicy.LeastPace), lateccPolicy.MostPace)
+	pace.pace = min(max(pace.pace+step, lateccPolicy.LeastPace), most)
 	return 1 + uint32(lp.random.below(uint64(2*lateccCallsAtPace(pace.pace)-1)))
 }
 

@@ -36,7 +36,7 @@ func writeFiles(t *testing.T, dir string, files map[string]string) {
 // Every format version has a recording here, which must go on opening whole.
 func TestRecordingsOfEveryVersionOpen(t *testing.T) {
 	// The kernel's figure, as each header has it.
-	charged := map[string]time.Duration{"version1.latecc": 5068924, "version2.latecc": 6976301, "version3.latecc": 230724246, "version4.latecc": 195827632}
+	charged := map[string]time.Duration{"version1.latecc": 5068924, "version2.latecc": 6976301, "version3.latecc": 230724246, "version4.latecc": 195835443}
 	files, _ := filepath.Glob(filepath.Join(testbed.Root, "testdata", "recordings", "*.latecc"))
 	if len(files) == 0 {
 		t.Fatal("no recordings")

@@ -75,7 +75,8 @@ func (l *ledger) slowPathsOf(p *pool, time, inSitu float64) float64 {
 		share := min(max(slow/time, p.slow/(sampled+2*l.interval)), (n+1)/(n+2), 0.9)
 		bySamples := time * time * share * (1 - share) / n
 		// The calibration knows nothing of draws, first calls and deep stacks.
-		variance = max(variance, math.Pow(time*p.slow/sampled*calibrationError, 2))
+		unknown := time * p.slow / sampled * calibrationError
+		variance = max(variance, unknown*unknown)
 		slow = (slow*bySamples + time*p.slow/sampled*variance) / (bySamples + variance)
 		variance = variance * bySamples / (variance + bySamples)
 	}

@@ -164,7 +164,12 @@ func (d *reader) foldRest(stamp uint64, add func(*fold.Table)) (end uint64, cpu 
 		end = max(end, page.Header().Check)
 	}
 	add(folder.Table)
-	return end, float64(folder.Activity.Sampled)
+	if d.header.BeatCount <= 1 {
+		// That stamp is from before the set-up had ended, and before any sample.
+		return end, float64(folder.Activity.Sampled + max(d.header.Costs.SetUp, 0))
+	}
+	// The first sample of each busy thread may stand for time before the stamp.
+	return end, float64(max(folder.Activity.Sampled-3*folder.Activity.Heaviest, 0))
 }
 
 // logAfter yields copies of the pages with events that a segment lacks, and where those start. It may be nil.
