@@ -61,7 +61,7 @@ func TestHandlersAndSometimesSlowFunctionsStayTimedAmongHotOnes(t *testing.T) {
 		}
 		simulate(random, layout.ClassOwn, true, 10_000, 50_000, functions)
 		for i, f := range functions {
-			if whole := f.timedCalls == f.calls; whole != (i < 2) {
+			if whole := f.timedCalls == f.calls; whole != (i < 2) || i >= 2 && !f.untimed {
 				t.Fatalf("function %d of %d: %+v", i, len(functions), f)
 			}
 		}
@@ -76,7 +76,7 @@ func TestOnlyAServicesLongCallsGetTheLargerShare(t *testing.T) {
 	const requests, cpu = 100_000, 42_000
 	random := rand.New(rand.NewPCG(8, 8))
 	nested := slices.Repeat([]simulated{{perRequest: 1, usual: 12_000}}, 12)
-	batch, libraries, short := slices.Clone(nested), slices.Clone(nested), slices.Repeat([]simulated{{perRequest: 1, usual: 1500}}, 12)
+	batch, libraries, short := slices.Clone(nested), slices.Clone(nested), slices.Repeat([]simulated{{perRequest: 1, usual: 3000}}, 12)
 	simulate(random, layout.ClassOwn, true, requests, cpu, nested)
 	for _, f := range nested {
 		if f.timedCalls != f.calls {
@@ -96,14 +96,18 @@ func TestOnlyAServicesLongCallsGetTheLargerShare(t *testing.T) {
 
 func TestTimingKeepsToItsBudgetAndLongCallsComeFirst(t *testing.T) {
 	random := rand.New(rand.NewPCG(6, 6))
-	for range 20 {
+	for round := range 20 {
 		const requests, cpu = 4000, 200_000
+		class, share, most := layout.ClassLibrary, timingCost/float64(nsPerOther), otherShare(requests*cpu)
+		if round%2 == 0 {
+			class, share, most = layout.ClassOwn, timingCost/float64(nsPerOwn), ownShare(requests*cpu)
+		}
 		functions := []simulated{{perRequest: 1, usual: 1e7}}
 		for range 50 + random.IntN(100) {
 			functions = append(functions, simulated{perRequest: 1 + random.IntN(3), usual: 1 << random.IntN(18)})
 		}
-		if added, most := simulate(random, layout.ClassLibrary, true, requests, cpu, functions), otherShare(requests*cpu); added > most || added < most/16 {
-			t.Fatalf("timing added %.4f, where the budget allows %.4f", added, most)
+		if added := simulate(random, class, false, requests, cpu, functions); added > most || added < share/4 {
+			t.Fatalf("timing added %.4f, where the budget is %v", added, share)
 		}
 		for _, long := range functions {
 			for _, short := range functions {
