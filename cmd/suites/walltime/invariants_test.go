@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/suites/testbed"
@@ -35,11 +36,11 @@ func TestInvariantsOfEsbuild(t *testing.T) {
 func recordAndCheck(t *testing.T, binary string, args ...string) {
 	cmd, folder := testbed.Recorder(t, binary, defaultMode, args...)
 	testbed.Succeed(t, cmd)
-	checkInvariants(t, folder)
+	checkInvariants(t, folder, testbed.KernelCPU(cmd.ProcessState))
 }
 
 // checkInvariants checks the top 100 functions by wall time, and those by CPU, beyond the rules of any profile.
-func checkInvariants(t *testing.T, folder string) {
+func checkInvariants(t *testing.T, folder string, kernelCPU time.Duration) {
 	// Times are rounded to a nanosecond.
 	const rounding = 3
 	r, folded := testbed.ReportOf(t, folder), foldedWall(t, folder)
@@ -47,6 +48,9 @@ func checkInvariants(t *testing.T, folder string) {
 	var furthest float64
 	for _, f := range topFunctions(t, r) {
 		wall := *f.WallNS
+		if running := time.Duration(*f.RunningNS); running > kernelCPU {
+			t.Errorf("%s ran for %v, in a process with %v of CPU", f.Name, running, kernelCPU)
+		}
 		stacks := folded[f.Name]
 		if stacks == nil {
 			t.Errorf("%s is not in the folded export", f.Name)

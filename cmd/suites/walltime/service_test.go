@@ -86,7 +86,7 @@ func TestService(t *testing.T) {
 			checkLatencies(t, r, own)
 			checkWallTimes(t, r, own)
 			checkBlockedTimes(t, r, own)
-			checkInvariants(t, folder)
+			checkInvariants(t, folder, testbed.KernelCPU(cmd.ProcessState))
 		})
 	}
 }
