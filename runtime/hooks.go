@@ -148,11 +148,7 @@ func _(gp *g, exit bool) {
 func _(gnext *g, mp *m, lateccSwitchedAt, lateccWakerID uint64) {
 	gnext.lateccTable = mp.g0.lateccTable
 	if lateccFollowing && !lateccGoroutineOf(gnext).resumeTimeless(mp.latecc) {
-		if gr := lateccGoroutineOf(gnext); gr != nil {
-			if gr.waker = lateccWakerID; gr.state == lateccStateUntracked {
-				gr.woken = gr.now() // a new coroutine was never in a queue
-			}
-		}
+		lateccEnsureRecord(gnext).waker = lateccWakerID
 		lateccResume(gnext, lateccSwitchedAt)
 	}
 }

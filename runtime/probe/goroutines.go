@@ -277,11 +277,12 @@ func (gr *lateccGoroutine) catchUp(gp *g) {
 	}
 }
 
-// start follows a goroutine whose creation was not seen.
+// start follows a goroutine that was in no queue, such as a coroutine, or whose creation was not seen.
 func (gr *lateccGoroutine) start(gp *g, now uint64) {
-	if gr.since, gr.born, gr.waker = now, now, 0; gr.coarse == 0 {
-		lateccLogStretch(lateccEventStart, lateccWaitRunnable, gp.goid, 0, now, now, now)
+	if gr.since, gr.born = now, now; gr.coarse == 0 {
+		lateccLogStretch(lateccEventStart, lateccWaitRunnable, gp.goid, gr.waker, now, now, now)
 	}
+	gr.waker = 0
 }
 
 func lateccIsNew(gp *g) bool { return gp.sched.pc == gp.startpc }

@@ -73,6 +73,13 @@ func TestCriticalPathSaysWhatIsUnknown(t *testing.T) {
 	}
 }
 
+func TestThePathLeadsFromACoroutineToItsStarter(t *testing.T) {
+	told, folder := run(t, testbed.Build(t, wakingPackage, testbed.Instrumented), nil, "coroutine")
+	if path := testbed.ReportOf(t, "-critical", folder).CriticalPath; float64(path.KnownNS) < 0.97*told["wall"] {
+		t.Errorf("the run took %.0f ns, and the path is %+v", told["wall"], path)
+	}
+}
+
 func TestSlowCallOutlivesTheRings(t *testing.T) {
 	_, folder := run(t, testbed.Build(t, wakingPackage, testbed.Instrumented), []string{"LATECC_RING=64KiB"}, "early-stall")
 	r := testbed.ReportOf(t, "-critical", "-slowest=main.serve", "-rank=1", folder)

@@ -28,7 +28,7 @@ func main() {
 	map[string]func(){
 		"wakers": wakers, "mutex": mutex, "brief-mutex": briefMutex, "rwmutex": rwmutex,
 		"pipeline": pipeline, "fan-out": fanOut, "convoy": convoy, "ping-pong": pingPong,
-		"requests": requests, "endless": endless, "early-stall": earlyStall,
+		"requests": requests, "endless": endless, "early-stall": earlyStall, "coroutine": coroutine,
 	}[os.Args[1]]()
 	for name, time := range timeAccounts {
 		fmt.Println(name, int64(time))
