@@ -88,6 +88,8 @@ func lateccBackWithBlocks(from, to uint64) (errno uintptr) {
 var lateccZeros [8 << 10]byte
 
 func lateccExtend(fd uintptr, from, to uint64) uintptr {
+	const keepSize = 1
+	var appended, mode uintptr
 	switch status := lateccStatusOf(fd); {
 	case status.identity() != lateccFile.identity:
 		return lateccEBADF
@@ -102,11 +104,19 @@ func lateccExtend(fd uintptr, from, to uint64) uintptr {
 		}
 		for left := uintptr(to-from) / uintptr(len(lateccZeros)); left > 0; left -= min(left, uintptr(len(pieces))) {
 			// If it fails, fallocate says why.
-			lateccSyscall(lateccSysWritev, fd, uintptr(noescape(unsafe.Pointer(&pieces))), min(left, uintptr(len(pieces))), 0)
+			if n, errno := lateccSyscall(lateccSysWritev, fd, uintptr(noescape(unsafe.Pointer(&pieces))), min(left, uintptr(len(pieces))), 0); errno == 0 {
+				appended += n
+			}
 		}
 	}
+	// A truncation that came during the writes has waited for their end, and must not be undone.
+	if uint64(appended) == to-from {
+		mode = keepSize
+	}
 	for {
-		if _, errno := lateccSyscall(lateccSysFallocate, fd, 0, uintptr(from), uintptr(to-from)); errno != _EINTR {
+		if _, errno := lateccSyscall(lateccSysFallocate, fd, mode, uintptr(from), uintptr(to-from)); errno == lateccEOPNOTSUPP && mode != 0 {
+			mode = 0 // as on NFS
+		} else if errno != _EINTR {
 			if status := lateccStatusOf(fd); errno != 0 && status.size > from {
 				lateccSyscall(lateccSysFtruncate, fd, uintptr(from), 0, 0)
 			}
