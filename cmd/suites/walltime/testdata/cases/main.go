@@ -8,7 +8,8 @@ import (
 	"runtime"
 	"syscall"
 	"time"
-	"unsafe"
+
+	"latecc/testdata/programs/threadclock"
 )
 
 func main() {
@@ -96,23 +97,14 @@ func fill(fd int) {
 //go:noinline
 func compute() { spin(20_000) }
 
-func threadCPU() time.Duration {
-	const threadClock = 3
-	var cpu syscall.Timespec
-	if _, _, errno := syscall.RawSyscall(syscall.SYS_CLOCK_GETTIME, threadClock, uintptr(unsafe.Pointer(&cpu)), 0); errno != 0 {
-		panic(errno)
-	}
-	return time.Duration(cpu.Nano())
-}
-
 // A lapTimes sums laps. The wall clock is read inside, as reading the CPU clock may lose the core.
 type lapTimes struct{ wall, cpu time.Duration }
 
 func (t *lapTimes) lap(f func()) {
-	cpu, start := threadCPU(), time.Now()
+	cpu, start := threadclock.Now(), time.Now()
 	f()
 	t.wall += time.Since(start)
-	t.cpu += threadCPU() - cpu
+	t.cpu += threadclock.Now() - cpu
 }
 
 func syscalls() {
