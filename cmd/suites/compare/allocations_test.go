@@ -49,6 +49,8 @@ func allocationsByLine(t *testing.T, file string) map[line]amount {
 func TestAllocationsAgreeWithGosHeapProfile(t *testing.T) {
 	own, exported := filepath.Join(t.TempDir(), "heap.pprof"), filepath.Join(t.TempDir(), "latecc.pprof")
 	cmd, folder := testbed.Recorder(t, testbed.Build(t, "./testdata/programs/allocating", testbed.Instrumented), "auto", own)
+	// Go also takes each P's first allocation for a sample, and so is half a megabyte too high if main moves.
+	cmd.Env = append(cmd.Env, "GOMAXPROCS=1")
 	testbed.Succeed(t, cmd)
 	testbed.Succeed(t, exec.Command(testbed.Latecc, "export", "-format=pprof", "-o", exported, folder))
 	want, got := allocationsByLine(t, own), allocationsByLine(t, exported)
