@@ -1,6 +1,7 @@
 package fold
 
 import (
+	"sync/atomic"
 	"unsafe"
 
 	"latecc/runtime/layout"
@@ -19,9 +20,6 @@ func labelsIn(page *PageBytes, offset uint16) []byte {
 
 // labelsAt returns the text of the labels at an offset that are summed by.
 func (f *Folder) labelsAt(page *PageBytes, offset uint16) uint32 {
-	if offset == 0 {
-		return 0
-	}
 	known := &f.labels[offset%layout.PageSize/8]
 	if *known == 0 {
 		*known = f.Keys.narrow(f.Table, labelsIn(page, offset)) + 1
@@ -75,13 +73,7 @@ func (f *Folder) findCall(page *PageBytes, offset, labels uint16) uint32 {
 
 // describe returns the RowCall of the Entering at an offset, given its parent's.
 func (f *Folder) describe(page *PageBytes, offset int, e *layout.Entering, parent uint32) uint32 {
-	hash := layout.Mix(f.seed, uint64(parent)<<32|uint64(e.Function))
-	if e.Labels != 0 {
-		hash = layout.Mix(hash, uint64(f.labelsAt(page, e.Labels)))
-	}
-	for at := unsafe.Sizeof(*e); at < uintptr(e.Size); at += 8 {
-		hash = layout.Mix(hash, *(*uint64)(unsafe.Add(unsafe.Pointer(e), at)))
-	}
+	hash := f.hashOf(e, parent, f.labelsAt(page, e.Labels))
 	recent := &f.recent[hash%uint64(len(f.recent))]
 	if recent.hash != hash {
 		before := f.nodes.used
@@ -90,6 +82,14 @@ func (f *Folder) describe(page *PageBytes, offset int, e *layout.Entering, paren
 	}
 	*f.callAt(uint16(offset)) = knownCall{recent.row, e.Labels}
 	return recent.row
+}
+
+func (f *Folder) hashOf(e *layout.Entering, parent, labels uint32) uint64 {
+	hash := layout.Mix(f.seed+uint64(labels)*0x9e3779b97f4a7c15, uint64(parent)<<32|uint64(e.Function))
+	for at := unsafe.Sizeof(*e); at < uintptr(e.Size); at += 8 {
+		hash = layout.Mix(hash, *(*uint64)(unsafe.Add(unsafe.Pointer(e), at)))
+	}
+	return hash
 }
 
 func (f *Folder) callRow(page *PageBytes, offset int, e *layout.Entering, parent uint32) uint32 {
@@ -166,4 +166,50 @@ func (f *Folder) AddRunning(at *Location, ticks uint64) {
 		key.Function, key.Context, key.Labels = at.Function, f.Context(0, at.Context), f.Keys.narrow(f.Table, at.Labels)
 	}
 	f.Row(&key).Amount += float64(ticks)
+}
+
+// addKnownCalls does what entered and returned do, for as long as nothing must be looked up or made.
+// It calls nothing, and so is twice as fast. It returns the offset of the first event that it has left.
+func (f *Folder) addKnownCalls(page *PageBytes, offset int) int {
+	rows, header := f.rows, page.Header()
+	for {
+		at := unsafe.Add(unsafe.Pointer(page), offset)
+		word := (*atomic.Uint32)(at).Load()
+		switch {
+		case !isSize(word>>16, offset):
+			return offset
+		case word&^0xff00 == plainReturn:
+			e := (*layout.Return)(at)
+			known, wall := f.callAt(e.Call), uint64(e.Wall)
+			call := rows.at(known.row)
+			if known.labels != e.Labels || call.latency == 0 || wall > e.End {
+				return offset
+			}
+			sums := rows.at(call.latency)
+			d, bucket := f.details.at(sums.Detail), bucketOf(wall)
+			octave := d.octaves[bucket/layout.OctaveBuckets]
+			if octave == 0 || wall > d.Max || wall > d.shortest && wall > f.Ticks.SlowCall {
+				return offset
+			}
+			f.octaves.at(octave)[bucket%layout.OctaveBuckets]++
+			call.Amount, sums.Count, sums.Amount = call.Amount+float64(e.Ran), sums.Count+1, sums.Amount+float64(e.Wall)
+			header.Check, header.Length = max(header.Check, e.End), header.Length+1
+			f.Activity.noteCall(layout.Class(e.Detail), wall, &f.Ticks)
+		case word&0xff == uint32(layout.EventEnter) && word>>16 >= uint32(unsafe.Sizeof(layout.Entering{})):
+			e := (*layout.Entering)(at)
+			known, labels := *f.callAt(e.Parent), f.labels[e.Labels%layout.PageSize/8]
+			hash := f.hashOf(e, known.row, labels-1)
+			recent := &f.recent[hash%uint64(len(f.recent))]
+			if known.row == 0 || known.labels != e.Labels || recent.hash != hash {
+				return offset
+			}
+			*f.callAt(uint16(offset)) = knownCall{recent.row, e.Labels}
+			parent, call := rows.at(known.row), rows.at(recent.row)
+			parent.Amount, parent.Children = parent.Amount+float64(e.Ran), parent.Children+1
+			call.Count, call.Extra = call.Count+1, call.Extra+1
+		default:
+			return offset
+		}
+		offset += int(word >> 16)
+	}
 }

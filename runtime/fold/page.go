@@ -103,6 +103,7 @@ type knownCall struct {
 func (f *Folder) turnPage() {
 	clear(f.calls[:])
 	clear(f.labels[:])
+	f.labels[0] = 1
 	f.seed = layout.Mix(f.generation, f.Part<<32)
 }
 
@@ -123,31 +124,20 @@ func DurationsAt(ms uint64) Durations {
 // Fold adds a page's events from an offset on, for which the table must have PageScale of Room.
 // It returns where to go on, and whether the page has ended.
 func (f *Folder) Fold(page *PageBytes, offset int) (rest int, ended bool) {
-	e := page.eventAt(offset)
-	if e.Size == 0 {
+	if page.eventAt(offset).Size == 0 {
 		return offset, false
 	}
 	f.turnPage()
-	header := page.Header()
-	for {
-		at := unsafe.Add(unsafe.Pointer(page), offset)
-		switch word := (*atomic.Uint32)(at).Load(); {
-		case word&0xff == uint32(layout.EventEnter) && isSize(word>>16, offset) && word>>16 >= uint32(unsafe.Sizeof(layout.Entering{})):
-			f.entered(page, offset, (*layout.Entering)(at))
-			offset += int(word >> 16)
-		case word&^0xff00 == plainReturn && isSize(word>>16, offset):
-			f.returned(page, (*layout.Return)(at), (*layout.Waited)(unsafe.Pointer(&nothing)))
-			header.Check, header.Length = max(header.Check, (*layout.Return)(at).End), header.Length+1
-			offset += int(word >> 16)
-		default:
-			if e = page.eventAt(offset); e.Size == 0 || e.Kind == layout.EventEnd {
-				return offset, e.Size != 0
-			}
-			if end := f.add(&cursor{page, offset, offset + int(e.Size)}, e); e.Kind < layout.EventKinds {
-				header.Check, header.Length = max(header.Check, end), header.Length+1
-			}
-			offset += int(e.Size)
+	for header := page.Header(); ; {
+		offset = f.addKnownCalls(page, offset)
+		e := page.eventAt(offset)
+		if e.Size == 0 || e.Kind == layout.EventEnd {
+			return offset, e.Size != 0
 		}
+		if end := f.add(&cursor{page, offset, offset + int(e.Size)}, e); e.Kind < layout.EventKinds {
+			header.Check, header.Length = max(header.Check, end), header.Length+1
+		}
+		offset += int(e.Size)
 	}
 }
 
@@ -164,7 +154,7 @@ func (f *Folder) add(c *cursor, e layout.Event) (end uint64) {
 	switch e.Kind {
 	case layout.EventEnter:
 		if e.Size >= uint16(unsafe.Sizeof(layout.Entering{})) {
-			f.entered(c.page, c.at, (*layout.Entering)(unsafe.Pointer(&c.page[c.at]))) // it has come since Fold looked
+			f.entered(c.page, c.at, (*layout.Entering)(unsafe.Pointer(&c.page[c.at])))
 		}
 	case layout.EventCall:
 		call := next[layout.Return](c)
