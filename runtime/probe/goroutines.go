@@ -99,6 +99,10 @@ func (gr *lateccGoroutine) takeRunning(now uint64) uint64 {
 //go:nowritebarrierrec
 func lateccCreated(gp *g) {
 	gr := lateccEnsureRecord(gp)
+	// Each g is used too seldom to go on the coarse clock soon by itself.
+	if parent := getg().m.curg; gr.coarse == 0 && gr.patience == 0 && parent != nil && parent.lateccRecord != 0 && lateccGoroutineOf(parent).coarse != 0 {
+		gr.coarse, gr.switches, gr.countedSince = lateccFewestSwitches, 0, gr.now()
+	}
 	now := gr.now()
 	gr.state, gr.waker = lateccState(lateccWaitRunnable), gp.parentGoid
 	gr.born, gr.since, gr.mark, gr.woken = now, now, now, now
