@@ -8,6 +8,8 @@ const MostValues = 1024
 // LabelKeys tells the keys with few values from the wide ones, such as a trace ID. Those stay
 // only on events and kept calls. The zero value knows no key.
 type LabelKeys struct {
+	// Widened is set when a key becomes wide. Its user clears it.
+	Widened bool
 	keys    [64]labelKey
 	scratch [layout.MaxLabelSetBytes]byte
 }
@@ -59,7 +61,7 @@ func (k *LabelKeys) narrow(t *Table, set []byte) uint32 {
 		switch key := k.find(name); {
 		case key == nil:
 			t.Row(&Key{Kind: layout.RowWideKey}).Count++
-		case key.note(value):
+		case k.note(key, value):
 			t.Row(&Key{Kind: layout.RowWideKey, Labels: t.TextID(name)}).Count++
 		default:
 			kept += copy(k.scratch[kept:], set[:length])
@@ -70,14 +72,15 @@ func (k *LabelKeys) narrow(t *Table, set []byte) uint32 {
 }
 
 // note reports whether the key is wide, given one more value.
-func (key *labelKey) note(value []byte) bool {
+func (k *LabelKeys) note(key *labelKey, value []byte) bool {
 	// So many bits are set by a few more than MostValues, even with bad luck.
 	const mostBits = MostValues * 15 / 16
 	bit := HashOf(value) % (64 * uint64(len(key.seen)))
 	if word := &key.seen[bit/64]; *word&(1<<(bit%64)) == 0 {
 		*word |= 1 << (bit % 64)
-		key.values++
-		key.wide = key.wide || key.values > mostBits
+		if key.values++; key.values > mostBits && !key.wide {
+			key.wide, k.Widened = true, true
+		}
 	}
 	return key.wide
 }

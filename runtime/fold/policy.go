@@ -11,6 +11,9 @@ import "latecc/runtime/layout"
 // Two budgets set the prices, and each earns a share of the CPU. One pays for the user's own
 // timed calls. As it empties their trials get shorter, and then their price rises. The other pays
 // for libraries' timed calls and for draws, which get rarer.
+//
+// A process starts with the detail that a short run needs. A busy service does not get that, unless a
+// window asks for it: it will be read after minutes, and all that it records has to come from memory.
 
 // Costs are in timed calls whose rows exist, of about 120 ns.
 const (
@@ -24,6 +27,8 @@ const (
 	nodeCost = 16
 	// A service's own calls of longCall µs or more pay less. Their latency is what users come for.
 	longCall, longCallCost = 8, 1.0 / 8
+	// A process is a busy service after so many drawn waits for the network. Its other calls then cost so many times more.
+	busyAfter, coldCost = 256, 4
 )
 
 // WaitWeight is how many times a wait counts in the credit of the user's own functions. One that
@@ -37,10 +42,10 @@ const MostCredit = 1 << 28
 type Activity struct {
 	// Timed calls and draws cost these. Own and Other are each budget's, Long counts the user's own long
 	// calls, and Novelty is for the stacks that they all made.
-	Own, Other, Long, Novelty   uint64
-	Sampled, Heaviest           int64 // ns of CPU: in all, and of one sample
-	Waits, Signals, SignalTicks uint64
-	Serving                     bool // something has waited for the network
+	Own, Other, Long, Novelty uint64
+	Sampled, Heaviest         int64 // ns of CPU: in all, and of one sample
+	Waits, NetworkWaits       uint64
+	Signals, SignalTicks      uint64
 }
 
 func (a *Activity) noteCall(class layout.Class, wall uint64, ticks *Durations) {
@@ -64,11 +69,19 @@ type Terms struct {
 	PaceStep, LeastPace, MostPace uint16
 	// Starting is, by Class, that with which a function of it begins.
 	Starting [layout.Classes]layout.Class
+	// Outermost is the lowest Class that is timed outside any timed call.
+	Outermost layout.Class
 	// WaitThreshold is in ticks. The error of the waits' sum falls as they pile up, so it rises.
-	WaitThreshold uint64
+	// IdleThreshold takes its place outside the user's own timed calls, but not for system calls.
+	WaitThreshold, IdleThreshold uint64
 	// Interval is the mean ns of CPU from one sample to the next.
 	Interval int64
+	// TimerShift is the logarithm of the running time that pays for a tick of starting and stopping the wall timer.
+	TimerShift uint8
 }
+
+// IdleWaits is the highest IdleThreshold, in ms.
+const IdleWaits = 8
 
 // SlowestPace is half a million calls.
 const SlowestPace = 16 * 19
@@ -79,17 +92,28 @@ func CallsAtPace(pace uint16) uint32 { return (16 + uint32(pace%16)) << (pace / 
 
 // A Budget's zero value is that of a new process.
 type Budget struct {
-	own, other                           float64 // spent
-	novelty, waits, signals, signalTicks uint64
-	serving                              bool
+	// detailFor is the ns of CPU for which even a busy service gets a short run's detail.
+	detailFor int64
+
+	own, other                   float64 // spent
+	novelty, waits, networkWaits uint64
+	signals, signalTicks         uint64
 }
+
+// BeginWindow starts anew.
+func (b *Budget) BeginWindow() { *b = Budget{detailFor: 10e9} }
+
+func (b *Budget) isBusyService() bool { return b.networkWaits >= busyAfter && b.detailFor <= 0 }
 
 // Note takes in what happened, and clears it.
 func (b *Budget) Note(a *Activity) {
-	b.serving, b.novelty = b.serving || a.Serving, b.novelty+a.Novelty
+	b.networkWaits, b.novelty = b.networkWaits+a.NetworkWaits, b.novelty+a.Novelty
 	each, long := 1+float64(a.Novelty)/float64(max(a.Own+a.Other+a.Long, 1)), 1.0
-	if b.serving {
+	if b.networkWaits > 0 {
 		long = longCallCost
+	}
+	if b.detailFor -= a.Sampled; b.isBusyService() {
+		a.Other *= coldCost
 	}
 	b.own = min(max(b.own+each*(float64(a.Own)+long*float64(a.Long))-float64(a.Sampled)/nsPerOwn, 0), 1.5*ownReserve)
 	b.other = min(max(b.other+each*float64(a.Other)-float64(a.Sampled)/nsPerOther, 0), otherReserve)
@@ -129,12 +153,19 @@ func (b *Budget) Terms(ticks *Durations, delivery uint64, processors int32) (t T
 	const waitsPerStep = 1024
 	t.WaitThreshold = min(ticks.SlowCall*(1+b.waits/waitsPerStep), ticks.LongWait)
 	t.Interval = intervalAfter(int64(b.signals), int64((delivery+b.signalTicks/max(b.signals, 1))*1000/ticks.Microsecond))
+	if t.IdleThreshold, t.TimerShift = t.WaitThreshold, 9; b.isBusyService() {
+		// What happens between requests is the same few library loops, over and over.
+		t.WaitThreshold, t.IdleThreshold, t.Outermost = ticks.LongWait, IdleWaits*ticks.LongWait, layout.ClassOwn
+		t.Interval, t.TimerShift = longestInterval, 12
+	}
 	return t
 }
 
 // Evidence is what samples and waits say of a function in a period.
 type Evidence struct {
 	Calls, Running, Blocked float32 // times are in ticks
+	// outermost is set if it was seen outside any timed call.
+	outermost bool
 	// row is the last that was added, so that recursion counts once.
 	row uint32
 }
@@ -161,6 +192,7 @@ func (f *Folder) Weigh(evidence []Evidence) {
 			for ; node >= roots; node = f.nodes.all[node].Parent {
 				if e := &evidence[f.nodes.all[node].Function]; e.row != id {
 					e.Running, e.Blocked, e.row = e.Running+running, e.Blocked+blocked, id
+					e.outermost = e.outermost || r.Function == 0
 				}
 			}
 		}
@@ -174,19 +206,21 @@ func (e *Evidence) Credit(class layout.Class, terms *Terms, ticks *Durations) in
 	if class == layout.ClassOwn {
 		time = e.Running + WaitWeight*e.Blocked
 	}
-	if time < max(e.Calls, 1)*max(2*float32(terms.Price[class]), float32(longCall/2*ticks.Microsecond)) {
+	if e.outermost && class < terms.Outermost || time < max(e.Calls, 1)*max(2*float32(terms.Price[class]), float32(longCall/2*ticks.Microsecond)) {
 		return 0
 	}
 	return int32(min(time/2, MostCredit))
 }
+
+const longestInterval = 10_000_000
 
 // intervalAfter returns the mean CPU from one sample to the next, once so many have
 // been taken at some cost each. The error of a share falls as samples pile up, so only
 // the first second needs the highest rate. Where samples are cheap, up to four get it.
 // All times are in ns.
 func intervalAfter(samples, cost int64) int64 {
-	const shortest, longest, spentAtFullRate = 900_000, 10_000_000, 20_000_000
+	const shortest, spentAtFullRate = 900_000, 20_000_000
 	atFullRate := min(max(spentAtFullRate/max(cost, 1), 1024), 4096)
 	beyond := float64(max(samples, atFullRate)) / float64(atFullRate)
-	return int64(min(shortest*beyond*beyond, longest))
+	return int64(min(shortest*beyond*beyond, longestInterval))
 }

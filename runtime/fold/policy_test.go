@@ -30,7 +30,9 @@ func simulate(random *rand.Rand, class layout.Class, serving bool, requests int,
 	var cost float64
 	ticks := DurationsAt(1e6)
 	for range requests {
-		activity.Sampled, activity.Serving = activity.Sampled+cpu, serving
+		if activity.Sampled += cpu; serving {
+			activity.NetworkWaits++
+		}
 		budget.Note(&activity)
 		terms := budget.Terms(&ticks, 0, 1)
 		for i := range functions {
@@ -166,5 +168,23 @@ func TestOnlyAProgramOfManyFunctionsLosesItsTrials(t *testing.T) {
 		if got := budget.Terms(&ticks, 0, 1).Starting[layout.ClassOwn]; got != want {
 			t.Errorf("after %d stacks a function starts in class %d, want %d", novelty/nodeCost, got, want)
 		}
+	}
+}
+
+func TestABusyServiceGetsAShortRunsDetailOnlyInAWindow(t *testing.T) {
+	ticks := DurationsAt(1e6)
+	var budget Budget
+	fresh := budget.Terms(&ticks, 0, 1)
+	serve := func(waits uint64, cpu int64) Terms {
+		budget.Note(&Activity{Waits: waits, NetworkWaits: waits, Sampled: cpu})
+		return budget.Terms(&ticks, 0, 1)
+	}
+	isThrifty := func(terms Terms) bool { return terms.Interval > fresh.Interval && terms.IdleThreshold > ticks.LongWait }
+	if few, many := serve(20, 1e6), serve(500, 50e6); few != fresh || !isThrifty(many) {
+		t.Errorf("after a few requests %+v, and after many %+v", few, many)
+	}
+	budget.BeginWindow()
+	if early, late := serve(500, 50e6), serve(500, 60e9); early != fresh || !isThrifty(late) {
+		t.Errorf("in a window %+v, and long after it %+v", early, late)
 	}
 }

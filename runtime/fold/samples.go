@@ -71,7 +71,9 @@ func (f *Folder) waited(c *cursor) (end uint64) {
 		return w.End
 	}
 	f.Activity.Waits++
-	f.Activity.Serving = f.Activity.Serving || w.key.Wait == layout.WaitNetwork
+	if w.key.Wait == layout.WaitNetwork {
+		f.Activity.NetworkWaits++
+	}
 	if cpu := w.key; w.SyscallCPU > 0 {
 		if cpu.Kind = layout.SampleSyscall; w.key.Kind == layout.SampleShortWait {
 			cpu.Kind = layout.SampleShortSyscall

@@ -134,7 +134,7 @@ func (lp *lateccP) time(c *lateccEntry, pace *lateccPace) {
 	if a == nil && pace.class == lateccClassExact {
 		lateccCount(lateccLostCalls)
 		return
-	} else if a == nil {
+	} else if a == nil || gr.top == nil && pace.class < lateccPolicy.Outermost {
 		pace.class = lateccClassUntimed
 		return
 	}

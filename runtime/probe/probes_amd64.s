@@ -204,15 +204,19 @@ unlabelled:
 	MOVQ	lateccGoroutine_top(R13), SI; \
 	MOVQ	lateccGoroutine_bottom(R13), DI; \
 	TESTQ	SI, SI; \
-	JEQ	outermost; \
+	JNE	nested; \
+	CMPB	AX, lateccTerms_Outermost(DX); \
+	JCS	unpark; \
+	JMP	placed; \
+nested: \
 	MOVQ	lateccActivation_child(SI), DI; \
 	MOVQ	lateccActivation_described(SI), R8; \
 	IN_PAGE(R8); \
 	CMPL	lateccActivation_depth(SI), $(const_lateccDepthPerDoubling-1); \
-	JCS	outermost; \
+	JCS	placed; \
 	CMPB	AX, $const_lateccClassExact; \
 	JNE	unpark; \
-outermost: \
+placed: \
 	TESTQ	DI, DI; \
 	JEQ	unpark; \
 	MOVB	AX, lateccActivation_class(DI); \

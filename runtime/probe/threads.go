@@ -178,7 +178,7 @@ func (t *lateccThread) stopRunning(now uint64) {
 		t.armedTicks += ticks
 		ticks *= 8
 	}
-	t.credit += int64(ticks / 512)
+	t.credit += int64(ticks >> (lateccPolicy.TimerShift & 63))
 }
 
 func (t *lateccThread) enterSyscall() {

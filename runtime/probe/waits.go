@@ -24,7 +24,7 @@ func (t *lateccThread) endWait(gp *g, gr *lateccGoroutine, now uint64) {
 		gr.top.addWait(lateccClassOf(lateccWait(gr.state)), first)
 		gr.top.addWait(lateccWaitRunnable, queued)
 	}
-	d := lateccDrawn{Threshold: lateccPolicy.WaitThreshold}
+	d := lateccDrawn{Threshold: gr.waitThreshold()}
 	long := first+queued >= lateccTicks.ShortSyscall
 	if !long {
 		gr.since += first + queued
@@ -53,6 +53,19 @@ func (t *lateccThread) endWait(gp *g, gr *lateccGoroutine, now uint64) {
 	if gr.waker != 0 || gr.wakers.turns[0].place != 0 {
 		gr.waker, gr.wakers.turns = 0, [len(gr.wakers.turns)]lateccShare{}
 	}
+}
+
+func (gr *lateccGoroutine) waitThreshold() uint64 {
+	usual, idle := lateccPolicy.WaitThreshold, lateccPolicy.IdleThreshold
+	if usual == idle || gr.state == lateccState(lateccWaitSyscall) {
+		return usual
+	}
+	for a := gr.top; a != nil; a = a.parent {
+		if a.class >= lateccClassOwn {
+			return usual
+		}
+	}
+	return idle
 }
 
 // isDrawn reports whether the first part of the wait under way is. It takes its

@@ -80,7 +80,7 @@ func lateccWaking(gr *lateccGoroutine) {
 }
 
 func (gr *lateccGoroutine) willBeDrawn(woken uint64) bool {
-	return gr.booked > gr.mark || gr.isDrawn(woken-gr.mark, lateccPolicy.WaitThreshold)
+	return gr.booked > gr.mark || gr.isDrawn(woken-gr.mark, gr.waitThreshold())
 }
 
 // A lock is different, as the last to unlock it need not have held it for long. Each unlock

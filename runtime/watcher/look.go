@@ -20,6 +20,7 @@ type lateccLooker struct {
 	sights   lateccRoomyTable
 	lastLook lateccSaved
 	nextLook int64 // on the monotonic clock
+	lookPaid int64 // by lateccWorked
 	at       lateccSpot
 }
 

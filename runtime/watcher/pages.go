@@ -147,16 +147,16 @@ func (w *lateccWorker) notePositions(t *lateccTable) {
 }
 
 // keepExcerpts copies what surrounded the period's slowest calls, before the log forgets it. That
-// may take a 400th of the time, so a call that fills many pages must wait until that has come together.
-func (w *lateccWorker) keepExcerpts() {
-	const mostInPeriod, share, usPerPage = 8, 400, 12
+// may add a 400th to the work, so a call that fills many pages must wait until that has come together.
+func (w *lateccWorker) keepExcerpts(worked int64) {
+	const mostInPeriod, share, nsPerPage = 8, 400, 12_000
 	header, began, after := lateccFile.header, lateccNow(), 50*lateccTicks.LongWait
 	// It starts with four milliseconds, and saves up thirty.
-	w.excerptsPaid = max(w.excerptsPaid, lateccSince(4*share*lateccTicks.LongWait, header.Start.Tick), lateccSince(30*share*lateccTicks.LongWait, began))
+	w.excerptsSpent = max(w.excerptsSpent, worked/share-26e6)
 	pages, covered := float64(w.newest-w.oldest+uint64(w.opens)), float64(lateccSince(max(header.Forgotten, header.Start.Tick), began)+1)
 	wanted := func(function uint32, wall uint64) bool {
-		cost := uint64(pages*min(float64(wall+after)/covered, 1)) * usPerPage * lateccTicks.Microsecond
-		return w.excerptsPaid+share*cost <= began && lateccFunctionOf(function).is(lateccFunctionOwn|lateccFunctionAsked)
+		cost := int64(pages*min(float64(wall+after)/covered, 1)) * nsPerPage
+		return w.excerptsSpent+cost <= worked/share+4e6 && lateccFunctionOf(function).is(lateccFunctionOwn|lateccFunctionAsked)
 	}
 	for from := began; header.Ring != 0 && w.Size() < w.room()/32; {
 		x := w.NextExcerpt(header.Forgotten, mostInPeriod, wanted)
@@ -179,6 +179,6 @@ func (w *lateccWorker) keepExcerpts() {
 		}
 		w.Fill(x, header.Forgotten, (*(*[]*lateccPageBytes)(unsafe.Pointer(&w.around)))[:count])
 		now := lateccNow()
-		w.excerptsPaid, from = w.excerptsPaid+share*lateccSince(from, now), now
+		w.excerptsSpent, from = w.excerptsSpent+lateccNanoseconds(lateccSince(from, now)), now
 	}
 }

@@ -24,7 +24,7 @@ type lateccPeriods struct {
 	history                [lateccHistoryLength + 64]lateccSaved
 	closed                 int
 	agedAt, savedAt        int64 // on the monotonic clock
-	excerptsPaid           uint64
+	excerptsSpent          int64 // ns
 	around                 []uintptr
 	sweptObjects           int
 	resultPages            int // of benchmarks
@@ -115,31 +115,28 @@ func (w *lateccWorker) periodIsOver(now lateccStamp) bool {
 
 // makeRoom sees to it that the tables can take another page of events.
 func (w *lateccWorker) makeRoom() {
-	if w.Room() < int(lateccCellCount)+8*lateccPageScale || w.Size() > w.room()/16 && len(w.Rows()) > 256+w.calls {
+	// The rows of a key that has proved wide are of no more use, and not worth saving again and again.
+	if w.Keys.Widened || w.Room() < int(lateccCellCount)+8*lateccPageScale || w.Size() > w.room()/16 && len(w.Rows()) > 256+w.calls {
 		w.save(lateccStampNow(), true)
 	}
-	if o := w.Objects; o.Room() < 2*lateccPageScale && len(o.Rows()) > w.sweptObjects+lateccPageScale || len(o.Rows()) > 2*w.sweptObjects+256 {
-		o.Sweep(&w.spare.lateccTable, &w.Keys, w.swept)
-		w.spare.empty()
-		w.sweptObjects = len(o.Rows())
-	}
-	if w.Objects.Room() < lateccPageScale {
-		lateccNoteFault(lateccFaultHeapLost)
-	}
+	w.makeRoomForObjects()
 }
 
 // saveForRoom lets the log forget. Where that is needed all the time, a large period
 // is cheaper to close than to save again and again.
 func (w *lateccWorker) saveForRoom() {
 	now := lateccStampNow()
-	w.letLogForget()
-	w.save(now, now.Monotonic-w.savedAt < lateccBusyBeat && w.Size() > w.count*lateccPageSize/16)
+	closing := now.Monotonic-w.savedAt < lateccBusyBeat && w.Size() > w.count*lateccPageSize/16
+	if !closing {
+		w.letLogForget(now)
+	}
+	w.save(now, closing)
 }
 
 // letLogForget must be followed by a save.
-func (w *lateccWorker) letLogForget() {
+func (w *lateccWorker) letLogForget(now lateccStamp) {
 	if w.saved = w.newest; lateccFile.header.Ending == lateccEndingNone {
-		w.keepExcerpts()
+		w.keepExcerpts(lateccWorked(now))
 	}
 }
 
@@ -148,7 +145,7 @@ func (w *lateccWorker) save(now lateccStamp, closing bool) {
 	header := lateccFile.header
 	w.addCounts()
 	if closing {
-		w.letLogForget()
+		w.letLogForget(now)
 	}
 	if lateccModeNow() == lateccModeAuto && now.Monotonic-w.weighedAt >= lateccBusyBeat/2 && header.Ending == lateccEndingNone {
 		w.weighedAt = now.Monotonic
@@ -164,6 +161,7 @@ func (w *lateccWorker) save(now lateccStamp, closing bool) {
 		return
 	}
 	w.savePart()
+	w.Keys.Widened = false
 	if w.closed == len(w.history) {
 		w.release(&w.current) // it has not been possible to merge any
 		lateccCount(lateccLostPeriods)
@@ -175,19 +173,6 @@ func (w *lateccWorker) save(now lateccStamp, closing bool) {
 	if w.periodIsOver(now) {
 		w.agedAt = now.Monotonic
 		w.Keys.Age()
-	}
-}
-
-// saveObjects leaves it to the reader to tell which are in use, so that it can add the log's last events.
-func (w *lateccWorker) saveObjects() {
-	o := w.Objects
-	if !w.ObjectsChanged && (w.savedObjects.pages == 0 || o.Head.Kind != 0 && o.Head.Collection == w.swept) {
-		return
-	}
-	w.notePositions(o)
-	if o.Head.Kind, w.ObjectsChanged = lateccSegmentObjects, false; o.Size() > w.room()/6 || !w.replace(&w.savedObjects, o) {
-		w.release(&w.savedObjects)
-		lateccNoteFault(lateccFaultHeapLost)
 	}
 }
 

@@ -36,7 +36,8 @@ func (w *lateccWorker) obey() {
 		w.look(stamp, false)
 		w.save(stamp, true)
 		w.Keys.Forget()
-		w.windowStart, w.agedAt, w.budget, epoch = window, stamp.Monotonic, lateccBudget{}, epoch+lateccFreshEpoch
+		w.windowStart, w.agedAt, epoch = window, stamp.Monotonic, epoch+lateccFreshEpoch
+		w.budget.BeginWindow()
 		w.publishTerms()
 		w.windowSerial = w.unseen
 	}

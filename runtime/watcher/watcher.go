@@ -36,6 +36,15 @@ const (
 	lateccIdleBeat = 250_000_000
 )
 
+// lateccIdleDivisor lets a process that mostly waits earn a little too, as if it ran for a 20th of the time.
+const lateccIdleDivisor = 20
+
+// lateccWorked returns the ns of work of which the watcher may take a share.
+func lateccWorked(now lateccStamp) int64 {
+	start := &lateccFile.header.Start
+	return now.CPU - start.CPU + (now.Monotonic-start.Monotonic)/lateccIdleDivisor
+}
+
 func lateccWakeWatcher() {
 	if wake := &lateccWatcher.wake; atomic.Load(wake) == 0 && atomic.Xchg(wake, 1) == 0 {
 		futexwakeup(wake, 1)
@@ -128,15 +137,14 @@ func (w *lateccWorker) beat(pause int64) {
 	w.obey()
 	lateccAdvanceCoarse()
 	lateccWatchCThreads()
-	// An idle process earns a little too, for its rare calls.
-	w.Activity.Sampled += pause / 20
+	w.Activity.Sampled += pause / lateccIdleDivisor
 	stamp := lateccStampNow()
-	if due := w.periodIsOver(stamp); asked != header.LookDone || due || stamp.Monotonic >= w.nextLook {
+	if due := w.periodIsOver(stamp); asked != header.LookDone || due || stamp.Monotonic >= w.nextLook && lateccWorked(stamp) >= w.lookPaid {
 		w.look(stamp, asked != header.LookDone)
 		w.save(stamp, due)
-		// Each second, and sooner at first, as far as that takes under a third of a percent of a core.
+		// Each second, and sooner at first, as far as that adds under a third of a percent to the work.
 		took := lateccReadClock(lateccClockThreadCPU) + lateccWatcher.helped - stamp.WatcherCPU
-		w.nextLook = stamp.Monotonic + max(min((stamp.Monotonic-header.Start.Monotonic)/4, 1e9), 300*took)
+		w.nextLook, w.lookPaid = stamp.Monotonic+min((stamp.Monotonic-header.Start.Monotonic)/4, 1e9), lateccWorked(stamp)+300*took
 	}
 	lateccBeat(stamp)
 	atomic.Store64(&header.LookDone, asked)

@@ -3,6 +3,7 @@
 package cases
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 	"math"
@@ -141,4 +142,24 @@ func TestAWindowAfterWearIsAsGoodAsAFreshOne(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestMemoryInUseIsKnownAgainOnceItFits(t *testing.T) {
+	cmd, folder := testbed.Recorder(t, testbed.Build(t, wornPackage, testbed.Instrumented), "", "objects", "6000")
+	cmd.Env = append(cmd.Env, "LATECC_LIMIT=1MiB")
+	stdin, err := cmd.StdinPipe()
+	check(t, err)
+	_, stdout := testbed.StartAndReadLine(t, cmd)
+	if full := testbed.Run(t, exec.Command(testbed.Latecc, "report", "-heap", folder)); full.Status != 1 || !strings.Contains(full.Stderr, "raise LATECC_LIMIT") {
+		t.Errorf("with too many objects: %+v", full)
+	}
+	_, err = fmt.Fprintln(stdin)
+	check(t, err)
+	_, err = bufio.NewReader(stdout).ReadString('\n')
+	check(t, err)
+	if got := testbed.ReportOf(t, "-heap", folder).Function("main.holdObjects").InUseBytes; got == nil || math.Abs(float64(*got)/(32<<20)-1) > 0.05 {
+		t.Errorf("main.holdObjects has %v bytes in use, and truly 32 MiB", got)
+	}
+	check(t, stdin.Close())
+	check(t, cmd.Wait())
 }

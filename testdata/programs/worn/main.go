@@ -1,13 +1,14 @@
 // Worn does what could use up a profiler's tables. It prints "worn", awaits a line or the
 // end of its input, and does work that it has not done before, of which it prints its own account.
 //
-//	worn fresh|labels|burst|stacks N
+//	worn fresh|labels|burst|stacks|objects N
 package main
 
 import (
 	"context"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/pprof"
 	"strconv"
 	"sync"
@@ -15,10 +16,11 @@ import (
 )
 
 var wear = map[string]func(n int){
-	"fresh":  func(int) {},
-	"labels": labelEachRequest,
-	"burst":  func(n int) { burst(n, 0) },
-	"stacks": func(n int) { burst(n, 6) },
+	"fresh":   func(int) {},
+	"labels":  labelEachRequest,
+	"burst":   func(n int) { burst(n, 0) },
+	"stacks":  func(n int) { burst(n, 6) },
+	"objects": holdObjects,
 }
 
 func main() {
@@ -49,6 +51,23 @@ func labelEachRequest(n int) {
 	for id := range n {
 		pprof.Do(context.Background(), pprof.Labels("span_id", strconv.Itoa(id)), handle)
 	}
+}
+
+var held [][]byte
+
+// holdObjects has n sampled objects in use until it has read a line, and then one large one.
+func holdObjects(n int) {
+	usual := runtime.MemProfileRate
+	runtime.MemProfileRate = 1
+	for range n {
+		held = append(held, make([]byte, 64))
+	}
+	runtime.MemProfileRate = usual
+	runtime.GC()
+	fmt.Println("holding", n)
+	_, _ = os.Stdin.Read(make([]byte, 1))
+	held = [][]byte{make([]byte, 32<<20)}
+	runtime.GC()
 }
 
 // burst has n goroutines wait at once, and then end. With a digit for each, their stacks all differ.

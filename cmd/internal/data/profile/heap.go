@@ -51,6 +51,8 @@ func (v *HeapValues) Add(other HeapValues) {
 
 var errNoHeapSamples = errors.New("memory in use is unknown: a process took no heap samples of most of it; it may set runtime.MemProfileRate, or run with GODEBUG=memprofilerate=0")
 
+var errNoRoomForHeap = errors.New("memory in use is unknown: a recording has no room for all of its sampled objects; raise LATECC_LIMIT")
+
 func (b *builder) addMemory(to *Holdings, m *recording.Memory, ended bool) {
 	switch {
 	case to.Heap == nil:
@@ -81,7 +83,9 @@ func (b *builder) addMemory(to *Holdings, m *recording.Memory, ended bool) {
 	}
 	h.Collections, h.Uncollected = h.Collections+m.Collection, h.Uncollected || m.Collection == 0
 	h.Age, h.Marked, h.Rate = max(h.Age, m.Age), h.Marked+float64(m.Marked), max(h.Rate, m.Rate)
-	if m.Rate <= 0 || m.Marked > surelySampled && sum.Bytes < float64(m.Marked)/8 {
+	if m.Rate < 0 {
+		to.Heap, to.NoHeap = nil, errNoRoomForHeap
+	} else if m.Rate == 0 || m.Marked > surelySampled && sum.Bytes < float64(m.Marked)/8 {
 		to.Heap, to.NoHeap = nil, errNoHeapSamples
 	}
 }

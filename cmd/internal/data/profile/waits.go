@@ -4,11 +4,12 @@ import (
 	"math"
 
 	"latecc/cmd/internal/data/recording"
+	"latecc/runtime/fold"
 	"latecc/runtime/layout"
 )
 
 // The runtime draws waits that are shorter than a threshold, which lies between these.
-const leastWaitWeight, longWait = 10e3, 1e6
+const leastWaitWeight, mostWaitWeight = 10e3, fold.IdleWaits * 1e6
 
 // addWaits adds all waits but system calls, which addSyscallCPU adds with their CPU.
 func (l *ledger) addWaits() {
@@ -22,8 +23,8 @@ func (l *ledger) addWaits() {
 func (l *ledger) waitEntry(s *recording.Sample) Entry {
 	stack := l.join(s.Location)
 	l.noteLongWaits(s, stack)
-	// Only a step of the coarse clock weighs more than a long wait.
-	if weight := s.Variance / s.Amount; weight <= longWait {
+	// Only a step of the coarse clock weighs more.
+	if weight := s.Variance / s.Amount; weight <= mostWaitWeight {
 		l.waitWeight = max(l.waitWeight, weight, leastWaitWeight)
 	}
 	return Entry{
