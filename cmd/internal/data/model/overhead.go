@@ -11,12 +11,14 @@ import (
 // adds up to cpu_ns.
 type Overhead struct {
 	EstimatedRatio *float64 `json:"estimated_ratio"`
-	TotalNS        int64    `json:"total_ns"`
-	CountingNS     int64    `json:"counting_ns"`
-	TimingNS       int64    `json:"timing_ns"`
-	SamplingNS     int64    `json:"sampling_ns"`
-	SwitchingNS    int64    `json:"switching_ns"`
-	SetUpNS        int64    `json:"setup_ns"`
+	// MostRatio is the top of the range that starts at EstimatedRatio.
+	MostRatio   *float64 `json:"most_ratio"`
+	TotalNS     int64    `json:"total_ns"`
+	CountingNS  int64    `json:"counting_ns"`
+	TimingNS    int64    `json:"timing_ns"`
+	SamplingNS  int64    `json:"sampling_ns"`
+	SwitchingNS int64    `json:"switching_ns"`
+	SetUpNS     int64    `json:"setup_ns"`
 	// Measured is null until latecc overhead has run this build with these arguments.
 	Measured *Measured `json:"measured"`
 }
@@ -39,7 +41,8 @@ func NewOverhead(p *profile.Profile) Overhead {
 		SamplingNS: Round(o.Sampling), SwitchingNS: Round(o.Switching), SetUpNS: Round(o.SetUp),
 	}
 	if ratio, known := p.OverheadRatio(); known {
-		overhead.EstimatedRatio = &ratio
+		most, _ := p.MostOverheadRatio()
+		overhead.EstimatedRatio, overhead.MostRatio = &ratio, &most
 	}
 	return overhead
 }

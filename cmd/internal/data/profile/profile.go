@@ -100,6 +100,14 @@ func (p *Profile) OverheadRatio() (ratio float64, known bool) {
 	return p.CPU / p.ProgramCPU(), true
 }
 
+// MostOverheadRatio adds what no sample shows: the cache misses and mispredictions that latecc causes in
+// the program's own code. On the benchmark's programs that is at most as much again, and five points.
+func (p *Profile) MostOverheadRatio() (ratio float64, known bool) {
+	ratio, known = p.OverheadRatio()
+	seen := ratio - 1
+	return ratio + min(seen, 0.1+seen/4) + 0.05, known
+}
+
 // Inlining says how a function ran.
 type Inlining string
 

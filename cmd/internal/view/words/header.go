@@ -54,6 +54,9 @@ func OverheadLine(p *profile.Profile) string {
 	if p.Timed {
 		line += "; it is taken out of self and total"
 	}
+	if most, known := p.MostOverheadRatio(); known {
+		line += ". With the cache misses that they cause, up to " + display.Percent(most-1, most)
+	}
 	return line + "."
 }
 

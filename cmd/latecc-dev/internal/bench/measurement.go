@@ -25,9 +25,9 @@ type measurement struct {
 
 // reported is what latecc report says of a run.
 type reported struct {
-	Ratio      *float64
-	ProgramCPU time.Duration // without the probes' cost
-	TimedCalls uint64
+	Ratio, MostRatio *float64
+	ProgramCPU       time.Duration // without the probes' cost
+	TimedCalls       uint64
 	// Parts are the estimate's causes, under the report's names for them.
 	Parts map[string]time.Duration
 }
@@ -107,7 +107,7 @@ func (b *bench) report(folder string) (*reported, error) {
 	if err := json.Unmarshal([]byte(text), &doc); err != nil {
 		return nil, err
 	}
-	r := &reported{Ratio: doc.Overhead.EstimatedRatio, ProgramCPU: time.Duration(doc.CPUNS - doc.Overhead.TotalNS)}
+	r := &reported{Ratio: doc.Overhead.EstimatedRatio, MostRatio: doc.Overhead.MostRatio, ProgramCPU: time.Duration(doc.CPUNS - doc.Overhead.TotalNS)}
 	for _, f := range doc.Functions {
 		if f.TimedCalls != nil {
 			r.TimedCalls += *f.TimedCalls

@@ -67,6 +67,13 @@ func estimatedRatio(m measurement) float64 {
 	return *m.Reported.Ratio
 }
 
+func mostRatio(m measurement) float64 {
+	if m.Reported == nil || m.Reported.MostRatio == nil {
+		return math.NaN()
+	}
+	return *m.Reported.MostRatio
+}
+
 func programCPU(m measurement) float64 {
 	if m.Reported == nil {
 		return math.NaN()

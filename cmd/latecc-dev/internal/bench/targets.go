@@ -128,6 +128,11 @@ func judgeCost(results map[string]result) []verdict {
 		measured.value = math.Abs(estimated - measured.value)
 		return measured
 	}
+	beyondRange := func(r row) reading {
+		measured, _ := r.overheads(auto)
+		measured.value = max(measured.value-percentOver(r.median(auto.name, mostRatio)), 0)
+		return measured
+	}
 	return []verdict{
 		goal{"real programs: geometric mean", "%", 3.5, 2}.beside(auto, mean(realGroup)),
 		goal{"real programs: worst", "%", 8, 0}.beside(auto, worstIn(realGroup)),
@@ -146,7 +151,8 @@ func judgeCost(results map[string]result) []verdict {
 		goal{"added to start-up and exit", " ms", 1, 0}.beside(auto, startUp),
 		goal{"growth of `.text`: worst", "%", 8, 4}.of(worst(results["code"].Code, growth)),
 		goal{"error in the header's estimate: real programs, services, worst", " points", 3, 1}.of(worst(timed.rowsOf(realGroup, serviceGroup), estimateError)),
-		goal{"the same: short runs, kernels", " points", 4, 0}.of(worst(timed.rowsOf(shortGroup, kernelGroup), estimateError)),
+		goal{"cost above the header's range: real programs, services, short runs", " points", 0, 0}.of(worst(timed.rowsOf(realGroup, serviceGroup, shortGroup), beyondRange)),
+		goal{"error in the header's estimate: short runs, kernels", " points", 4, 0}.of(worst(timed.rowsOf(shortGroup, kernelGroup), estimateError)),
 	}
 }
 

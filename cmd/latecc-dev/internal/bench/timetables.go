@@ -106,10 +106,10 @@ func estimateTable(r result, v variant) table {
 		return nil
 	}
 	parts := slices.Sorted(maps.Keys(rows[0].Runs[v.name][0].Reported.Parts))
-	t := table{append([]string{"Program", "Measured", "Estimated"}, parts...)}
+	t := table{append([]string{"Program", "Measured", "Estimated", "At most"}, parts...)}
 	for _, row := range rows {
 		measured, estimated := row.overheads(v)
-		cells := []string{row.Name, figure("%.1f", measured.value) + plusOrMinus("%.1f", measured.margin), figure("%.1f", estimated)}
+		cells := []string{row.Name, figure("%.1f", measured.value) + plusOrMinus("%.1f", measured.margin), figure("%.1f", estimated), figure("%.1f", percentOver(row.median(v.name, mostRatio)))}
 		for _, part := range parts {
 			cells = append(cells, figure("%.1f", row.median(v.name, estimatedPart(part))))
 		}
