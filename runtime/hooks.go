@@ -120,7 +120,7 @@ func _(w worldStop) { lateccWorldStarts(w.reason) }
 //latecc:hook execute before gogo(
 func _(gp *g, mp *m) {
 	gp.lateccTable = mp.g0.lateccTable
-	if lateccFollowing && !lateccGoroutineOf(gp).resumeTimeless(gp.m.latecc) {
+	if lateccFollowing && !lateccGoroutineOf(gp).resumeInSameTick(gp.m.latecc) {
 		lateccResume(gp, 0)
 	}
 }
@@ -138,7 +138,7 @@ func _(gp *g) {
 func _(gp *g, exit bool) {
 	var lateccSwitchedAt uint64
 	lateccWakerID := gp.goid // gp is nil further down, if it ends here
-	if lateccFollowing && !exit && !lateccGoroutineOf(gp).pauseTimeless(gp.m.latecc, lateccState(lateccWaitOther), lateccThreadBetween) {
+	if lateccFollowing && !exit && !lateccGoroutineOf(gp).pauseInSameTick(gp.m.latecc, lateccState(lateccWaitOther), lateccThreadBetween) {
 		lateccSwitchedAt = lateccPause(gp, lateccState(lateccWaitOther))
 	}
 	_, _ = lateccSwitchedAt, lateccWakerID
@@ -147,7 +147,7 @@ func _(gp *g, exit bool) {
 //latecc:hook coroswitch_m before gogo(
 func _(gnext *g, mp *m, lateccSwitchedAt, lateccWakerID uint64) {
 	gnext.lateccTable = mp.g0.lateccTable
-	if lateccFollowing && !lateccGoroutineOf(gnext).resumeTimeless(mp.latecc) {
+	if lateccFollowing && !lateccGoroutineOf(gnext).resumeInSameTick(mp.latecc) {
 		lateccEnsureRecord(gnext).waker = lateccWakerID
 		lateccResume(gnext, lateccSwitchedAt)
 	}
@@ -163,7 +163,7 @@ func _(gp *g) {
 
 //latecc:hook exitsyscall before oldp := gp.m.oldp.ptr()
 func _(gp *g) {
-	if lateccFollowing && !lateccGoroutineOf(gp).resumeTimeless(gp.m.latecc) {
+	if lateccFollowing && !lateccGoroutineOf(gp).resumeInSameTick(gp.m.latecc) {
 		systemstack(lateccLeavingSyscall)
 	}
 }

@@ -51,7 +51,7 @@
 //	lateccSupply         writers, watcher Writers move head by CAS, and the watcher alone moves tail.
 //	a Page's Kind        its owner        Cleared first and set last. A reader checks a segment's
 //	                                      hash, and a log page's Serial after copying it.
-//	a pace's credit      its P, watcher   Plain stores. A race costs a few calls that are
+//	a function's credit  its P, watcher   Plain stores. A race costs a few calls that are
 //	and class                             timed or not, and the reader sees which were.
 //	a goroutine's since  owner, watcher   Whoever moves it books the time between: the watcher by
 //	and booked                            CAS, and the owner by a swap once the time is long enough

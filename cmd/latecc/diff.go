@@ -71,7 +71,7 @@ func (d *differ) run(call *cli.Call) error {
 	if err := d.check(d.json); err != nil {
 		return err
 	}
-	if d.onlyHoldings() && (d.gated || d.markdown || d.timer.on) {
+	if d.onlyResources() && (d.gated || d.markdown || d.timer.on) {
 		return cli.UsageError("-heap and -goroutines do not go with -threshold, -markdown or a benchmark's timer; leave those out")
 	}
 	a, b, err := findSides(store.Finder{All: true, Warn: call.Warn}, slices.Concat(call.Args, call.Passed))
@@ -94,20 +94,20 @@ func (d *differ) newSide(title string) *diff.Side {
 	if d.timer.on {
 		side.ByBenchmark(d.timer.pattern)
 	}
-	if d.onlyHoldings() || d.snapshots {
-		side.KeepHoldings()
+	if d.onlyResources() || d.snapshots {
+		side.KeepResources()
 	}
 	return side
 }
 
-func (d *differ) onlyHoldings() bool { return d.heap || d.goroutines }
+func (d *differ) onlyResources() bool { return d.heap || d.goroutines }
 
-func (d *differ) compareHoldings(r *diff.Result) error {
+func (d *differ) compareResources(r *diff.Result) error {
 	for _, part := range []struct {
 		asked   bool
 		compare func(bool, filter.Selection) error
 	}{{d.heap, r.CompareHeaps}, {d.goroutines, r.CompareGoroutines}} {
-		if !part.asked && (d.onlyHoldings() || !d.snapshots) {
+		if !part.asked && (d.onlyResources() || !d.snapshots) {
 			continue
 		}
 		if err := part.compare(d.snapshots, d.selection); err != nil && part.asked {
@@ -148,7 +148,7 @@ func (d *differ) show(call *cli.Call, before, after *diff.Side, warnings []strin
 	} else {
 		whole := diff.Compare(before, after)
 		whole.Warnings = append(all.Warnings, whole.Warnings...)
-		if err := d.compareHoldings(whole); err != nil {
+		if err := d.compareResources(whole); err != nil {
 			return err
 		}
 		all = benchmarkResults{Benchmarks: []*diff.Result{whole}}
@@ -194,14 +194,14 @@ func (d *differ) write(w io.Writer, all benchmarkResults) error {
 		}
 		// Since a snapshot every count and time has grown, which tells nothing.
 		sinceSnapshot := d.snapshots && result.Before.Running() && result.Heap != nil && !d.gated
-		if d.writeHoldings(screen, result.Holdings); !d.onlyHoldings() && !sinceSnapshot {
+		if d.writeResources(screen, result.Resources); !d.onlyResources() && !sinceSnapshot {
 			result.WriteChanges(screen, diff.Layout{Limit: d.selection.Limit, Noise: d.noise})
 		}
 	}
 	return screen.Err()
 }
 
-func (d *differ) writeHoldings(s *display.Screen, h diff.Holdings) {
+func (d *differ) writeResources(s *display.Screen, h diff.Resources) {
 	if h.Heap != nil {
 		s.Line(display.Plain, "")
 		report.Heap(s, h.Heap, h.HeapCaveat, d.selection.Limit)

@@ -17,19 +17,19 @@ var memoryViews = []switchedView{
 }
 
 func renderHeap(_ *view, p *profile.Profile, r *rendering) error {
-	holdings := inuse.HoldingsOf(p)
-	heap, err := inuse.NewHeap(holdings, r.selection)
+	resources := inuse.ResourcesOf(p)
+	heap, err := inuse.NewHeap(resources, r.selection)
 	if err != nil {
 		return err
 	}
 	r.selection.Sort = cmp.Or(r.selection.Sort, "inuse")
 	r.addJSON = func(doc *report.Document) { doc.Heap = heap.Limit(r.selection.Limit) }
-	r.text = func(s *display.Screen) { report.Heap(s, heap, words.Stale(holdings), r.selection.Limit) }
+	r.text = func(s *display.Screen) { report.Heap(s, heap, words.Stale(resources), r.selection.Limit) }
 	return nil
 }
 
 func renderGoroutines(_ *view, p *profile.Profile, r *rendering) error {
-	all, err := inuse.NewGoroutines(inuse.HoldingsOf(p), r.selection)
+	all, err := inuse.NewGoroutines(inuse.ResourcesOf(p), r.selection)
 	if err != nil {
 		return err
 	}

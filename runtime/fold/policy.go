@@ -64,9 +64,9 @@ func (a *Activity) noteCall(class layout.Class, wall uint64, ticks *Durations) {
 type Terms struct {
 	// By Class, in ticks: a call is timed if its function's credit is no lower than Floor, and then pays Price.
 	Price, Floor [layout.Classes]int32
-	// A function's pace is the logarithm of the calls between its draws. A draw adds
-	// PaceStep to it, and leaves it from LeastPace to MostPace.
-	PaceStep, LeastPace, MostPace uint16
+	// A function's stride is the logarithm of the calls between its draws. A draw adds
+	// StrideStep to it, and leaves it from LeastStride to MostStride.
+	StrideStep, LeastStride, MostStride uint16
 	// Starting is, by Class, that with which a function of it begins.
 	Starting [layout.Classes]layout.Class
 	// Outermost is the lowest Class that is timed outside any timed call.
@@ -83,12 +83,12 @@ type Terms struct {
 // IdleWaits is the highest IdleThreshold, in ms.
 const IdleWaits = 8
 
-// SlowestPace is half a million calls.
-const SlowestPace = 16 * 19
+// LongestStride is half a million calls.
+const LongestStride = 16 * 19
 
-// CallsAtPace returns the mean number of calls from one draw to the next. The pace is in sixteenths of a
+// CallsAtStride returns the mean number of calls from one draw to the next. The stride is in sixteenths of a
 // doubling, so a function's draws grow with the logarithm of its calls, and some two dozen carry most of the weight.
-func CallsAtPace(pace uint16) uint32 { return (16 + uint32(pace%16)) << (pace / 16) / 16 }
+func CallsAtStride(stride uint16) uint32 { return (16 + uint32(stride%16)) << (stride / 16) / 16 }
 
 // A Budget's zero value is that of a new process.
 type Budget struct {
@@ -131,9 +131,9 @@ func (b *Budget) Terms(ticks *Durations, delivery uint64, processors int32) (t T
 	low := doublings(0.78 - other)
 	t.Price[layout.ClassLibrary] = price(longCall, low)
 	t.Floor[layout.ClassLibrary] = -t.Price[layout.ClassLibrary]
-	t.PaceStep, t.MostPace = 1<<(low/2), uint16(min(16*(12+low/2), SlowestPace))
+	t.StrideStep, t.MostStride = 1<<(low/2), uint16(min(16*(12+low/2), LongestStride))
 	if other < 0.4 {
-		t.LeastPace = t.MostPace - 2*16
+		t.LeastStride = t.MostStride - 2*16
 	} else {
 		t.Starting[layout.ClassLibrary] = layout.ClassLibrary
 	}

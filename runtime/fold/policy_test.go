@@ -125,9 +125,9 @@ func TestDrawsAreFewAndYetEnough(t *testing.T) {
 	ticks := DurationsAt(1e6)
 	draws := func(budget Budget, calls uint64) (n uint64, squares float64) {
 		terms := budget.Terms(&ticks, 0, 1)
-		for pace := uint16(0); ; n++ {
-			pace = min(max(pace+terms.PaceStep, terms.LeastPace), terms.MostPace)
-			weight := uint64(CallsAtPace(pace))
+		for stride := uint16(0); ; n++ {
+			stride = min(max(stride+terms.StrideStep, terms.LeastStride), terms.MostStride)
+			weight := uint64(CallsAtStride(stride))
 			if weight > calls {
 				return n, squares
 			}

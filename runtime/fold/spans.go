@@ -7,7 +7,7 @@ type Span struct {
 	Start, End       uint64
 	Queued           uint64 // the end of it, in which the goroutine was runnable
 	Goroutine, Waker uint64
-	// Born is the tick at which a sighted goroutine was first followed, or 0.
+	// Born is the tick at which a listed goroutine was first followed, or 0.
 	Born uint64
 	Row  uint32
 	Kind layout.EventKind

@@ -55,8 +55,8 @@ const (
 	EventFree
 	// EventAbandoned is an Abandoned.
 	EventAbandoned
-	// EventSighting is no event of the log. In a look it is a goroutine that is in no known wait.
-	EventSighting
+	// EventGoroutine is no event of the log. In a look it is a goroutine that is in no known wait.
+	EventGoroutine
 	// EventEnd ends a page.
 	EventEnd
 )

@@ -81,9 +81,9 @@ const (
 	RowWideKey
 	// RowText has a text in place of labels.
 	RowText
-	// RowSighting is where goroutines stand. Its Waker is a RowText with their state as in Go's
+	// RowGoroutine is where goroutines stand. Its Waker is a RowText with their state as in Go's
 	// tracebacks, and its Size has the PC of their function above that of their go statement.
-	RowSighting
+	RowGoroutine
 	// RowHeld has the Count of sampled objects of a Size that were in use at the last collection, and in
 	// Extra those allocated since. Amount sums the sampling rates of both.
 	RowHeld

@@ -45,28 +45,28 @@ func lateccEntered(gp *g, cellOffset, pc, sp, returnPC, callerFP, frame uintptr)
 	}
 	index := (cellOffset - lateccFirstCell) / lateccCellSize
 	cell := lp.cell(index)
-	if lp.paces == nil || lateccModeNow() == lateccModeOff {
+	if lp.states == nil || lateccModeNow() == lateccModeOff {
 		cell.refill(lateccLongestPeriod)
 		return
 	}
-	pace := &lp.paces.all[index]
-	weight := pace.catchUp(cell, index)
-	if !pace.met && !pace.meet(index, pc-1) {
+	fn := &lp.states.all[index]
+	weight := fn.catchUp(cell, index)
+	if !fn.met && !fn.meet(index, pc-1) {
 		cell.refill(lateccLongestPeriod)
 		return
 	}
 	c := lateccEntry{gp, sp, returnPC, callerFP, pc, frame, uint32(index + 1)}
 	switch {
-	case !lateccSampling() && pace.pace == 0:
+	case !lateccSampling() && fn.stride == 0:
 		cell.refill(lateccLongestPeriod)
 	// A call on a system stack has no goroutine to be timed in.
 	case !lateccSampling() || gp != mp.curg:
-		cell.refill(lateccCallsAtPace(pace.pace))
-	case pace.credit >= lateccPolicy.Floor[pace.class] || pace.class == lateccClassOwn && pace.borrow(index):
+		cell.refill(lateccCallsAtStride(fn.stride))
+	case fn.credit >= lateccPolicy.Floor[fn.class] || fn.class == lateccClassOwn && fn.borrow(index):
 		cell.refill(1)
-		lp.time(&c, pace)
+		lp.time(&c, fn)
 	default:
-		cell.refill(lp.draw(&c, pace, weight))
+		cell.refill(lp.draw(&c, fn, weight))
 	}
 }
 
@@ -80,25 +80,25 @@ func lateccCountOnOwnTable(cellOffset uintptr) bool {
 }
 
 // borrow takes over half of another P's credit, since a rare slow call falls to only one.
-func (pace *lateccPace) borrow(index uintptr) bool {
+func (fn *lateccFunctionState) borrow(index uintptr) bool {
 	for pp := lateccFirstProcessor(); pp != nil; pp = pp.latecc.next.ptr() {
-		if paces := pp.latecc.paces; paces != nil && paces.all[index].credit > 0 {
-			paces.all[index].credit /= 2
-			pace.credit = max(pace.credit, paces.all[index].credit)
+		if states := pp.latecc.states; states != nil && states.all[index].credit > 0 {
+			states.all[index].credit /= 2
+			fn.credit = max(fn.credit, states.all[index].credit)
 		}
 	}
-	return pace.credit > 0
+	return fn.credit > 0
 }
 
 // draw notes where a call of an untimed function came from, and returns the calls until the next.
 // Their number is random, since a fixed one could fall in step with a loop.
-func (lp *lateccP) draw(c *lateccEntry, pace *lateccPace, weight uint32) uint32 {
+func (lp *lateccP) draw(c *lateccEntry, fn *lateccFunctionState, weight uint32) uint32 {
 	// The calls of its trial count as draws.
-	for ; pace.class != lateccClassUntimed && lateccCallsAtPace(pace.pace+16) < min(pace.calls, 4096)/16; pace.pace += 16 {
+	for ; fn.class != lateccClassUntimed && lateccCallsAtStride(fn.stride+16) < min(fn.calls, 4096)/16; fn.stride += 16 {
 	}
-	pace.class, pace.credit = lateccClassUntimed, 0
-	step, most := lateccPolicy.PaceStep, lateccPolicy.MostPace
-	if (lateccInitialised || lateccFunctionOf(c.function).is(lateccFunctionOwn)) && (weight > 1 || lateccPolicy.LeastPace == 0) {
+	fn.class, fn.credit = lateccClassUntimed, 0
+	step, most := lateccPolicy.StrideStep, lateccPolicy.MostStride
+	if (lateccInitialised || lateccFunctionOf(c.function).is(lateccFunctionOwn)) && (weight > 1 || lateccPolicy.LeastStride == 0) {
 		at := lateccScratch()
 		callers, labels := &at.stack, &at.labels
 		callers.pushEntry(c)
@@ -114,34 +114,34 @@ func (lp *lateccP) draw(c *lateccEntry, pace *lateccPace, weight uint32) uint32 
 		}
 		// A deep stack is dear to walk, so its draws go on getting rarer. Twice as fast still leaves enough.
 		if callers.dropped != 0 {
-			step, most = max(step, 2), lateccSlowestPace
+			step, most = max(step, 2), lateccLongestStride
 		}
 	}
-	pace.pace = min(max(pace.pace+step, lateccPolicy.LeastPace), most)
-	return 1 + uint32(lp.random.below(uint64(2*lateccCallsAtPace(pace.pace)-1)))
+	fn.stride = min(max(fn.stride+step, lateccPolicy.LeastStride), most)
+	return 1 + uint32(lp.random.below(uint64(2*lateccCallsAtStride(fn.stride)-1)))
 }
 
 // lateccDepthPerDoubling makes deep calls dearer, since each has the time of those below it too.
 const lateccDepthPerDoubling = 16
 
 // time begins a timed call. The probes' assembly does the same where that is simple.
-func (lp *lateccP) time(c *lateccEntry, pace *lateccPace) {
+func (lp *lateccP) time(c *lateccEntry, fn *lateccFunctionState) {
 	gp, gr := c.gp, lateccRunning(c.gp)
 	if c.frame != 0 && c.sp-c.frame < gp.stack.lo+lateccLeafStack && !c.fitsStack() {
 		return
 	}
 	a := gr.spareActivation()
-	if a == nil && pace.class == lateccClassExact {
+	if a == nil && fn.class == lateccClassExact {
 		lateccCount(lateccLostCalls)
 		return
-	} else if a == nil || gr.top == nil && pace.class < lateccPolicy.Outermost {
-		pace.class = lateccClassUntimed
+	} else if a == nil || gr.top == nil && fn.class < lateccPolicy.Outermost {
+		fn.class = lateccClassUntimed
 		return
 	}
-	a.function, a.class, a.height = c.function, pace.class, uint32(gp.stack.hi-(c.sp-c.frame))
+	a.function, a.class, a.height = c.function, fn.class, uint32(gp.stack.hi-(c.sp-c.frame))
 	a.takeCallers(c)
 	price := int64(lateccPolicy.Price[a.class]) << min(a.depth/lateccDepthPerDoubling, 16)
-	pace.credit = int32(max(int64(pace.credit)-price, -2*lateccMostCredit))
+	fn.credit = int32(max(int64(fn.credit)-price, -2*lateccMostCredit))
 
 	gr.usePreciseClock(gp)
 	l := &lp.log
@@ -196,8 +196,8 @@ func lateccLeft(gp *g) {
 		ran = gr.takeRunning(now)
 	}
 	lp := lateccPreparedP()
-	if lp.paces != nil {
-		lp.paces.all[a.function-1].earn(a, &waited)
+	if lp.states != nil {
+		lp.states.all[a.function-1].earn(a, &waited)
 	}
 	size := unsafe.Sizeof(lateccReturn{})
 	if waited != (lateccWaited{Wall: uint64(uint32(waited.Wall))}) {
@@ -219,13 +219,13 @@ func lateccLeft(gp *g) {
 
 // earn adds a call to its function's credit. Waiting for a P or the collector can befall any
 // call, and one that the function made itself is part of its caller's time.
-func (pace *lateccPace) earn(a *lateccActivation, call *lateccWaited) {
+func (fn *lateccFunctionState) earn(a *lateccActivation, call *lateccWaited) {
 	earned := lateccSince(call.Waits[lateccWaitRunnable]+call.Waits[lateccWaitGC], call.Wall)
 	if a.class == lateccClassOwn {
 		earned += (lateccWaitWeight - 1) * call.Waits[lateccWaitOther]
 	}
 	if a.parent == nil || a.parent.function != a.function {
-		pace.credit = int32(min(int64(pace.credit)+int64(min(earned, 4*lateccMostCredit)), lateccMostCredit))
+		fn.credit = int32(min(int64(fn.credit)+int64(min(earned, 4*lateccMostCredit)), lateccMostCredit))
 	}
 }
 

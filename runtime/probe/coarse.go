@@ -45,8 +45,8 @@ func (gr *lateccGoroutine) now() uint64 {
 	return lateccNow()
 }
 
-// timeless reports whether no time has passed, by the coarse clock, since the mark.
-func (gr *lateccGoroutine) timeless() bool {
+// inSameTick reports whether no time has passed, by the coarse clock, since the mark.
+func (gr *lateccGoroutine) inSameTick() bool {
 	return gr.coarse != 0 && lateccCoarseClock.now.Load() <= gr.mark
 }
 
@@ -55,7 +55,7 @@ func (gr *lateccGoroutine) timeless() bool {
 // milliseconds, which is soon enough for all that they leave out.
 
 //go:nosplit
-func (gr *lateccGoroutine) pauseTimeless(t *lateccThread, state lateccState, activity uint32) bool {
+func (gr *lateccGoroutine) pauseInSameTick(t *lateccThread, state lateccState, activity uint32) bool {
 	if gr == nil || t.activity != lateccThreadCoarse || !state.isWait() || lateccCoarseClock.now.Load() > gr.mark {
 		return false
 	}
@@ -64,7 +64,7 @@ func (gr *lateccGoroutine) pauseTimeless(t *lateccThread, state lateccState, act
 }
 
 //go:nosplit
-func (gr *lateccGoroutine) resumeTimeless(t *lateccThread) bool {
+func (gr *lateccGoroutine) resumeInSameTick(t *lateccThread) bool {
 	if gr == nil || gr.switches >= gr.coarse || t.armed || !gr.state.isWait() || lateccCoarseClock.now.Load() > gr.mark {
 		return false
 	}

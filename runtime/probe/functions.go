@@ -30,24 +30,24 @@ func lateccFunctionOf(number uint32) *lateccFunction {
 func (f *lateccFunction) is(flags uint32) bool { return atomic.Load(&f.Flags)&flags != 0 }
 
 // meet chooses the class of the function that holds pc. It reports false if there is no room for its name.
-func (pace *lateccPace) meet(cell, pc uintptr) bool {
+func (fn *lateccFunctionState) meet(cell, pc uintptr) bool {
 	if lateccLoad(&lateccFunctions.refs[cell]) == 0 && !lateccNameFunction(cell, findfunc(pc)) {
 		return false
 	}
 	switch f := lateccFunctionOf(uint32(cell + 1)); {
 	case lateccModeNow() == lateccModeFull || f.is(lateccFunctionNamed):
-		pace.class = lateccClassExact
-	case pace.credit > 0 && pace.class != lateccClassExact:
+		fn.class = lateccClassExact
+	case fn.credit > 0 && fn.class != lateccClassExact:
 	case f.is(lateccFunctionOwn):
-		pace.class = lateccPolicy.Starting[lateccClassOwn]
+		fn.class = lateccPolicy.Starting[lateccClassOwn]
 	case lateccInitialised:
-		pace.class = lateccPolicy.Starting[lateccClassLibrary]
+		fn.class = lateccPolicy.Starting[lateccClassLibrary]
 	default:
-		pace.class = lateccClassUntimed
+		fn.class = lateccClassUntimed
 	}
-	pace.met, pace.pace, pace.credit = true, 0, max(pace.credit, 0)
-	if pace.class == lateccClassUntimed && lateccFunctionOf(uint32(cell+1)).is(lateccFunctionOwn) && pace.borrow(cell) {
-		pace.class = lateccClassOwn // it has proved long on another P
+	fn.met, fn.stride, fn.credit = true, 0, max(fn.credit, 0)
+	if fn.class == lateccClassUntimed && lateccFunctionOf(uint32(cell+1)).is(lateccFunctionOwn) && fn.borrow(cell) {
+		fn.class = lateccClassOwn // it has proved long on another P
 	}
 	return true
 }

@@ -198,7 +198,7 @@ func lateccStateWhile(reason waitReason) lateccState {
 func lateccPause(gp *g, state lateccState) uint64 {
 	mp := getg().m
 	gr, t := lateccGoroutineOf(gp), mp.latecc
-	if gr.pauseTimeless(t, state, lateccThreadBetween) {
+	if gr.pauseInSameTick(t, state, lateccThreadBetween) {
 		return 0
 	}
 	if gr = lateccEnsureRecord(gp); !gr.isFollowed() {
@@ -233,7 +233,7 @@ func lateccPause(gp *g, state lateccState) uint64 {
 func lateccResume(gp *g, now uint64) {
 	mp, gr := gp.m, lateccEnsureRecord(gp)
 	t := mp.latecc
-	if pp := mp.p.ptr(); pp != nil && pp.latecc.epoch != lateccEpoch.Load() && pp.latecc.paces != nil {
+	if pp := mp.p.ptr(); pp != nil && pp.latecc.epoch != lateccEpoch.Load() && pp.latecc.states != nil {
 		pp.latecc.restart()
 	}
 	starts := lateccIsNew(gp) || gr.state == lateccStateUntracked && mp.isextra
@@ -242,7 +242,7 @@ func lateccResume(gp *g, now uint64) {
 	}
 	// A new goroutine takes over the clock of the g's last, which most likely did the same work.
 	goesCoarse := false
-	if gr.switches++; gr.switches >= max(gr.coarse, lateccFewestSwitches<<gr.patience) || gr.coarse != 0 && (!gr.timeless() || !starts) {
+	if gr.switches++; gr.switches >= max(gr.coarse, lateccFewestSwitches<<gr.patience) || gr.coarse != 0 && (!gr.inSameTick() || !starts) {
 		now, goesCoarse = t.chooseClock(gp, gr)
 	} else if now == 0 || gr.coarse != 0 {
 		now = gr.now()
@@ -298,7 +298,7 @@ func lateccIsNew(gp *g) bool { return gp.sched.pc == gp.startpc }
 //go:noinline
 //go:nowritebarrierrec
 func lateccEnteringSyscall(gp *g) {
-	if gp.m.isextra || !lateccGoroutineOf(gp).pauseTimeless(gp.m.latecc, lateccState(lateccWaitSyscall), lateccThreadSyscall) {
+	if gp.m.isextra || !lateccGoroutineOf(gp).pauseInSameTick(gp.m.latecc, lateccState(lateccWaitSyscall), lateccThreadSyscall) {
 		systemstack(lateccPauseForSyscall)
 	}
 }

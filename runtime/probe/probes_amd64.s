@@ -176,7 +176,7 @@ unlabelled:
 #define UNPARK(r, n) MOVQ (-8*n)(SP), r
 
 // QUICK_ENTER goes to timed if it has begun the call. A stack guard of -1234 is stackFork.
-// BX is 8 times the cell's index, CX its pace, DI the activation, R8 the Entering's offsets, R9 the callers so far.
+// BX is 8 times the cell's index, CX its state, DI the activation, R8 the Entering's offsets, R9 the callers so far.
 #define QUICK_ENTER(below) \
 	LEAQ	(-below-const_lateccLeafStack)(SP), R13; \
 	CMPQ	R13, (g_stack+stack_lo)(R14); \
@@ -189,14 +189,14 @@ unlabelled:
 	MOVQ	(p_latecc+lateccP_table)(R15), R10; \
 	ADDQ	BX, R10; \
 	SUBQ	runtime·lateccFirstCell(SB), BX; \
-	MOVQ	(p_latecc+lateccP_paces)(R15), CX; \
+	MOVQ	(p_latecc+lateccP_states)(R15), CX; \
 	LEAQ	(CX)(BX*2), CX; \
-	MOVBLZX	lateccPace_class(CX), AX; \
+	MOVBLZX	lateccFunctionState_class(CX), AX; \
 	LEAQ	runtime·lateccPolicy(SB), DX; \
 	MOVL	lateccTerms_Floor(DX)(AX*4), SI; \
-	CMPL	lateccPace_credit(CX), SI; \
+	CMPL	lateccFunctionState_credit(CX), SI; \
 	JLT	unpark; \
-	CMPB	lateccPace_met(CX), $0; \
+	CMPB	lateccFunctionState_met(CX), $0; \
 	JEQ	unpark; \
 	CMPL	lateccCell_Countdown(R10), $-1; \
 	JNE	unpark; \
@@ -271,11 +271,11 @@ walked:
 // BEGIN_CALL has the time in SI, and what the caller ran in AX. One addition refills the cell.
 #define BEGIN_CALL(below) \
 	INCQ	(R10); \
-	INCL	lateccPace_calls(CX); \
+	INCL	lateccFunctionState_calls(CX); \
 	MOVBLZX	lateccActivation_class(DI), DX; \
 	LEAQ	runtime·lateccPolicy(SB), R10; \
 	MOVL	lateccTerms_Price(R10)(DX*4), DX; \
-	SUBL	DX, lateccPace_credit(CX); \
+	SUBL	DX, lateccFunctionState_credit(CX); \
 	MOVQ	SI, lateccGoroutine_since(R13); \
 	MOVL	$0, lateccGoroutine_switches(R13); \
 	MOVQ	SI, lateccActivation_start(DI); \
@@ -374,12 +374,12 @@ slow:
 	JEQ	earned; \
 earn: \
 	SHLQ	$4, BX; \
-	ADDQ	(p_latecc+lateccP_paces)(R15), BX; \
-	ADDL	(lateccPace_credit-lateccPace__size)(BX), SI; \
+	ADDQ	(p_latecc+lateccP_states)(R15), BX; \
+	ADDL	(lateccFunctionState_credit-lateccFunctionState__size)(BX), SI; \
 	MOVL	$const_lateccMostCredit, AX; \
 	CMPL	SI, AX; \
 	CMOVLGT	AX, SI; \
-	MOVL	SI, (lateccPace_credit-lateccPace__size)(BX); \
+	MOVL	SI, (lateccFunctionState_credit-lateccFunctionState__size)(BX); \
 earned:
 
 // During a system call g.sched is in use, and the P may be another thread's.

@@ -17,7 +17,7 @@ var (
 
 // The probes' assembly knows these.
 var (
-	_ [0]struct{} = [unsafe.Sizeof(lateccPace{}) - 16]struct{}{}
+	_ [0]struct{} = [unsafe.Sizeof(lateccFunctionState{}) - 16]struct{}{}
 	_ [0]struct{} = [^uintptr(stackFork) - 1233]struct{}{}
 )
 
@@ -27,8 +27,8 @@ type lateccP struct {
 	// until a thread takes the P, and then the spare table until probed code runs on it.
 	table uintptr
 	log   lateccLog
-	// paces parallels the cells. It is nil if the P's counts are not recorded.
-	paces *lateccPaces
+	// states parallels the cells. It is nil if the P's counts are not recorded.
+	states *lateccFunctionStates
 	// quick lets the probes' assembly time calls by itself. The watcher clears it.
 	quick bool
 	// epoch is the lateccEpoch that the countdowns were started in.
@@ -40,17 +40,17 @@ type lateccP struct {
 	next    puintptr
 }
 
-type lateccPaces struct {
+type lateccFunctionStates struct {
 	_   sys.NotInHeap
-	all [1 << 26]lateccPace
+	all [1 << 26]lateccFunctionState
 }
 
-// A lateccPace says when a function takes the slow path on a P; see package fold's policy.
+// A lateccFunctionState says when a function takes the slow path on a P; see package fold's policy.
 // The watcher may raise its class and credit at any time.
-type lateccPace struct {
+type lateccFunctionState struct {
 	calls  uint32 // its cell's count at the last slow path
 	credit int32
-	pace   uint16
+	stride uint16
 	class  lateccClass
 	met    bool // its class has been chosen
 	_      uint32
@@ -142,7 +142,7 @@ func (lp *lateccP) makeTable() {
 	lateccPush(&lateccFile.header.Processors, &record.Next, ref)
 	lp.table, lp.random = uintptr(lateccAt(record.Cells))-lateccFirstCell, lateccRandom(lateccNow())
 	lp.epoch, lp.quick = lateccEpoch.Load(), lateccMayBeQuick()
-	atomic.Storeuintptr((*uintptr)(unsafe.Pointer(&lp.paces)), uintptr(lateccAnonymous(lateccCellCount*unsafe.Sizeof(lateccPace{}))))
+	atomic.Storeuintptr((*uintptr)(unsafe.Pointer(&lp.states)), uintptr(lateccAnonymous(lateccCellCount*unsafe.Sizeof(lateccFunctionState{}))))
 }
 
 func lateccMayBeQuick() bool { return lateccSampling() && !lateccClockIsMonotonic }
@@ -162,18 +162,18 @@ func (lp *lateccP) restart() {
 	fresh := epoch/lateccFreshEpoch != lp.epoch/lateccFreshEpoch
 	lp.epoch, lp.quick = epoch, lateccMayBeQuick()
 	for index := range lateccCellCount {
-		if pace := &lp.paces.all[index]; pace.met && (fresh || pace.class != lateccClassUntimed) {
-			pace.catchUp(lp.cell(index), index)
-			pace.met = !fresh
+		if fn := &lp.states.all[index]; fn.met && (fresh || fn.class != lateccClassUntimed) {
+			fn.catchUp(lp.cell(index), index)
+			fn.met = !fresh
 			lp.cell(index).refill(1)
 		}
 	}
 }
 
 // catchUp returns the calls since the last slow path.
-func (pace *lateccPace) catchUp(cell *lateccCell, index uintptr) uint32 {
-	calls := cell.Calls() - pace.calls
-	if pace.calls += calls; calls >= 1024 && pace.met {
+func (fn *lateccFunctionState) catchUp(cell *lateccCell, index uintptr) uint32 {
+	calls := cell.Calls() - fn.calls
+	if fn.calls += calls; calls >= 1024 && fn.met {
 		atomic.Xadd64(&lateccFunctionOf(uint32(index+1)).Heavy, int64(calls))
 	}
 	return calls

@@ -172,7 +172,7 @@ func lateccChance(part, whole float32) bool {
 //go:nowritebarrierrec
 func lateccUnlocking(first *sudog, address *uint32) {
 	gr, unlocker := lateccGoroutineOf(first.g), getg().m.curg
-	if gr == nil || gr.state != lateccState(lateccWaitLock) || !gr.isFollowed() || unlocker == nil || gr.timeless() {
+	if gr == nil || gr.state != lateccState(lateccWaitLock) || !gr.isFollowed() || unlocker == nil || gr.inSameTick() {
 		return
 	}
 	semaphore, now := uintptr(unsafe.Pointer(address)), gr.now()

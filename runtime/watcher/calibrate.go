@@ -18,7 +18,7 @@ func lateccCalibrate() {
 	gp := getg()
 	var lp *lateccP
 	systemstack(func() { lp = lateccPreparedP() })
-	if lp.paces == nil {
+	if lp.states == nil {
 		return
 	}
 	costs := &lateccFile.header.Costs

@@ -16,24 +16,24 @@ import (
 // if the stack and the wait are still the same afterwards. The world is not stopped: a goroutine
 // that starts or ends meanwhile may count or not.
 
-type lateccLooker struct {
-	sights   lateccRoomyTable
-	lastLook lateccSaved
-	nextLook int64 // on the monotonic clock
-	lookPaid int64 // by lateccWorked
-	at       lateccSpot
+type lateccScanner struct {
+	goroutines lateccRoomyTable
+	lastLook   lateccSaved
+	nextLook   int64 // on the monotonic clock
+	lookPaid   int64 // by lateccWorked
+	at         lateccSpot
 }
 
 // look books all time up to now, and saves the goroutines.
 // Unless it is thorough, it leaves the waits whose stacks it cannot read.
 func (w *lateccWorker) look(now lateccStamp, thorough bool) {
-	t := &w.sights.lateccTable
+	t := &w.goroutines.lateccTable
 	w.fold()
-	w.sights.empty()
+	w.goroutines.empty()
 	t.Head.Kind, t.Head.From, t.Head.To = lateccSegmentLook, now, now
 	w.eachGoroutine(func(gp *g) {
-		if sight := w.book(gp, now.Tick, lateccTicks.LongWait/10, thorough); sight.status != _Gdead && !isSystemGoroutine(gp, false) {
-			w.note(gp, &sight)
+		if seen := w.book(gp, now.Tick, lateccTicks.LongWait/10, thorough); seen.status != _Gdead && !isSystemGoroutine(gp, false) {
+			w.note(gp, &seen)
 		}
 	})
 	w.Head.Goroutines = t.Head.Goroutines
@@ -70,8 +70,8 @@ func lateccGAt(i uintptr) *g {
 	}
 }
 
-// A lateccSight is a goroutine as a look found it. Its place is in lateccLooker.at.
-type lateccSight struct {
+// A lateccGoroutineStatus is a goroutine as a look found it. Its place is in lateccScanner.at.
+type lateccGoroutineStatus struct {
 	status uint32
 	state  lateccState
 	// start and woken are of its wait, if it is followed.
@@ -81,7 +81,7 @@ type lateccSight struct {
 }
 
 // book adds the time of a goroutine up to a tick, unless it is in a wait that is shorter than age.
-func (w *lateccWorker) book(gp *g, now, age uint64, thorough bool) (s lateccSight) {
+func (w *lateccWorker) book(gp *g, now, age uint64, thorough bool) (s lateccGoroutineStatus) {
 	gr := lateccGoroutineOf(gp)
 	if lateccFollowing {
 		gr = lateccEnsureRecord(gp)
@@ -157,8 +157,8 @@ func (gr *lateccGoroutine) times() lateccGoroutineTimes {
 }
 
 // place reports whether the goroutine's status stayed the same.
-func (w *lateccWorker) place(gp *g, gr *lateccGoroutine, s *lateccSight) bool {
-	*s = lateccSight{status: readgstatus(gp) &^ _Gscan, state: lateccState(lateccWaitRunnable)}
+func (w *lateccWorker) place(gp *g, gr *lateccGoroutine, s *lateccGoroutineStatus) bool {
+	*s = lateccGoroutineStatus{status: readgstatus(gp) &^ _Gscan, state: lateccState(lateccWaitRunnable)}
 	pc, fp := gp.sched.pc, gp.sched.bp
 	switch s.status {
 	case _Gsyscall:
@@ -198,9 +198,9 @@ func (w *lateccWorker) location() lateccLocation {
 	return lateccLocation{at.function, at.stack.frames(), at.context.frames(), at.labels.bytes[:at.labels.length]}
 }
 
-// note adds a goroutine to the sights, with what it is in the middle of.
-func (w *lateccWorker) note(gp *g, s *lateccSight) {
-	t, room := &w.sights.lateccTable, w.room()
+// note adds a goroutine to the list, with what it is in the middle of.
+func (w *lateccWorker) note(gp *g, s *lateccGoroutineStatus) {
+	t, room := &w.goroutines.lateccTable, w.room()
 	if t.Head.Goroutines++; t.Room() < lateccPageScale/2 || t.Size() > room/8 {
 		t.Head.Missed++
 		return
@@ -220,9 +220,9 @@ func (w *lateccWorker) note(gp *g, s *lateccSight) {
 	if lateccIsNew(gp) && s.status != _Grunning {
 		state, at.Stack = lateccNotStarted, nil
 	}
-	key := w.KeyOf(t, lateccRowSighting, wait, &at)
+	key := w.KeyOf(t, lateccRowGoroutine, wait, &at)
 	key.Waker, key.Size = t.TextRow(lateccBytes(state)), lateccOriginOf(gp)
-	span := lateccSpan{Kind: lateccEventSighting, Goroutine: gp.goid, Row: t.RowID(&key), Start: s.start, End: t.Head.To.Tick}
+	span := lateccSpan{Kind: lateccEventGoroutine, Goroutine: gp.goid, Row: t.RowID(&key), Start: s.start, End: t.Head.To.Tick}
 	t.Rows()[span.Row].Count++
 	gr := lateccGoroutineOf(gp)
 	if t.Room() < lateccPageScale || t.Size() > room/16 {
@@ -249,7 +249,7 @@ func (w *lateccWorker) note(gp *g, s *lateccSight) {
 const lateccMostOpenCalls = 1024
 
 func (w *lateccWorker) noteOpenCalls(gp *g, gr *lateccGoroutine, labels uint32) {
-	t, top, context := &w.sights.lateccTable, gr.top, uint32(0)
+	t, top, context := &w.goroutines.lateccTable, gr.top, uint32(0)
 	for a := gr.bottom; a != nil && top != nil && a.depth <= min(top.depth, lateccMostOpenCalls) && t.Room() >= lateccPageScale; a = a.child {
 		context = t.Context(context, a.callers())
 		row := t.RowID(&lateccKey{Kind: lateccRowCall, Function: a.function, Context: context, Labels: labels})
@@ -259,7 +259,7 @@ func (w *lateccWorker) noteOpenCalls(gp *g, gr *lateccGoroutine, labels uint32) 
 	}
 }
 
-// lateccOriginOf returns the Size of a goroutine's RowSighting.
+// lateccOriginOf returns the Size of a goroutine's RowGoroutine.
 func lateccOriginOf(gp *g) uint64 {
 	start, creator := lateccCodeOf(startPCForTrace(gp.startpc)), lateccCodeOf(gp.gopc-1)
 	if gp.goid == 1 {

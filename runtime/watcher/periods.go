@@ -61,14 +61,14 @@ func lateccInitWork(limit uint64) bool {
 	}
 	// There is a row for each count, besides the others.
 	rows := min(int(limit>>10), 1<<22)
-	for i, t := range [...]*lateccRoomyTable{&w.period, &w.spare, &w.objects, &w.sights} {
+	for i, t := range [...]*lateccRoomyTable{&w.period, &w.spare, &w.objects, &w.goroutines} {
 		scale := max(rows>>(i/2), 2*int(lateccCellCount)+16*lateccPageScale)
 		t.size = t.Init(nil, scale)
 		t.memory = uintptr(anonymous(t.size))
 		t.Init(lateccPointer(t.memory), scale)
 	}
 	w.lateccTable, w.Objects = &w.period.lateccTable, &w.objects.lateccTable
-	w.period.Describe, w.objects.Describe, w.sights.Describe = lateccDescribe, lateccDescribe, lateccDescribe
+	w.period.Describe, w.objects.Describe, w.goroutines.Describe = lateccDescribe, lateccDescribe, lateccDescribe
 	pages := uintptr(2)
 	for pages < uintptr(limit/lateccPageSize) {
 		pages *= 2
@@ -186,7 +186,7 @@ func (w *lateccWorker) addCounts() {
 	w.nameFunctions()
 	var outside uint64
 	for pp := lateccFirstProcessor(); pp != nil; pp = pp.latecc.next.ptr() {
-		if outside += pp.latecc.outside; pp.latecc.paces != nil {
+		if outside += pp.latecc.outside; pp.latecc.states != nil {
 			w.sumCells(&pp.latecc)
 		}
 	}
@@ -238,10 +238,10 @@ func (w *lateccWorker) admit() {
 		credit := w.evidence[f.Cell+1].Credit(class, &lateccPolicy, &lateccTicks)
 		w.evidence[f.Cell+1] = lateccEvidence{}
 		for pp := lateccFirstProcessor(); pp != nil && credit > 0; pp = pp.latecc.next.ptr() {
-			if paces := pp.latecc.paces; paces != nil && paces.all[f.Cell].met && paces.all[f.Cell].credit < credit {
-				pace := &paces.all[f.Cell]
-				promoted = promoted || pace.class == lateccClassUntimed
-				pace.credit, pace.class = credit, max(pace.class, class)
+			if states := pp.latecc.states; states != nil && states.all[f.Cell].met && states.all[f.Cell].credit < credit {
+				fn := &states.all[f.Cell]
+				promoted = promoted || fn.class == lateccClassUntimed
+				fn.credit, fn.class = credit, max(fn.class, class)
 			}
 		}
 	}

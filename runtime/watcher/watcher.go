@@ -25,7 +25,7 @@ type lateccWorker struct {
 	lateccPeriods
 	lateccStore
 	lateccNames
-	lateccLooker
+	lateccScanner
 	lateccWishes
 	budget lateccBudget
 }

@@ -151,7 +151,7 @@ func TestSnapshotsShowWhatGrew(t *testing.T) {
 	latecc(t, "snapshot", "-gc", "-o", after, s.Folder)
 	wantRefusal(t, "exists", "snapshot", "-o", after, s.Folder)
 
-	result := testbed.Decode[diff.Holdings](t, latecc(t, "diff", "-json", before, after))
+	result := testbed.Decode[diff.Resources](t, latecc(t, "diff", "-json", before, after))
 	top := result.Heap.Functions[0]
 	if top.Name != "main.remember" || *top.GrowthErrorBytes >= top.ErrorBytes || *heapRow(result.Heap, "main.loadTable").GrowthErrorBytes != 0 {
 		t.Errorf("the first row is %+v, with an error of %d in its growth", top, *top.GrowthErrorBytes)

@@ -28,7 +28,7 @@ func (options Options) Build(recordings ...*recording.Recording) *Profile {
 	}
 	b.Entries = make([]Entry, 0, likelyEntries(recordings))
 	b.Stacks = make([]*Stack, 0, likelyStacks(recordings))
-	b.beginHoldings(recordings)
+	b.beginResources(recordings)
 	for _, r := range recordings {
 		b.sites, b.converted = map[*recording.Frame][]*Frame{}, make([]stackRef, len(r.Calls))
 		b.folders = newPackageFolders(r)
@@ -39,7 +39,7 @@ func (options Options) Build(recordings ...*recording.Recording) *Profile {
 		b.addAllocations(r)
 		b.Benchmarks, b.TimedParts = append(b.Benchmarks, r.Benchmarks...), r.TimedPart
 		b.addTime(r)
-		b.addHoldings(r)
+		b.addResources(r)
 		b.addWakes(r)
 		b.addFlight(r)
 		for _, symbol := range r.Symbols {

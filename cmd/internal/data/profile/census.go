@@ -27,7 +27,7 @@ type GoroutineGroup struct {
 	Members []recording.Goroutine
 }
 
-func (b *builder) addCensus(to *Holdings, from recording.Holdings) {
+func (b *builder) addCensus(to *Resources, from recording.Resources) {
 	switch c := to.Census; {
 	case c == nil:
 	case from.Memory == nil:
@@ -37,7 +37,7 @@ func (b *builder) addCensus(to *Holdings, from recording.Holdings) {
 	default:
 		c.Age, c.Pieced = max(c.Age, from.Census.Age), c.Pieced || from.Census.Pieced
 		for _, g := range from.Census.Groups {
-			group := GoroutineGroup{Stack: b.stackOfSighting(g.Sighting), Labels: g.Labels, Wait: g.Wait, State: g.State, Count: len(g.Members) + g.Unlisted, Members: g.Members}
+			group := GoroutineGroup{Stack: b.stackOf(g.GoroutineState), Labels: g.Labels, Wait: g.Wait, State: g.State, Count: len(g.Members) + g.Unlisted, Members: g.Members}
 			if g.Creator != nil {
 				if creator := b.pushSite(nil, g.Creator); creator != nil {
 					group.Creator = creator.Frame
@@ -51,7 +51,7 @@ func (b *builder) addCensus(to *Holdings, from recording.Holdings) {
 	}
 }
 
-func (b *builder) stackOfSighting(s recording.Sighting) (stack *Stack) {
+func (b *builder) stackOf(s recording.GoroutineState) (stack *Stack) {
 	switch {
 	case s.Whole:
 		return b.join(s.Location)

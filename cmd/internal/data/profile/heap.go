@@ -53,7 +53,7 @@ var errNoHeapSamples = errors.New("memory in use is unknown: a process took no h
 
 var errNoRoomForHeap = errors.New("memory in use is unknown: a recording has no room for all of its sampled objects; raise LATECC_LIMIT")
 
-func (b *builder) addMemory(to *Holdings, m *recording.Memory, ended bool) {
+func (b *builder) addMemory(to *Resources, m *recording.Memory, ended bool) {
 	switch {
 	case to.Heap == nil:
 		return

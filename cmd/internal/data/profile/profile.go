@@ -55,7 +55,7 @@ type Profile struct {
 	Flights []Flight
 	// Work is nil unless every process was built with -blocks. Filters do not cut it.
 	Work *Work
-	Holdings
+	Resources
 
 	// filters are those that have cut Entries.
 	filters []func(*Entry) bool
@@ -288,7 +288,7 @@ type Callee struct {
 // Filter returns the profile with only the entries that keep accepts.
 func (p *Profile) Filter(keep func(*Entry) bool) *Profile {
 	part := *p
-	part.Filtered, part.Entries, part.Holdings = true, nil, p.filter(keep)
+	part.Filtered, part.Entries, part.Resources = true, nil, p.filter(keep)
 	for i := range p.Entries {
 		if keep(&p.Entries[i]) {
 			part.Entries = append(part.Entries, p.Entries[i])

@@ -90,6 +90,6 @@ func (p *Profile) reframe(replace func(*Frame) *Frame) *Profile {
 			out.Wakes = append(out.Wakes, w)
 		}
 	}
-	out.Holdings = p.filter(func(e *Entry) bool { return stacks[e.Stack.ID] != nil }).WithStacks(func(s *Stack) *Stack { return stacks[s.ID] })
+	out.Resources = p.filter(func(e *Entry) bool { return stacks[e.Stack.ID] != nil }).WithStacks(func(s *Stack) *Stack { return stacks[s.ID] })
 	return &out
 }

@@ -35,9 +35,9 @@ type Recording struct {
 	Faults layout.Faults
 	// Heap is zero unless the process has ended with notice.
 	Heap layout.Heap
-	// Holdings are those at the end. Earlier are those at a window's start, and otherwise nil.
-	Holdings
-	Earlier *Holdings
+	// Resources are those at the end. Earlier are those at a window's start, and otherwise nil.
+	Resources
+	Earlier *Resources
 	// NamelessCalls were counted for functions that there was no room to name.
 	NamelessCalls uint64
 	// Damage is the first fault found in a file that could be read only in part.

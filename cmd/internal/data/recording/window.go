@@ -21,7 +21,7 @@ func (r *Recording) Subtract(before *Recording) {
 	r.CPU, r.WatcherCPU = growth(r.CPU, before.CPU), growth(r.WatcherCPU, before.WatcherCPU)
 	r.Outside, r.OutsideProbes = growth(r.Outside, before.Outside), growth(r.OutsideProbes, before.OutsideProbes)
 	r.NamelessCalls = growth(r.NamelessCalls, before.NamelessCalls)
-	r.Heap, r.Earlier = layout.Heap{}, new(before.Holdings)
+	r.Heap, r.Earlier = layout.Heap{}, new(before.Resources)
 	if r.Damage == "" {
 		r.Damage = before.Damage
 	}

@@ -24,7 +24,7 @@ type Result struct {
 	Functions []Function `json:"functions"`
 	// Gate is null unless a threshold was given.
 	Gate *GateResult `json:"gate"`
-	Holdings
+	Resources
 }
 
 // A Function is one that ran on either side.

@@ -36,10 +36,10 @@ type Side struct {
 	// mainPackage is the import path of package main.
 	mainPackage string
 
-	// holdings refer to a profile's stacks, so they are kept only on request.
-	keepsHoldings bool
-	holdings      *profile.Holdings
-	running       bool
+	// resources refer to a profile's stacks, so they are kept only on request.
+	keepsResources bool
+	resources      *profile.Resources
+	running        bool
 
 	// benchmarks is nil unless the side is kept by benchmark.
 	benchmarks map[string]*Side
@@ -172,8 +172,8 @@ func (s *Side) addRepeat(recordings []*recording.Recording) {
 	if len(s.repeats) == 0 {
 		s.Title, s.mode = cmp.Or(s.Title, model.Title(p)), profile.ModeName(p.Processes[0].Mode)
 	}
-	if s.keepsHoldings && s.holdings == nil {
-		s.holdings, s.running = new(p.Holdings), p.Processes[0].Alive
+	if s.keepsResources && s.resources == nil {
+		s.resources, s.running = new(p.Resources), p.Processes[0].Alive
 	}
 	for _, warning := range p.Warnings {
 		// Each repeat would give this one with its own figure.

@@ -70,22 +70,22 @@ func (c *converter) setTypes(period string, types ...string) {
 	}
 }
 
-// signedHoldings are those at the end, and with -1 those at a window's start.
-func signedHoldings(p *profile.Profile) map[int64]*profile.Holdings {
+// signedResources are those at the end, and with -1 those at a window's start.
+func signedResources(p *profile.Profile) map[int64]*profile.Resources {
 	if p.Earlier == nil {
-		return map[int64]*profile.Holdings{+1: &p.Holdings}
+		return map[int64]*profile.Resources{+1: &p.Resources}
 	}
-	return map[int64]*profile.Holdings{+1: &p.Holdings, -1: p.Earlier}
+	return map[int64]*profile.Resources{+1: &p.Resources, -1: p.Earlier}
 }
 
 func addHeap(defaultType string) func(*converter, *profile.Profile) error {
 	return func(c *converter, p *profile.Profile) error {
 		c.setTypes("space/bytes", "alloc_objects/count", "alloc_space/bytes", "inuse_objects/count", "inuse_space/bytes")
-		for sign, holdings := range signedHoldings(p) {
-			if holdings.Heap == nil {
-				return holdings.NoHeap
+		for sign, resources := range signedResources(p) {
+			if resources.Heap == nil {
+				return resources.NoHeap
 			}
-			for _, held := range holdings.Heap.Held {
+			for _, held := range resources.Heap.Held {
 				c.addStack(held.Stack.Frame, held.Stack.Caller, held.Labels,
 					sign*model.Round(held.AllocatedObjects), sign*model.Round(held.AllocatedBytes), sign*model.Round(held.Objects), sign*model.Round(held.Bytes),
 				).NumLabel = map[string][]int64{"bytes": {int64(held.Size)}}
@@ -98,11 +98,11 @@ func addHeap(defaultType string) func(*converter, *profile.Profile) error {
 
 func addGoroutines(c *converter, p *profile.Profile) error {
 	c.setTypes("goroutine/count", "goroutine/count")
-	for sign, holdings := range signedHoldings(p) {
-		if holdings.Census == nil {
-			return holdings.NoCensus
+	for sign, resources := range signedResources(p) {
+		if resources.Census == nil {
+			return resources.NoCensus
 		}
-		for _, g := range holdings.Census.Groups {
+		for _, g := range resources.Census.Groups {
 			c.addStack(g.Stack.Frame, g.Stack.Caller, g.Labels, sign*int64(g.Count))
 		}
 	}

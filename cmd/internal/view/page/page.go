@@ -31,7 +31,7 @@ var (
 	shared      = kind{"shared", strings.Fields("dom numbers table plot")}
 	resultsPage = kind{"results", strings.Fields("main")}
 	profilePage = kind{"profile", strings.Fields(`data state links figures compare metrics search boxes colours matches flame
-		functions source histogram timeline latency tracks waits critical holdings groups run findings overview panel live keys main`)}
+		functions source histogram timeline latency tracks waits critical resources groups run findings overview panel live keys main`)}
 )
 
 // A header tops every page.

@@ -127,7 +127,7 @@ func (c *composer) compose(l limits) *profileData {
 	cut.note(l.edges, len(c.edges), "pairs of a caller and a callee", "latecc report -func")
 	data.Waits = c.waits(x, l.rows, cut)
 	data.Critical = c.criticalSection(x, l.rows, cut)
-	now := holdings(p, c.Base)
+	now := resources(p, c.Base)
 	data.Heap, data.Goroutines = heapSection(now, x, l.rows, cut), goroutineSection(now, x, l.rows, cut)
 	labels, packages := model.Labels(p, model.CPU), model.Packages(p, model.CPU)
 	data.Labels, data.Packages = first(labels, l.rows), first(packages, l.rows)

@@ -43,7 +43,7 @@ type StuckGoroutines struct {
 
 func stuckGoroutines(p *profile.Profile) *StuckGoroutines {
 	const manyGoroutines = 100
-	goroutines, err := inuse.NewGoroutines(inuse.Comparison{After: &p.Holdings}, filter.Selection{})
+	goroutines, err := inuse.NewGoroutines(inuse.Comparison{After: &p.Resources}, filter.Selection{})
 	if err != nil {
 		return nil
 	}

@@ -58,16 +58,16 @@ type HeapStack struct {
 	Frames []model.Place `json:"frames"` // innermost first
 }
 
-// A Comparison is the holdings to show, and those that they have grown from, if any.
+// A Comparison is the resources to show, and those that they have grown from, if any.
 type Comparison struct {
-	After, Before *profile.Holdings
+	After, Before *profile.Resources
 	// SameProcess says that both have the same samples of what lasted from one to the other.
 	SameProcess bool
 }
 
-// HoldingsOf returns p's holdings, against those at its start if it is a window.
-func HoldingsOf(p *profile.Profile) Comparison {
-	return Comparison{After: &p.Holdings, Before: p.Earlier, SameProcess: true}
+// ResourcesOf returns p's resources, against those at its start if it is a window.
+func ResourcesOf(p *profile.Profile) Comparison {
+	return Comparison{After: &p.Resources, Before: p.Earlier, SameProcess: true}
 }
 
 // heapSum is one row on both sides.

@@ -17,7 +17,7 @@ func TestAHeapWithoutSamplesIsNotSurelyEmpty(t *testing.T) {
 		{profile.Heap{Rate: rate, Marked: 4 * rate}, 3 * rate},
 		{profile.Heap{Rate: rate, Uncollected: true}, 3 * rate},
 	} {
-		h, err := NewHeap(Comparison{After: &profile.Holdings{Heap: &c.heap}}, filter.Selection{})
+		h, err := NewHeap(Comparison{After: &profile.Resources{Heap: &c.heap}}, filter.Selection{})
 		if err != nil || h.ErrorBytes != c.want {
 			t.Errorf("%+v gives %+v, %v; want an error of %d", c.heap, h, err, c.want)
 		}

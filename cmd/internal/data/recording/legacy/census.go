@@ -13,7 +13,7 @@ type censusReader struct {
 	*recording.Census
 	end    uint64
 	places map[layout.Ref]*recording.Stack
-	index  map[recording.Sighting]int
+	index  map[recording.GoroutineState]int
 }
 
 func (d *decoder) readCensus(end uint64) *recording.Census {
@@ -21,7 +21,7 @@ func (d *decoder) readCensus(end uint64) *recording.Census {
 	if d.header.HeapState.Swept == 0 || taken.Tick == 0 && !follows {
 		return nil
 	}
-	c := &censusReader{d, &recording.Census{Age: d.between(taken.Tick, end), Missed: taken.Missed}, end, map[layout.Ref]*recording.Stack{}, map[recording.Sighting]int{}}
+	c := &censusReader{d, &recording.Census{Age: d.between(taken.Tick, end), Missed: taken.Missed}, end, map[layout.Ref]*recording.Stack{}, map[recording.GoroutineState]int{}}
 	if follows && (taken.Tick == 0 || c.Age > freshCensus) {
 		c.Census = &recording.Census{Pieced: true}
 	}
@@ -37,11 +37,11 @@ func (d *decoder) readCensus(end uint64) *recording.Census {
 	return c.Census
 }
 
-func (c *censusReader) add(s recording.Sighting, g *rawGoroutine, id uint64, followed bool) {
+func (c *censusReader) add(s recording.GoroutineState, g *rawGoroutine, id uint64, followed bool) {
 	i, known := c.index[s]
 	if !known {
 		i, c.index[s] = len(c.Groups), len(c.Groups)
-		c.Groups = append(c.Groups, recording.GoroutineGroup{Sighting: s})
+		c.Groups = append(c.Groups, recording.GoroutineGroup{GoroutineState: s})
 	}
 	member := recording.Goroutine{ID: id, Followed: followed}
 	if followed {
@@ -53,17 +53,17 @@ func (c *censusReader) add(s recording.Sighting, g *rawGoroutine, id uint64, fol
 	c.Groups[i].Members = append(c.Groups[i].Members, member)
 }
 
-func (c *censusReader) sighting(ref layout.Ref) recording.Sighting {
+func (c *censusReader) sighting(ref layout.Ref) recording.GoroutineState {
 	raw := at[rawSighting](c.decoder, ref)
 	if raw == nil || raw.Wait >= layout.WaitKinds {
-		return recording.Sighting{Wait: layout.WaitOther}
+		return recording.GoroutineState{Wait: layout.WaitOther}
 	}
-	s := recording.Sighting{Whole: raw.Whole != 0, Start: c.place(raw.Start), Creator: c.place(raw.Creator), Wait: raw.Wait, State: c.text(raw.State)}
+	s := recording.GoroutineState{Whole: raw.Whole != 0, Start: c.place(raw.Start), Creator: c.place(raw.Creator), Wait: raw.Wait, State: c.text(raw.State)}
 	c.placeAt(&s, raw.Sample)
 	return s
 }
 
-func (c *censusReader) placeAt(s *recording.Sighting, sample layout.Ref) {
+func (c *censusReader) placeAt(s *recording.GoroutineState, sample layout.Ref) {
 	if raw := at[rawSample](c.decoder, sample); raw != nil {
 		s.Location, s.Labels = c.location(raw), c.labels(raw.Labels)
 	}
@@ -77,8 +77,8 @@ func (c *censusReader) place(site layout.Ref) *recording.Stack {
 }
 
 // pieceTogether takes a goroutine's origin from its last sighting, and the rest from its own record.
-func (c *censusReader) pieceTogether(g *rawGoroutine) recording.Sighting {
-	s := recording.Sighting{Wait: layout.WaitRunnable, Labels: c.labels(g.Labels)}
+func (c *censusReader) pieceTogether(g *rawGoroutine) recording.GoroutineState {
+	s := recording.GoroutineState{Wait: layout.WaitRunnable, Labels: c.labels(g.Labels)}
 	if g.State >= rawState(layout.WaitKinds) {
 		s.State = "running"
 	} else if g.Woken == 0 {

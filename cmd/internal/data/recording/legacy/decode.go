@@ -70,7 +70,7 @@ func decodeAtRate(data []byte, nsPerTick float64) (*recording.Recording, error) 
 		end = d.readCalls(r, last.Tick)
 		d.readTimelines(r, end)
 		d.readBenchmarks(r)
-		r.Holdings = recording.Holdings{Memory: d.readMemory(end), Census: d.readCensus(end)}
+		r.Resources = recording.Resources{Memory: d.readMemory(end), Census: d.readCensus(end)}
 	}
 	unstamped := d.between(last.Tick, end)
 	r.UnstampedCPU = unstamped * float64(header.CPUs)

@@ -74,8 +74,8 @@ func (l *lookReader) addGoroutines(head fold.Head, frames map[*recording.Symbol]
 	groups := map[uint32]*recording.GoroutineGroup{}
 	var order []uint32
 	for id := range uint32(len(l.Rows())) {
-		if row := &l.Rows()[id]; row.Kind == layout.RowSighting && row.Wait < layout.WaitKinds && row.Count >= 1 {
-			groups[id], order = &recording.GoroutineGroup{Sighting: l.sighting(row), Unlisted: int(min(row.Count, 1<<30))}, append(order, id)
+		if row := &l.Rows()[id]; row.Kind == layout.RowGoroutine && row.Wait < layout.WaitKinds && row.Count >= 1 {
+			groups[id], order = &recording.GoroutineGroup{GoroutineState: l.state(row), Unlisted: int(min(row.Count, 1<<30))}, append(order, id)
 		}
 	}
 	for _, s := range l.Spans() {
@@ -122,14 +122,14 @@ func (l *lookReader) isStillOpen(s fold.Span) bool {
 	return !returned || l.view.sinceStart(s.Start) < start
 }
 
-func (l *lookReader) sighting(row *fold.Row) recording.Sighting {
+func (l *lookReader) state(row *fold.Row) recording.GoroutineState {
 	site := func(pc layout.PC) *recording.Stack {
 		if frames := l.view.site(pc).frames; len(frames) > 0 {
 			return &recording.Stack{Frames: frames}
 		}
 		return nil
 	}
-	return recording.Sighting{
+	return recording.GoroutineState{
 		Location: l.location(row), Whole: row.Stack != 0, Labels: l.labels(row.Labels), Wait: row.Wait,
 		Start: site(layout.PC(row.Size >> 32)), Creator: site(layout.PC(row.Size)), State: string(l.TextAt(l.Rows()[row.Waker].Labels)),
 	}

@@ -41,7 +41,7 @@ func waiterAt(t *fold.Table, stamp layout.Stamp, ran uint64) []byte {
 	save(t, &w.period, ref(unsafe.Offsetof(w.look)), 1)
 
 	t.Head = fold.Head{Kind: fold.SegmentLook, To: stamp}
-	row := t.RowID(&fold.Key{Kind: layout.RowSighting, Wait: layout.WaitLock, Function: 1})
+	row := t.RowID(&fold.Key{Kind: layout.RowGoroutine, Wait: layout.WaitLock, Function: 1})
 	t.Rows()[row].Count++
 	t.AddSpan(&fold.Span{Kind: layout.EventWait, Wait: uint8(layout.WaitLock), Row: row, Goroutine: 1, End: stamp.Tick})
 	save(t, &w.look, 0, 2)

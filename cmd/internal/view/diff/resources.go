@@ -7,8 +7,8 @@ import (
 	"latecc/cmd/internal/view/words"
 )
 
-// Holdings are the memory in use and the goroutines after, with what they grew by. Each is left out unless it was compared.
-type Holdings struct {
+// Resources are the memory in use and the goroutines after, with what they grew by. Each is left out unless it was compared.
+type Resources struct {
 	Heap       *inuse.Heap            `json:"heap,omitzero"`
 	Census     *inuse.Census          `json:"census,omitzero"`
 	Goroutines []inuse.GoroutineGroup `json:"goroutines,omitzero"`
@@ -22,17 +22,17 @@ func Snapshots(before, after []store.Run) bool {
 	return a.Lineage[0] == b.Lineage[0] && a.Started.Equal(b.Started) && a.Path != b.Path
 }
 
-// KeepHoldings has the side keep those of its latest repeat. Call it before Load.
-func (s *Side) KeepHoldings() { s.keepsHoldings = true }
+// KeepResources has the side keep those of its latest repeat. Call it before Load.
+func (s *Side) KeepResources() { s.keepsResources = true }
 
-// Running reports whether the holdings that the side keeps are of a running process, or of a snapshot of one.
+// Running reports whether the resources that the side keeps are of a running process, or of a snapshot of one.
 func (s *Side) Running() bool { return s.running }
 
 func (r *Result) comparison(snapshots bool) inuse.Comparison {
-	return inuse.Comparison{Before: r.Before.holdings, After: r.After.holdings, SameProcess: snapshots}
+	return inuse.Comparison{Before: r.Before.resources, After: r.After.resources, SameProcess: snapshots}
 }
 
-// CompareHeaps adds the memory in use, of sides that keep their holdings.
+// CompareHeaps adds the memory in use, of sides that keep their resources.
 func (r *Result) CompareHeaps(snapshots bool, sel filter.Selection) (err error) {
 	c := r.comparison(snapshots)
 	if c.Before.Heap == nil {

@@ -60,13 +60,13 @@ func weighGoroutines(p placed, add weigher) {
 	}
 }
 
-// holdings returns p's, against the base's if there is one.
-func holdings(p, base *profile.Profile) inuse.Comparison {
+// resources returns p's, against the base's if there is one.
+func resources(p, base *profile.Profile) inuse.Comparison {
 	if base == nil {
-		return inuse.HoldingsOf(p)
+		return inuse.ResourcesOf(p)
 	}
 	same := slices.EqualFunc(p.Processes, base.Processes, func(a, b recording.Process) bool { return a.PID() == b.PID() && a.Started.Equal(b.Started) })
-	return inuse.Comparison{After: &p.Holdings, Before: &base.Holdings, SameProcess: same}
+	return inuse.Comparison{After: &p.Resources, Before: &base.Resources, SameProcess: same}
 }
 
 type heapLine struct {

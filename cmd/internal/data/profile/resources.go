@@ -8,37 +8,37 @@ import (
 	"latecc/runtime/layout"
 )
 
-// Holdings are what the processes had at one moment: their last, or a window's end. If any of
+// Resources are what the processes had at one moment: their last, or a window's end. If any of
 // them is still running, those that have ended hold nothing.
-type Holdings struct {
+type Resources struct {
 	// Heap and Census are nil if unknown. NoHeap and NoCensus then say why, and what to do.
 	Heap             *Heap
 	Census           *Census
 	NoHeap, NoCensus error
 	// Earlier are those at a window's start, and nil for a whole run.
-	Earlier *Holdings
+	Earlier *Resources
 }
 
 var errOlderRecording = errors.New("an older latecc made this recording, without memory in use or goroutines; build and run the program again")
 
-func (b *builder) beginHoldings(recordings []*recording.Recording) {
+func (b *builder) beginResources(recordings []*recording.Recording) {
 	b.anyAlive = slices.ContainsFunc(recordings, func(r *recording.Recording) bool { return r.Alive })
-	b.Holdings = Holdings{Heap: &Heap{}, Census: &Census{}}
+	b.Resources = Resources{Heap: &Heap{}, Census: &Census{}}
 	if slices.ContainsFunc(recordings, func(r *recording.Recording) bool { return r.Earlier != nil }) {
-		b.Earlier = &Holdings{Heap: &Heap{}, Census: &Census{}}
+		b.Earlier = &Resources{Heap: &Heap{}, Census: &Census{}}
 	}
 }
 
-func (b *builder) addHoldings(r *recording.Recording) {
+func (b *builder) addResources(r *recording.Recording) {
 	if r.TimedPart {
 		err := errors.New("memory in use and goroutines are of one moment, and not of a benchmark's timed part; leave out -timer and -bench")
-		b.Holdings = Holdings{NoHeap: err, NoCensus: err}
+		b.Resources = Resources{NoHeap: err, NoCensus: err}
 		return
 	}
 	ended := b.anyAlive && !r.Alive
-	b.addMemory(&b.Holdings, r.Memory, ended)
+	b.addMemory(&b.Resources, r.Memory, ended)
 	if !ended {
-		b.addCensus(&b.Holdings, r.Holdings)
+		b.addCensus(&b.Resources, r.Resources)
 	}
 	if r.Earlier != nil {
 		// They are of another reading, which numbers its stacks differently.
@@ -51,7 +51,7 @@ func (b *builder) addHoldings(r *recording.Recording) {
 }
 
 // filter keeps the rows whose stack and labels keep accepts.
-func (h Holdings) filter(keep func(*Entry) bool) Holdings {
+func (h Resources) filter(keep func(*Entry) bool) Resources {
 	drops := func(stack *Stack, labels *recording.LabelSet) bool {
 		return !keep(&Entry{Stack: stack, Labels: labels, Wait: layout.NoWait})
 	}
@@ -69,8 +69,8 @@ func (h Holdings) filter(keep func(*Entry) bool) Holdings {
 	return h
 }
 
-// WithStacks returns the holdings with each stack replaced.
-func (h Holdings) WithStacks(replace func(*Stack) *Stack) Holdings {
+// WithStacks returns the resources with each stack replaced.
+func (h Resources) WithStacks(replace func(*Stack) *Stack) Resources {
 	h = h.filter(func(*Entry) bool { return true })
 	for at := &h; at != nil; at = at.Earlier {
 		for i := 0; at.Heap != nil && i < len(at.Heap.Held); i++ {

@@ -2,8 +2,8 @@ package recording
 
 import "latecc/runtime/layout"
 
-// Holdings are what a process had at one moment. Each is nil if the recording does not say.
-type Holdings struct {
+// Resources are what a process had at one moment. Each is nil if the recording does not say.
+type Resources struct {
 	Memory *Memory
 	Census *Census
 }
@@ -43,14 +43,14 @@ type Census struct {
 
 // A GoroutineGroup is goroutines that look alike.
 type GoroutineGroup struct {
-	Sighting
+	GoroutineState
 	Members []Goroutine
 	// Unlisted are counted besides the Members.
 	Unlisted int
 }
 
-// A Sighting is where a goroutine stands, and where it came from.
-type Sighting struct {
+// A GoroutineState is where a goroutine stands, and where it came from.
+type GoroutineState struct {
 	// Location ends with the innermost timed call unless Whole.
 	Location
 	Whole  bool
