@@ -8,6 +8,7 @@ import (
 	"latecc/cmd/internal/base/cli"
 	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/profile/merge"
 	"latecc/cmd/internal/data/store"
 	"latecc/cmd/internal/view/page"
 )
@@ -34,7 +35,7 @@ func (e *pageExport) prepare(call *cli.Call, whole *profile.Profile, from *sourc
 		recordings, err = from.timer.apply(recordings)
 	}
 	if err == nil {
-		e.options.Base, err = cut.Apply(from.options.Build(recordings...))
+		e.options.Base, err = cut.Apply(merge.BuildWith(from.options, recordings...))
 	}
 	if err != nil {
 		return fmt.Errorf("-diff_base: %w", err)

@@ -17,6 +17,7 @@ import (
 	"latecc/cmd/internal/build/target"
 	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/profile/merge"
 	"latecc/cmd/internal/data/recording"
 	"latecc/cmd/internal/data/store"
 )
@@ -120,7 +121,7 @@ func runAndReport(ctx context.Context, call *cli.Call, t *target.Target, setting
 	if options.Instances {
 		again = append(again, "-instances")
 	}
-	if err := view.show(call, withWarningsShown(call, options.Build(run...)), again); err != nil {
+	if err := view.show(call, withWarningsShown(call, merge.BuildWith(options, run...)), again); err != nil {
 		return err
 	}
 	if failure != nil {

@@ -15,6 +15,7 @@ import (
 	"latecc/cmd/internal/base/cli"
 	"latecc/cmd/internal/data/live"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/profile/merge"
 	"latecc/cmd/internal/data/recording"
 	"latecc/cmd/internal/data/store"
 )
@@ -114,7 +115,7 @@ func (s *source) load(ctx context.Context, call *cli.Call) (*profile.Profile, er
 	if err != nil {
 		return nil, err
 	}
-	return withWarningsShown(call, s.options.Build(recordings...)), nil
+	return withWarningsShown(call, merge.BuildWith(s.options, recordings...)), nil
 }
 
 func (s *source) read(ctx context.Context, finder store.Finder, paths []string) ([]*recording.Recording, error) {

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"latecc/cmd/internal/data/model"
-	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/profile/merge"
 	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 )
@@ -132,7 +132,7 @@ func TestDamageCrashesNoReader(t *testing.T) {
 			data[random.IntN(len(data))] ^= 1 << random.IntN(8)
 		}
 		if r, err := store.Decode(data); err == nil {
-			if p := profile.Build(r); p.Work != nil && len(p.Work.Lines()) > 0 && len(p.Edges()) > 0 {
+			if p := merge.Build(r); p.Work != nil && len(p.Work.Lines) > 0 && len(p.Edges()) > 0 {
 				solved++
 			}
 		}

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/perf/benchfmt"
 
 	"latecc/cmd/internal/data/model"
-	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/profile/merge"
 	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 	"latecc/runtime/layout"
@@ -130,7 +130,7 @@ func TestTheTimerIsFollowed(t *testing.T) {
 			r, err := store.Decode(data)
 			for i := 0; err == nil && i < len(r.Benchmarks); i++ {
 				if part, err := r.Benchmarks[i].TimedPart(); err == nil {
-					read += min(len(profile.Build(part).Summaries()), 1)
+					read += min(len(merge.Build(part).Summaries()), 1)
 				}
 			}
 		}

@@ -13,7 +13,7 @@ import (
 	"latecc/cmd/internal/build/target"
 	"latecc/cmd/internal/code/plan"
 	"latecc/cmd/internal/code/source"
-	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/profile/merge"
 	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 )
@@ -46,7 +46,7 @@ func (s subject) counts(t *testing.T, program *source.Program, flags ...string) 
 		t.Fatal(err)
 	}
 	counts := map[*source.Function]uint64{}
-	for _, f := range profile.Build(recordings...).Functions {
+	for _, f := range merge.Build(recordings...).Functions {
 		counts[program.Profiled(f)] += f.Calls
 	}
 	return counts

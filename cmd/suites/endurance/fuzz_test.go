@@ -14,7 +14,7 @@ import (
 
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/filter"
-	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/profile/merge"
 	"latecc/cmd/internal/data/store"
 	"latecc/cmd/internal/view/report"
 	"latecc/cmd/suites/testbed"
@@ -55,7 +55,7 @@ func readAndReport(t *testing.T, data []byte) (outcome string) {
 	if err != nil {
 		return refused
 	}
-	p := profile.Build(r)
+	p := merge.Build(r)
 	document := report.NewDocument(p, filter.Selection{})
 	if err := display.JSON(io.Discard, document); err != nil {
 		t.Fatalf("the report cannot be written: %v", err)

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/profile/merge"
 	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 )
@@ -63,7 +63,7 @@ func TestSIGKILL(t *testing.T) {
 			continue
 		}
 		check(t, err)
-		p := profile.Build(r)
+		p := merge.Build(r)
 		var got uint64
 		if step := p.Function("main.step"); step != nil {
 			got = step.Calls

@@ -12,6 +12,7 @@ import (
 
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/profile/merge"
 	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 )
@@ -34,7 +35,7 @@ func TestObjectsInUseAreExact(t *testing.T) {
 		// By size, as a function also gets what the runtime allocates to start a collection.
 		for name, size := range map[string]uint64{"main.small": 176, "main.flat": 640, "main.large": 40 << 10} {
 			var got profile.HeapValues
-			for _, held := range profile.Build(recordings...).Heap.Held {
+			for _, held := range merge.Build(recordings...).Heap.Held {
 				if held.Stack.Function.Name == name && held.Size == size {
 					got.Add(held.HeapValues)
 				}

@@ -14,6 +14,7 @@ import (
 
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/profile/merge"
 	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 )
@@ -84,7 +85,7 @@ func load(t *testing.T, rec string) *profile.Profile {
 	t.Helper()
 	recordings, err := store.Finder{}.Load([]string{rec})
 	check(t, err)
-	return profile.Build(recordings...)
+	return merge.Build(recordings...)
 }
 
 func wantText(t *testing.T, text string, wanted ...string) {

@@ -10,6 +10,7 @@ import (
 	"latecc/cmd/internal/code/plan"
 	"latecc/cmd/internal/code/source"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/profile/merge"
 	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 )
@@ -22,7 +23,7 @@ func TestGofmt(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	recorded := profile.Build(recordings...)
+	recorded := merge.Build(recordings...)
 	t.Run("edges are in the static graph", func(t *testing.T) { checkEdges(t, recorded) })
 	t.Run("the plan foretells what is counted", func(t *testing.T) { checkPlan(t, recorded) })
 }

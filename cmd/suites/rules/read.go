@@ -9,7 +9,7 @@ import (
 
 	pprof "github.com/google/pprof/profile"
 
-	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/profile/merge"
 	"latecc/cmd/internal/data/store"
 	"latecc/cmd/internal/view/report"
 )
@@ -48,7 +48,7 @@ func Read(latecc, file string) (v *Views, err error) {
 	if err != nil {
 		return nil, err
 	}
-	v.Excess = profile.Build(r).Excess
+	v.Excess = merge.Build(r).Excess
 	export, err := run("export", "-format=pprof", "-o", "-")
 	if err == nil {
 		v.Stacks, err = pprof.ParseData(export)

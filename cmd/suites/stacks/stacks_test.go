@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/profile/merge"
 	"latecc/cmd/internal/data/store"
 	"latecc/cmd/internal/lab/check"
 	"latecc/cmd/suites/testbed"
@@ -77,7 +78,7 @@ func recorded(t *testing.T, binary string, args ...string) *profile.Profile {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return profile.Build(recordings...)
+	return merge.Build(recordings...)
 }
 
 func edgesOf(t *testing.T, p *profile.Profile, binary string) *check.Edges {

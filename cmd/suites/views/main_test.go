@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/profile/merge"
 	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 )
@@ -46,7 +47,7 @@ func load(t *testing.T, rec string) *profile.Profile {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return profile.Build(recordings...)
+	return merge.Build(recordings...)
 }
 
 func latecc(t *testing.T, args ...string) string {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/profile/merge"
 	"latecc/cmd/internal/data/recording"
 	"latecc/cmd/internal/data/store"
 )
@@ -70,7 +71,7 @@ func (w Window) Watch(ctx context.Context, processes store.Run) (*profile.Profil
 			caveats = append(caveats, "a child process is left out: "+err.Error())
 		}
 	}
-	p := w.Options.Build(recordings...)
+	p := merge.BuildWith(w.Options, recordings...)
 	p.Warnings = append(slices.Compact(caveats), p.Warnings...)
 	return p, nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/profile/merge"
 	"latecc/cmd/internal/data/recording"
 )
 
@@ -59,7 +60,7 @@ func Benchmarks(p *profile.Profile, sel filter.Selection) (all []Benchmark, err 
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, newBenchmark(b, profile.Build(part), sel))
+		all = append(all, newBenchmark(b, merge.Build(part), sel))
 	}
 	return all, nil
 }

@@ -1,10 +1,6 @@
 package model
 
 import (
-	"fmt"
-	"path"
-	"slices"
-	"strings"
 	"time"
 
 	"latecc/cmd/internal/data/profile"
@@ -33,25 +29,6 @@ func NewProcess(process *recording.Process) Process {
 		Recording: process.Path, PID: process.PID(), Arguments: process.Arguments, BuildID: process.BuildID,
 		GoVersion: process.GoVersion, Mode: profile.ModeName(process.Mode), Started: process.Started, Ending: ending,
 	}
-}
-
-// Title names the profiled command.
-func Title(p *profile.Profile) string {
-	first := p.Processes[0]
-	command := strings.Join(append([]string{path.Base(first.Arguments[0])}, first.Arguments[1:]...), " ")
-	if runes := []rune(command); len(runes) > 60 {
-		command = string(runes[:59]) + "…"
-	}
-	facts := []string{profile.ModeName(first.Mode) + " mode", first.Started.Format("2006-01-02 15:04:05")}
-	if len(p.Processes) > 1 && !p.TimedParts {
-		facts = append(facts, fmt.Sprintf("%d processes", len(p.Processes)))
-	}
-	for _, process := range p.Processes {
-		if process.Alive && !slices.Contains(facts, "still running") {
-			facts = append(facts, "still running")
-		}
-	}
-	return command + " (" + strings.Join(facts, ", ") + ")"
 }
 
 // Calls sums those of all functions, and those of them that were timed.

@@ -102,7 +102,7 @@ func workOfLines(p *profile.Profile) map[*profile.Function]map[position]*profile
 		return nil
 	}
 	all := map[*profile.Function]map[position]*profile.Line{}
-	for f, lines := range p.Work.Lines() {
+	for f, lines := range p.Work.Lines {
 		all[f] = map[position]*profile.Line{}
 		for _, l := range lines {
 			all[f][lineOf(frameOf(f, l))] = l

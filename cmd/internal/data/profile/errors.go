@@ -5,36 +5,36 @@ import "math"
 // z95 is the half-width of a 95% interval, in standard errors.
 const z95 = 1.96
 
-// A stratum is measured time that samples split.
-type stratum struct {
-	// squares sums the squares of the time that each sample gets.
-	time, squares float64
-	owner         *Function
+// A Stratum is measured time that samples split.
+type Stratum struct {
+	// Squares sums the squares of the time that each sample gets.
+	Time, Squares float64
+	Owner         *Function
 }
 
-// evidence says how sure an entry's times are.
-type evidence struct {
-	// stratum is nil where no clock bounds the entry's CPU.
-	stratum *stratum
-	// In a stratum, cpuVariance is the entry's part of its squares.
-	cpuVariance, wallVariance float32
-	// deviation is its share of the standard error of what was taken out of its pool.
-	deviation float32
-	// frames is how many of the stack's innermost frames a sample of the stratum chose.
-	frames int16
-	// inProbe says that the sample landed in inline probe instructions.
-	inProbe bool
+// Evidence says how sure an entry's times are.
+type Evidence struct {
+	// Stratum is nil where no clock bounds the entry's CPU.
+	Stratum *Stratum
+	// In a stratum, CPUVariance is the entry's part of its squares.
+	CPUVariance, WallVariance float32
+	// Deviation is its share of the standard error of what was taken out of its pool.
+	Deviation float32
+	// Frames is how many of the stack's innermost frames a sample of the stratum chose.
+	Frames int16
+	// InProbe says that the sample landed in inline probe instructions.
+	InProbe bool
 }
 
-// narrow halves the room that a figure takes in an entry. Only damage makes one too large.
-func narrow(x float64) float32 { return float32(min(x, 1e30)) }
+// Narrow halves the room that a figure takes in an entry. Only damage makes one too large.
+func Narrow(x float64) float32 { return float32(min(x, 1e30)) }
 
 // WallVariance is the variance that sampling gives the entry's Wall.
 func (e *Entry) WallVariance() float64 {
-	if e.evidence.stratum != nil {
-		return float64(e.evidence.cpuVariance)
+	if e.Evidence.Stratum != nil {
+		return float64(e.Evidence.CPUVariance)
 	}
-	return float64(e.evidence.wallVariance)
+	return float64(e.Evidence.WallVariance)
 }
 
 // Margin returns the half-width of the 95% interval of an estimate with that variance.
@@ -44,7 +44,7 @@ func Margin(variance float64) float64 { return z95 * math.Sqrt(variance) }
 // its self and total CPU.
 func (p *Profile) splitVariances() (self, total []float64) {
 	type key struct {
-		stratum  *stratum
+		stratum  *Stratum
 		function *Function
 	}
 	type part struct{ time, squares float64 }
@@ -52,19 +52,19 @@ func (p *Profile) splitVariances() (self, total []float64) {
 	lastEntry := make([]int, len(p.Functions))
 	for i := range p.Entries {
 		e := &p.Entries[i]
-		if e.evidence.stratum == nil {
+		if e.Evidence.Stratum == nil {
 			continue
 		}
-		for s, n := e.Stack, int16(0); s != nil && n < e.evidence.frames; s, n = s.Caller, n+1 {
+		for s, n := e.Stack, int16(0); s != nil && n < e.Evidence.Frames; s, n = s.Caller, n+1 {
 			if lastEntry[s.Function.ID] == i+1 {
 				continue
 			}
 			lastEntry[s.Function.ID] = i + 1
-			k := key{e.evidence.stratum, s.Function}
+			k := key{e.Evidence.Stratum, s.Function}
 			sums := parts[k]
 			for which := min(n, 1); which < 2; which++ {
 				sums[which].time += e.CPU
-				sums[which].squares += float64(e.evidence.cpuVariance)
+				sums[which].squares += float64(e.Evidence.CPUVariance)
 			}
 			parts[k] = sums
 		}
@@ -72,8 +72,8 @@ func (p *Profile) splitVariances() (self, total []float64) {
 
 	self, total = make([]float64, len(p.Functions)), make([]float64, len(p.Functions))
 	for k, sums := range parts {
-		id, owner := k.function.ID, k.function == k.stratum.owner
-		if owner && k.function.opaque || !owner && sums[0].time > 0 {
+		id, owner := k.function.ID, k.function == k.stratum.Owner
+		if owner && k.function.Opaque || !owner && sums[0].time > 0 {
 			self[id] += k.stratum.variance(sums[0].time, sums[0].squares)
 		}
 		if !owner {
@@ -82,8 +82,8 @@ func (p *Profile) splitVariances() (self, total []float64) {
 	}
 	for _, f := range p.Functions {
 		// Untimed calls that no sample hit may still have taken a few intervals.
-		if !f.AlwaysTimed() || f.ranInlined {
-			unseen := 2 * p.interval * p.interval
+		if !f.AlwaysTimed() || f.RanInlined {
+			unseen := 2 * p.Interval * p.Interval
 			self[f.ID], total[f.ID] = self[f.ID]+unseen, total[f.ID]+unseen
 		}
 	}
@@ -92,15 +92,15 @@ func (p *Profile) splitVariances() (self, total []float64) {
 
 // variance is that of the estimate that part of the stratum's time is one
 // function's, from samples with those squares.
-func (s *stratum) variance(part, squares float64) float64 {
-	if s.squares == 0 {
-		return s.time * s.time / 16 // without samples, any share is as likely as another
+func (s *Stratum) variance(part, squares float64) float64 {
+	if s.Squares == 0 {
+		return s.Time * s.Time / 16 // without samples, any share is as likely as another
 	}
 	// Agresti and Coull's interval, which stays honest with few samples: it adds two
 	// on each side. Here they have the stratum's typical weight.
-	weight := s.squares / s.time
-	whole, added := s.time+4*weight, 2*weight*weight
-	share := (min(part, s.time) + 2*weight) / whole
-	inside, outside := squares+added, max(s.squares-squares, 0)+added
-	return ((1-share)*(1-share)*inside + share*share*outside) * (s.time / whole) * (s.time / whole)
+	weight := s.Squares / s.Time
+	whole, added := s.Time+4*weight, 2*weight*weight
+	share := (min(part, s.Time) + 2*weight) / whole
+	inside, outside := squares+added, max(s.Squares-squares, 0)+added
+	return ((1-share)*(1-share)*inside + share*share*outside) * (s.Time / whole) * (s.Time / whole)
 }

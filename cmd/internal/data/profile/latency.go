@@ -16,15 +16,15 @@ type Latency struct {
 	Max     float64
 	// Calls is the number in the buckets.
 	Calls float64
-	// asked says that the user wanted these times, however short.
-	asked bool
+	// Asked says that the user wanted these times, however short.
+	Asked bool
 }
 
 // Known reports whether any timed call returned.
 func (l *Latency) Known() bool { return len(l.Buckets) > 0 }
 
-// add takes in a tally, less the probe time that each of its calls includes.
-func (l *Latency) add(tally *recording.Tally, probe float64) {
+// Add takes in a tally, less the probe time that each of its calls includes.
+func (l *Latency) Add(tally *recording.Tally, probe float64) {
 	l.Buckets = slices.Grow(l.Buckets, len(tally.Latency))
 	for _, b := range tally.Latency {
 		b.Low, b.High = max(b.Low-probe, 0), max(b.High-probe, 0)
@@ -33,7 +33,8 @@ func (l *Latency) add(tally *recording.Tally, probe float64) {
 	l.Max = max(l.Max, tally.Max-probe)
 }
 
-func (l *Latency) sort() {
+// Sort orders the buckets, once all have been added.
+func (l *Latency) Sort() {
 	slices.SortFunc(l.Buckets, func(a, b recording.Bucket) int { return cmp.Compare(a.Low, b.Low) })
 }
 
@@ -55,8 +56,8 @@ func (l *Latency) Quantile(q float64) float64 {
 // LatencyKnown reports whether all of f's calls but one in a hundred were timed.
 // Any smaller share is not drawn evenly: it is the first calls, or the last.
 func (f *Function) LatencyKnown() bool {
-	returned := float64(f.Calls+f.openBefore) - float64(f.Open)
-	return f.Latency.Known() && min(f.Latency.Calls, float64(f.Timed+f.openBefore)) >= 0.99*returned
+	returned := float64(f.Calls+f.OpenBefore) - float64(f.Open)
+	return f.Latency.Known() && min(f.Latency.Calls, float64(f.Timed+f.OpenBefore)) >= 0.99*returned
 }
 
 // resolution is the shortest time that says more of the function than of its probes.
@@ -64,7 +65,7 @@ func (f *Function) LatencyKnown() bool {
 // So if the median is lost in them, a tail of hundreds is theirs too.
 func (l *Latency) resolution() float64 {
 	switch {
-	case l.asked:
+	case l.Asked:
 		return 0
 	case l.Calls >= 1000 && l.Quantile(0.5) >= 100:
 		return 100

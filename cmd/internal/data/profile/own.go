@@ -3,17 +3,7 @@ package profile
 import (
 	"slices"
 	"strings"
-
-	"latecc/cmd/internal/data/recording"
-	"latecc/runtime/layout"
 )
-
-// markOwn finds the user's own functions.
-func (b *builder) markOwn(r *recording.Recording) {
-	for _, f := range b.Functions {
-		f.Own = f.Own || layout.OwnCode(r.OwnRules, f.Name)
-	}
-}
 
 // CarriesOutWaits reports whether a function waits, or ends a wait, only because its caller asked.
 func (f *Function) CarriesOutWaits() bool {

@@ -1,17 +1,32 @@
-// Package profile joins a recording's counts, timed calls, samples and waits into
-// one table whose parts add up. Every view and export is a sum over it.
+// Package profile holds counts, timed calls, samples and waits in one table whose parts
+// add up. Every view and export is a sum over it. Its folders fill the table, each with
+// one subject, and merge runs them in order.
 //
 // Times are in nanoseconds.
 package profile
 
 import (
-	"iter"
+	"fmt"
 	"slices"
 	"strings"
 
 	"latecc/cmd/internal/data/recording"
+	"latecc/runtime/fold"
 	"latecc/runtime/layout"
 )
+
+// Options are what a user may ask of a profile.
+type Options struct {
+	// Instances keeps those of a generic function apart, under the linker's names for their shapes.
+	Instances    bool
+	SourceSearch SourceSearch
+}
+
+// A SourceSearch says where the source of a program that was built elsewhere is.
+type SourceSearch struct {
+	// Folders hold the source, at its recorded paths less one of the Prefixes.
+	Folders, Prefixes []string
+}
 
 // A Profile is one or more processes, merged by function name.
 type Profile struct {
@@ -56,16 +71,16 @@ type Profile struct {
 	// Work is nil unless every process was built with -blocks. Filters do not cut it.
 	Work *Work
 	Resources
+	// Interval is the CPU that a typical sample stands for.
+	Interval float64
+	// WaitWeight is the time that a drawn wait stands for.
+	WaitWeight float64
 
 	// filters are those that have cut Entries.
 	filters []func(*Entry) bool
 	// firstOutermost starts the list of the stacks that have no caller.
 	firstOutermost stackRef
 	spareStacks    []Stack // allocated in bulk
-	// interval is the CPU that a typical sample stands for.
-	interval float64
-	// waitWeight is the time that a drawn wait stands for.
-	waitWeight float64
 }
 
 // Overhead is the CPU that measuring took, by cause. It is in no Entry.
@@ -108,198 +123,26 @@ func (p *Profile) MostOverheadRatio() (ratio float64, known bool) {
 	return ratio + min(seen, 0.1+seen/4) + 0.05, known
 }
 
-// Inlining says how a function ran.
-type Inlining string
-
-// The ways that a function can have run.
-const (
-	NeverInlined  Inlining = "never"
-	PartlyInlined Inlining = "partly"
-	AlwaysInlined Inlining = "always"
-)
-
-// A Function is named as in Go's tracebacks, so generic instances are one unless the
-// Options say otherwise. So are the copies of a closure.
-type Function struct {
-	ID        int
-	Name      string
-	File      string
-	StartLine int
-	// Own says that it is the user's own code.
-	Own bool
-	// Symbols are the linker's names for it.
-	Symbols []string
-	// Work is zero unless the profile has Work.
-	Work FunctionWork
-
-	// Probed says that the compiled function has probes and was called. The
-	// fields that follow describe that copy alone, not the inlined ones.
-	Probed             bool
-	Calls, Timed, Open uint64
-	Latency            Latency
-	Slowest            []SlowCall // longest first
-
-	ranInlined, ranCompiled bool
-	// nearestLine is how far after its start the line is that gave it its File.
-	nearestLine uint
-	// body is its frame at no line in particular.
-	body *Frame
-	// openBefore is the calls that were under way as a window began.
-	openBefore uint64
-	// unplaced says that some calls are in no context, or in one by estimate.
-	unplaced bool
-	// unshared says that too few of its calls were drawn to share them among their contexts.
-	unshared bool
-	// opaque says that its compiled body holds time that is not its own.
-	opaque bool
+// ModeName spells a mode as LATECC_MODE does.
+func ModeName(mode layout.Mode) string {
+	return [...]string{"off", "count", "auto", "full"}[mode%4]
 }
 
-// Inlining says whether the function was inlined into functions that ran.
-func (f *Function) Inlining() Inlining {
-	switch {
-	case !f.ranInlined:
-		return NeverInlined
-	case f.ranCompiled:
-		return PartlyInlined
-	}
-	return AlwaysInlined
-}
+// OversubscribedWarning starts the warning of a profile that is Oversubscribed.
+const OversubscribedWarning = "the machine was oversubscribed"
 
-// AlwaysTimed reports whether every call was timed.
-func (f *Function) AlwaysTimed() bool { return f.Probed && f.Timed >= f.Calls }
+// Oversubscribed reports whether threads waited for a core long enough to
+// inflate wall times.
+func (p *Profile) Oversubscribed() bool { return p.OffCPU > p.CPU/10 && p.OffCPU > 10e6 }
 
-// CallersExact reports whether the context of every call is known, so that its
-// calls by stack and label are counts and not estimates.
-func (f *Function) CallersExact() bool { return f.AlwaysTimed() || f.Probed && !f.unplaced }
-
-// Package returns the import path in the function's name.
-func (f *Function) Package() string { return packageOf(f.Name) }
-
-func packageOf(symbol string) string {
-	name, _, _ := strings.Cut(symbol, "[")
-	start := strings.LastIndexByte(name, '/') + 1
-	if dot := strings.IndexByte(name[start:], '.'); dot >= 0 {
-		return strings.ReplaceAll(name[:start+dot], "%2e", ".")
-	}
-	return ""
-}
-
-// Function returns the function of that name, or nil.
-func (p *Profile) Function(name string) *Function {
-	if i := slices.IndexFunc(p.Functions, func(f *Function) bool { return f.Name == name }); i >= 0 {
-		return p.Functions[i]
-	}
-	return nil
-}
-
-// Names of the functions that stand for what has none.
-const (
-	// OmittedFrames stands for callers that a limit left out.
-	OmittedFrames = "[omitted frames]"
-	// SystemCPU holds the CPU that no goroutine or sample accounts for, such as
-	// what each thread used after its last sample.
-	SystemCPU = "runtime._System"
-)
-
-// A Frame is a line of a function. Equal frames are the same pointer.
-type Frame struct {
-	Function *Function
-	File     string
-	// Line is 0 for time that is known to be the function's, but not where.
-	Line int
-	// Inlined says that this copy was inlined into the frame above.
-	Inlined bool
-}
-
-// A Stack is a frame and its callers. Equal stacks are the same pointer.
-// Frames that tracebacks hide, such as wrappers, are left out.
-type Stack struct {
-	*Frame
-	Caller *Stack
-	ID     int32
-	Depth  int32 // 1 for an outermost frame
-
-	// Its callees form a list, newest first.
-	firstCallee, sibling stackRef
-}
-
-// Frames yields the stack and its callers, innermost first.
-func (s *Stack) Frames() iter.Seq[*Stack] {
-	return func(yield func(*Stack) bool) {
-		for at := s; at != nil && yield(at); at = at.Caller {
-		}
+// Warn adds a warning, unless the profile has it.
+func (p *Profile) Warn(message string) {
+	if !slices.Contains(p.Warnings, message) {
+		p.Warnings = append(p.Warnings, message)
 	}
 }
 
-// An Entry is what happened with its stack's innermost frame on top. There can be millions.
-type Entry struct {
-	Stack  *Stack
-	Labels *recording.LabelSet
-	Values
-
-	// Wait is what the entry's Wall was spent on, or layout.NoWait for running.
-	Wait layout.Wait
-	// Waits is the number of waits in Wall.
-	Waits float32
-
-	evidence evidence
-}
-
-// Values add up over any set of entries.
-type Values struct {
-	CPU float64
-	// Wall is time as it passed, running or waiting, summed over goroutines. It
-	// includes what measuring took. OffCPU is the part in which the goroutine seemed
-	// to run, but the kernel ran another thread.
-	Wall, OffCPU float64
-	// Calls into the innermost frame's function, whatever its line; estimated unless CallersExact.
-	Calls float64
-	// Heap allocations, scaled up from the runtime's samples.
-	AllocatedBytes, AllocatedObjects float64
-}
-
-// Add adds other to v.
-func (v *Values) Add(other Values) {
-	v.CPU += other.CPU
-	v.Wall += other.Wall
-	v.OffCPU += other.OffCPU
-	v.Calls += other.Calls
-	v.AllocatedBytes += other.AllocatedBytes
-	v.AllocatedObjects += other.AllocatedObjects
-}
-
-// A SlowCall is one of a function's longest timed calls.
-type SlowCall struct {
-	recording.CallTimes
-	Process int // index in Profile.Processes
-	Stack   *Stack
-	Labels  []recording.Label
-	Callees []Callee // longest first
-	// WaitedAt is the place of the LongestWait, and Waker who ended it. Either may be nil.
-	WaitedAt, Waker *Stack
-}
-
-// A Callee is the time that one call spent in timed calls of one function.
-type Callee struct {
-	Function *Function
-	Wall     float64
-}
-
-// Filter returns the profile with only the entries that keep accepts.
-func (p *Profile) Filter(keep func(*Entry) bool) *Profile {
-	part := *p
-	part.Filtered, part.Entries, part.Resources = true, nil, p.filter(keep)
-	for i := range p.Entries {
-		if keep(&p.Entries[i]) {
-			part.Entries = append(part.Entries, p.Entries[i])
-		}
-	}
-	part.Wakes = slices.DeleteFunc(slices.Clone(p.Wakes), func(w Wake) bool { return !keep(&w.Entry) })
-	part.filters = append(slices.Clip(p.filters), keep)
-	return &part
-}
-
-// Keeps reports whether the profile's filters would keep time at a stack, which may be nil.
-func (p *Profile) Keeps(stack *Stack, labels *recording.LabelSet) bool {
-	return !slices.ContainsFunc(p.filters, func(keep func(*Entry) bool) bool { return stack == nil || !keep(&Entry{Stack: stack, Labels: labels}) })
+// WideKeysText says why some keys of labels have no sums.
+func WideKeysText(keys []string) string {
+	return fmt.Sprintf("time is not summed by %s, which took over %d values in ten seconds; -slowest shows it on single calls", strings.Join(keys, " or "), fold.MostValues)
 }

@@ -37,7 +37,7 @@ func (p *Profile) ByLine() *Profile {
 			line = &Function{ID: len(functions), Name: name, File: at.file, StartLine: at.line, Own: f.Function.Own}
 			functions, lines[at] = append(functions, line), line
 		}
-		line.ranInlined, line.ranCompiled = line.ranInlined || f.Inlined, line.ranCompiled || !f.Inlined
+		line.RanInlined, line.RanCompiled = line.RanInlined || f.Inlined, line.RanCompiled || !f.Inlined
 		return &Frame{Function: line, File: f.File, Line: f.Line, Inlined: f.Inlined}
 	})
 	out.Functions = functions
@@ -74,9 +74,9 @@ func (p *Profile) reframe(replace func(*Frame) *Frame) *Profile {
 		if frames[e.Stack.Frame] != e.Stack.Frame {
 			e.Calls = 0
 		}
-		for s, n := e.Stack, e.evidence.frames; s != nil && n > 0; s, n = s.Caller, n-1 {
+		for s, n := e.Stack, e.Evidence.Frames; s != nil && n > 0; s, n = s.Caller, n-1 {
 			if frames[s.Frame] == nil {
-				e.evidence.frames--
+				e.Evidence.Frames--
 			}
 		}
 		if e.Stack = stacks[e.Stack.ID]; e.Stack != nil && e.Values != (Values{}) {

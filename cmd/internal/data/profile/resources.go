@@ -1,7 +1,6 @@
 package profile
 
 import (
-	"errors"
 	"slices"
 
 	"latecc/cmd/internal/data/recording"
@@ -17,37 +16,6 @@ type Resources struct {
 	NoHeap, NoCensus error
 	// Earlier are those at a window's start, and nil for a whole run.
 	Earlier *Resources
-}
-
-var errOlderRecording = errors.New("an older latecc made this recording, without memory in use or goroutines; build and run the program again")
-
-func (b *builder) beginResources(recordings []*recording.Recording) {
-	b.anyAlive = slices.ContainsFunc(recordings, func(r *recording.Recording) bool { return r.Alive })
-	b.Resources = Resources{Heap: &Heap{}, Census: &Census{}}
-	if slices.ContainsFunc(recordings, func(r *recording.Recording) bool { return r.Earlier != nil }) {
-		b.Earlier = &Resources{Heap: &Heap{}, Census: &Census{}}
-	}
-}
-
-func (b *builder) addResources(r *recording.Recording) {
-	if r.TimedPart {
-		err := errors.New("memory in use and goroutines are of one moment, and not of a benchmark's timed part; leave out -timer and -bench")
-		b.Resources = Resources{NoHeap: err, NoCensus: err}
-		return
-	}
-	ended := b.anyAlive && !r.Alive
-	b.addMemory(&b.Resources, r.Memory, ended)
-	if !ended {
-		b.addCensus(&b.Resources, r.Resources)
-	}
-	if r.Earlier != nil {
-		// They are of another reading, which numbers its stacks differently.
-		converted := b.converted
-		b.converted = nil
-		b.addMemory(b.Earlier, r.Earlier.Memory, false)
-		b.addCensus(b.Earlier, *r.Earlier)
-		b.converted = converted
-	}
 }
 
 // filter keeps the rows whose stack and labels keep accepts.
@@ -81,4 +49,24 @@ func (h Resources) WithStacks(replace func(*Stack) *Stack) Resources {
 		}
 	}
 	return h
+}
+
+// A Census is the goroutines that exist. See recording.Census.
+type Census struct {
+	Groups []GoroutineGroup
+	Age    float64
+	Pieced bool
+}
+
+// A GoroutineGroup is goroutines of one process that look alike.
+type GoroutineGroup struct {
+	// Stack ends in OmittedFrames if its innermost part is unknown, as for those that were running.
+	Stack   *Stack
+	Labels  *recording.LabelSet
+	Creator *Frame // nil for the main goroutine, and if unknown
+	Wait    layout.Wait
+	State   string
+	// Count can be more than the Members.
+	Count   int
+	Members []recording.Goroutine
 }

@@ -38,9 +38,9 @@ type sums struct {
 }
 
 func sumsOf(e *Entry) sums {
-	s := sums{Values: e.Values, deviation: float64(e.evidence.deviation), used: true}
-	if e.evidence.stratum == nil {
-		s.cpuVariance, s.wallVariance = float64(e.evidence.cpuVariance), float64(e.evidence.wallVariance)
+	s := sums{Values: e.Values, deviation: float64(e.Evidence.Deviation), used: true}
+	if e.Evidence.Stratum == nil {
+		s.cpuVariance, s.wallVariance = float64(e.Evidence.CPUVariance), float64(e.Evidence.WallVariance)
 	}
 	s.waits[layout.WaitRunnable] = e.OffCPU
 	if e.Wait != layout.NoWait {
@@ -72,11 +72,11 @@ func (p *Profile) Summaries() []Summary {
 	var summaries []Summary
 	for id, f := range p.Functions {
 		own, all := &self[id], &total[id]
-		if !all.used && (p.Filtered || !f.Work.Counted && !f.Work.called) {
+		if !all.used && (p.Filtered || !f.Work.Counted && !f.Work.Called) {
 			continue
 		}
 		// Short waits that were never drawn may still add up to a few weights.
-		undrawn := 2 * p.waitWeight * p.waitWeight
+		undrawn := 2 * p.WaitWeight * p.WaitWeight
 		summaries = append(summaries, Summary{
 			Function: f, Self: own.Values, Total: all.Values, Waits: all.waits, compiledCPU: compiledCPU[id],
 			InUse: inUse[id], TotalInUse: totalInUse[id],

@@ -9,8 +9,8 @@ type Work struct {
 	Exact bool
 	// Sites lists every place that ran, a place of inlining before those inlined there.
 	Sites []*Site
-
-	lines map[*Function]*lineTable
+	// Lines has each function's, in order.
+	Lines map[*Function][]*Line
 }
 
 // Instructions counts the machine instructions that the plain build runs for the same work.
@@ -59,9 +59,8 @@ type FunctionWork struct {
 	InlinedCalls Count
 	// Open is the calls of the compiled function that were under way at an unknown place.
 	Open uint64
-
-	// called says that a site calls it, and partial that it also runs where nothing counts it.
-	called, partial bool
+	// Called says that a site calls it.
+	Called bool
 }
 
 // A Site is a line of a function in one chain of inlined calls. Equal sites are the same
@@ -105,4 +104,16 @@ type Branch struct {
 	// Line is 0 for leaving the function.
 	Line  int
 	Count Count
+}
+
+// A Line sums the Sites of one line of a function, over its compiled and inlined copies.
+type Line struct {
+	File string
+	// Line is 0 for instructions that no line accounts for.
+	Line int
+	// Count, Iterations and Branches are empty where only some of the copies have them.
+	Count, Iterations *Count
+	Branches          []Branch
+	Instructions      Instructions
+	Calls             []SiteCall
 }

@@ -3,7 +3,9 @@
 package recording
 
 import (
+	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"latecc/runtime/layout"
@@ -264,4 +266,13 @@ func (s *Sample) IsWait() bool {
 type LongWait struct {
 	Start, Wall float64 // Start counts from the process's start
 	Goroutine   uint64
+}
+
+// Command is the start of the command line, without the program's folder.
+func (p *Process) Command() string {
+	command := strings.Join(append([]string{path.Base(p.Arguments[0])}, p.Arguments[1:]...), " ")
+	if runes := []rune(command); len(runes) > 60 {
+		return string(runes[:59]) + "…"
+	}
+	return command
 }

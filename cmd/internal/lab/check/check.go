@@ -10,6 +10,7 @@ import (
 	"latecc/cmd/internal/build/target"
 	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/profile/merge"
 	"latecc/cmd/internal/data/recording"
 	"latecc/cmd/internal/lab/experiment"
 )
@@ -124,7 +125,7 @@ func (c *checker) observe(run *experiment.Run, recorded bool) (*observation, []*
 		if recordings, err = run.Recordings(); err != nil {
 			return nil, nil, err
 		}
-		p := profile.Build(recordings...)
+		p := merge.Build(recordings...)
 		o.latecc, o.cpu = viewOfProfile(p), o.cpu-p.Overhead.Sampling-p.Overhead.Timing
 		for _, f := range p.Functions {
 			for _, symbol := range f.Symbols {
@@ -180,7 +181,7 @@ func (c *checker) compareProfiles(ctx context.Context, binary *target.Binary, re
 	} else if c.Pprof {
 		c.lab.Say("runtime/pprof wrote nothing: it needs a program that returns from main or calls os.Exit")
 	}
-	return profile.Build(recordings...), nil
+	return merge.Build(recordings...), nil
 }
 
 // choose returns the functions to delay.

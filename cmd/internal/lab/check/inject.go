@@ -17,6 +17,7 @@ import (
 
 	"latecc/cmd/internal/build/target"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/profile/merge"
 	"latecc/cmd/internal/lab/experiment"
 )
 
@@ -86,7 +87,7 @@ func (in *injected) run(ctx context.Context, kind string, settings ...string) (p
 	if err != nil {
 		return nil, nil, err
 	}
-	return profile.Build(recordings...), times, nil
+	return merge.Build(recordings...), times, nil
 }
 
 // rewriteOne puts the injection into the best function that can take it.

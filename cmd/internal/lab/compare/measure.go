@@ -12,8 +12,8 @@ import (
 
 	"latecc/cmd/internal/base/stats"
 	"latecc/cmd/internal/code/source"
-	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/profile/merge"
 	"latecc/cmd/internal/data/recording"
 	"latecc/cmd/internal/lab/experiment"
 )
@@ -87,8 +87,8 @@ func Run(ctx context.Context, flags *experiment.Options, pair Pair, mode string,
 	if err := r.setRatios(series, &a, &b); err != nil {
 		return nil, err
 	}
-	a.profile, b.profile = profile.Build(a.recordings...), profile.Build(b.recordings...)
-	r.Title = commandOf(a.profile)
+	a.profile, b.profile = merge.Build(a.recordings...), merge.Build(b.recordings...)
+	r.Title = a.profile.Processes[0].Command()
 	r.A, r.B = a.summarize(pair.A, series[plainA]), b.summarize(pair.B, series[plainB])
 	r.Functions = joinFunctions(&a, &b, len(pair.uninlined) > 0)
 	sameSource := !pair.ofRevisions()
@@ -133,7 +133,7 @@ func (m *measured) add(series experiment.Series) error {
 	if err != nil {
 		return err
 	}
-	m.cpu = append(m.cpu, profile.Build(recordings...).ProgramCPU())
+	m.cpu = append(m.cpu, merge.Build(recordings...).ProgramCPU())
 	if m.runs < mergedRounds {
 		m.recordings, m.runs = append(m.recordings, recordings...), m.runs+1
 	}
@@ -157,11 +157,6 @@ func (m *measured) summarize(side Side, plain experiment.Series) Side {
 		RunsNS: m.cpu, PlainRunsNS: plain.Values(experiment.CPU),
 		Calls: m.perRun(float64(calls)), AllocBytes: m.perRun(float64(bytes)), AllocObjects: m.perRun(float64(objects)),
 	}
-}
-
-func commandOf(p *profile.Profile) string {
-	title := model.Title(p)
-	return title[:strings.LastIndex(title, " (")]
 }
 
 func (r *Result) setRatios(series []experiment.Series, a, b *measured) error {

@@ -9,6 +9,7 @@ import (
 
 	"latecc/cmd/internal/base/stats"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/profile/merge"
 	"latecc/cmd/internal/data/recording"
 	"latecc/cmd/internal/lab/experiment"
 	"latecc/runtime/layout"
@@ -78,7 +79,7 @@ func observe(series experiment.Series) (*observation, error) {
 			o.heaps = append(o.heaps, heap)
 		}
 		if i < mostEstimates {
-			if ratio, known := profile.Build(recordings...).OverheadRatio(); known {
+			if ratio, known := merge.Build(recordings...).OverheadRatio(); known {
 				o.estimates = append(o.estimates, ratio)
 			}
 		}

@@ -10,10 +10,11 @@ import (
 	"strings"
 
 	"latecc/cmd/internal/data/filter"
-	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/profile/merge"
 	"latecc/cmd/internal/data/recording"
 	"latecc/cmd/internal/data/store"
+	"latecc/cmd/internal/view/words"
 	"latecc/runtime/layout"
 )
 
@@ -168,9 +169,9 @@ func (s *Side) addRepeat(recordings []*recording.Recording) {
 			s.modules[info.Main.Path], s.mainPackage = true, info.Path
 		}
 	}
-	p := profile.Build(recordings...)
+	p := merge.Build(recordings...)
 	if len(s.repeats) == 0 {
-		s.Title, s.mode = cmp.Or(s.Title, model.Title(p)), profile.ModeName(p.Processes[0].Mode)
+		s.Title, s.mode = cmp.Or(s.Title, words.Title(p)), profile.ModeName(p.Processes[0].Mode)
 	}
 	if s.keepsResources && s.resources == nil {
 		s.resources, s.running = new(p.Resources), p.Processes[0].Alive

@@ -86,7 +86,7 @@ func Trace(out io.Writer, p *profile.Profile, stretches []flight.Stretch) error 
 		}
 	}
 	fmt.Fprint(w.out, "\n],\"otherData\":")
-	encode(w.out, traceSummary{model.Title(p), words.CoverageLine(p), slices.Sorted(maps.Keys(brief))})
+	encode(w.out, traceSummary{words.Title(p), words.CoverageLine(p), slices.Sorted(maps.Keys(brief))})
 	fmt.Fprintln(w.out, "}")
 	return w.out.Flush()
 }

@@ -74,7 +74,7 @@ func Profile(w io.Writer, p *profile.Profile, opts Options) error {
 			return err
 		}
 		if len(data) <= mostData || l.functions == 0 {
-			return profilePage.write(w, model.Title(p), data)
+			return profilePage.write(w, words.Title(p), data)
 		}
 	}
 }
@@ -101,7 +101,7 @@ func newComposer(p *profile.Profile, opts Options) *composer {
 func (c *composer) compose(l limits) *profileData {
 	p, x := c.Profile, &index{}
 	data := &profileData{
-		header: header{Title: model.Title(p), Facts: append(words.Facts(p), c.MoreFacts...), Warnings: c.warnings()},
+		header: header{Title: words.Title(p), Facts: append(words.Facts(p), c.MoreFacts...), Warnings: c.warnings()},
 		Timed:  p.Timed, Blocks: model.HasWork(p), Filtered: p.Filtered, MaxSeconds: c.MaxSeconds,
 		ProgramCPU: p.ProgramCPU(), Overhead: model.NewOverhead(p),
 	}
@@ -140,7 +140,7 @@ func (c *composer) compose(l limits) *profileData {
 	// Only now has everything that needs a row asked for it.
 	data.Functions = c.rows(x)
 	if c.base != nil {
-		data.Base = &baseData{model.Title(c.Base), c.base.rows(x)}
+		data.Base = &baseData{words.Title(c.Base), c.base.rows(x)}
 	}
 	listed := len(slices.DeleteFunc(slices.Clone(x.functions.names), func(name string) bool { return c.byName[name] == nil }))
 	cut.note(listed, len(c.summaries), "functions", "latecc report")

@@ -3,7 +3,6 @@ package report
 
 import (
 	"latecc/cmd/internal/base/display"
-	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/view/words"
 )
@@ -26,7 +25,7 @@ func HidingFact(whole, shown *profile.Profile) string {
 
 // Header says what ran, for how long, and what measuring it cost.
 func Header(s *display.Screen, p *profile.Profile, moreFacts ...string) {
-	s.Line(display.Bold, model.Title(p))
+	s.Line(display.Bold, words.Title(p))
 	for _, line := range append(words.Facts(p), moreFacts...) {
 		s.Line(display.Plain, line)
 	}

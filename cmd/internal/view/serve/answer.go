@@ -14,6 +14,7 @@ import (
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/live"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/profile/merge"
 	"latecc/cmd/internal/data/recording"
 	"latecc/cmd/internal/data/store"
 	"latecc/runtime/layout"
@@ -122,7 +123,7 @@ func (s *Server) profile(ctx context.Context, e endpoint) (*profile.Profile, err
 			r.Names += "," + s.Time // for the warnings about them
 		}
 	}
-	return s.Options.Build(recordings...), nil
+	return merge.BuildWith(s.Options, recordings...), nil
 }
 
 // watch takes a window. Raising a process costs it more, and so does keeping a window's

@@ -3,12 +3,28 @@ package words
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
 )
+
+// Title names the profiled command.
+func Title(p *profile.Profile) string {
+	first := p.Processes[0]
+	facts := []string{profile.ModeName(first.Mode) + " mode", first.Started.Format("2006-01-02 15:04:05")}
+	if len(p.Processes) > 1 && !p.TimedParts {
+		facts = append(facts, fmt.Sprintf("%d processes", len(p.Processes)))
+	}
+	for _, process := range p.Processes {
+		if process.Alive && !slices.Contains(facts, "still running") {
+			facts = append(facts, "still running")
+		}
+	}
+	return first.Command() + " (" + strings.Join(facts, ", ") + ")"
+}
 
 // Facts are the lines under the title.
 func Facts(p *profile.Profile) []string {

@@ -1,6 +1,8 @@
-package profile
+package times
 
-import "math"
+import (
+	"math"
+)
 
 // calibrationError is the relative standard error of a calibrated probe cost,
 // as real calls miss caches and branches that the calibration loop does not.
@@ -8,52 +10,52 @@ const calibrationError = 0.3
 
 // takeOutMeasuredProbes takes from each region what its slow paths timed themselves.
 // Samples skip that time, so it must be gone before they are held against the clock.
-func (l *ledger) takeOutMeasuredProbes() {
-	for _, p := range l.pools {
+func (a *attribution) takeOutMeasuredProbes() {
+	for _, p := range a.pools {
 		for _, reg := range p.regions {
 			probes := min(reg.Probes, reg.time)
 			reg.time -= probes
-			l.overhead.Timing += probes
+			a.overhead.Timing += probes
 		}
 	}
 }
 
 // takeOutMeasuring takes from each pool what its samples, the scheduler's hooks and
 // the other slow paths cost.
-func (l *ledger) takeOutMeasuring() {
-	for _, p := range l.pools {
+func (a *attribution) takeOutMeasuring() {
+	for _, p := range a.pools {
 		var taken float64
 		for _, reg := range p.regions {
-			signals := min(reg.count*l.sampleCost, reg.time)
+			signals := min(reg.count*a.sampleCost, reg.time)
 			reg.time, taken = reg.time-signals, taken+signals
 		}
-		l.overhead.Sampling += taken
+		a.overhead.Sampling += taken
 		// A sample's cost is calibrated too, and its handler's time is the whole process's mean.
 		p.variance += taken * taken * calibrationError * calibrationError
 	}
-	inSitu := l.probeCostInSitu()
-	for _, p := range l.pools {
-		signals := min(p.samplesInNoRegion*l.sampleCost, p.time())
-		l.overhead.Sampling += signals
+	inSitu := a.probeCostInSitu()
+	for _, p := range a.pools {
+		signals := min(p.samplesInNoRegion*a.sampleCost, p.time())
+		a.overhead.Sampling += signals
 		time := p.time() - signals
 		if p.hooks > 0 {
 			hooks := time * p.hooks / p.sampled()
-			l.overhead.Switching += hooks
-			p.variance += hooks * l.interval
+			a.overhead.Switching += hooks
+			p.variance += hooks * a.interval
 			time -= hooks
 		}
-		slow := l.slowPathsOf(p, time, inSitu)
-		l.overhead.Timing += slow
+		slow := a.slowPathsOf(p, time, inSitu)
+		a.overhead.Timing += slow
 		p.shrinkTo(time-slow, slow)
 	}
 }
 
 // probeCostInSitu returns how much more the slow paths cost in the program than
 // in the calibration, as far as the samples that hit them can tell.
-func (l *ledger) probeCostInSitu() float64 {
-	prior := l.interval / (calibrationError * calibrationError)
+func (a *attribution) probeCostInSitu() float64 {
+	prior := a.interval / (calibrationError * calibrationError)
 	seen, expected := prior, prior
-	for _, p := range l.pools {
+	for _, p := range a.pools {
 		if time := p.time(); time > 0 && p.sampled() > 0 {
 			seen += p.slow
 			expected += p.sampled() * min(p.calibratedProbes()/time, 1)
@@ -66,13 +68,13 @@ func (l *ledger) probeCostInSitu() float64 {
 
 // slowPathsOf estimates the part of a pool's time that is the slow paths', from the
 // calibration and from samples, each weighed by its precision.
-func (l *ledger) slowPathsOf(p *pool, time, inSitu float64) float64 {
+func (a *attribution) slowPathsOf(p *pool, time, inSitu float64) float64 {
 	slow := min(p.calibratedProbes()*inSitu, time)
 	variance := slow * slow * calibrationError * calibrationError
 	if sampled := p.code + p.slow; sampled > 0 && time > 0 && slow+p.slow > 0 {
 		// Two more samples keep a few from claiming certainty, at either end.
-		n := sampled / l.interval
-		share := min(max(slow/time, p.slow/(sampled+2*l.interval)), (n+1)/(n+2), 0.9)
+		n := sampled / a.interval
+		share := min(max(slow/time, p.slow/(sampled+2*a.interval)), (n+1)/(n+2), 0.9)
 		bySamples := time * time * share * (1 - share) / n
 		// The calibration knows nothing of draws, first calls and deep stacks.
 		unknown := time * p.slow / sampled * calibrationError
@@ -104,22 +106,22 @@ func (p *pool) shrinkTo(time, slow float64) {
 //
 // Those samples say where the cost is but overstate it: the first instruction
 // of a function also collects the wait for the call and for its cache line.
-func (l *ledger) takeOutCounting() {
-	cost := l.overhead.Counting
-	for i := range l.r.Calls {
-		cost -= float64(l.r.Calls[i].Timed) * l.r.Costs.Counted // it is part of a timed call's cost
+func (a *attribution) takeOutCounting() {
+	cost := a.overhead.Counting
+	for i := range a.r.Calls {
+		cost -= float64(a.r.Calls[i].Timed) * a.r.Costs.Counted // it is part of a timed call's cost
 	}
-	entries := l.Entries[l.firstClocked:]
+	entries := a.Entries[a.firstClocked:]
 	var sampled float64
 	for i := range entries {
-		if entries[i].evidence.inProbe {
+		if entries[i].Evidence.InProbe {
 			sampled += entries[i].CPU
 		}
 	}
-	l.overhead.Counting = min(max(cost, 0), sampled)
+	a.overhead.Counting = min(max(cost, 0), sampled)
 	for i := range entries {
-		if e := &entries[i]; e.evidence.inProbe && sampled > 0 {
-			e.CPU *= 1 - l.overhead.Counting/sampled
+		if e := &entries[i]; e.Evidence.InProbe && sampled > 0 {
+			e.CPU *= 1 - a.overhead.Counting/sampled
 		}
 	}
 }

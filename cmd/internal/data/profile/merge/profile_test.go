@@ -1,4 +1,4 @@
-package profile
+package merge
 
 import (
 	"fmt"
@@ -6,6 +6,9 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/profile/times"
 
 	"latecc/cmd/internal/data/recording"
 	"latecc/runtime/layout"
@@ -37,18 +40,18 @@ func newWorld(random *rand.Rand) world {
 		const contexts = 300
 		for line := range contexts {
 			caller := &recording.Stack{Frames: []recording.Frame{{Symbol: main, Line: line}}}
-			time := shortestInterval * math.Pow(10, 3*random.Float64()*random.Float64()-2)
+			time := times.ShortestInterval * math.Pow(10, 3*random.Float64()*random.Float64()-2)
 			w.Calls = append(w.Calls, recording.Call{Caller: caller, Symbol: symbol, Timed: 1, Weight: 1, Self: time})
 			w.CPU += time
 			w.total[symbol.Name] += time
 			w.self[symbol.Name] += time * (1 - inHelper)
 			w.self["helper"] += time * inHelper
-			for at := random.Float64() * shortestInterval; at < time; at += shortestInterval {
+			for at := random.Float64() * times.ShortestInterval; at < time; at += times.ShortestInterval {
 				tail := tails[0]
 				if random.Float64() < inHelper {
 					tail = tails[1]
 				}
-				w.Samples = append(w.Samples, cpuSample(recording.Location{Caller: caller, Function: symbol, Stack: tail}, shortestInterval))
+				w.Samples = append(w.Samples, cpuSample(recording.Location{Caller: caller, Function: symbol, Stack: tail}, times.ShortestInterval))
 			}
 		}
 		w.Tallies = append(w.Tallies, recording.Tally{Symbol: symbol, Count: contexts})
@@ -96,7 +99,7 @@ func TestPartsAddUpToWhatTheKernelCharged(t *testing.T) {
 			if w.Samples[i].Kind = layout.SampleKind(random.IntN(int(layout.SampleKinds))); w.Samples[i].IsWait() {
 				w.Samples[i].Wait = layout.WaitSyscall
 			}
-			w.Samples[i].OffCPU = shortestInterval * random.Float64()
+			w.Samples[i].OffCPU = times.ShortestInterval * random.Float64()
 		}
 		p := Build(w.Recording)
 		sum := p.Overhead.Total()
@@ -122,7 +125,7 @@ func TestTotalsCountRecursionOnce(t *testing.T) {
 		for range 1 + random.IntN(9) {
 			symbol := symbols[random.IntN(len(symbols))]
 			stack = &recording.Stack{Caller: stack, Frames: []recording.Frame{{Symbol: symbol, Line: random.IntN(2)}}}
-			names = append(names, TracebackName(symbol.Name))
+			names = append(names, profile.TracebackName(symbol.Name))
 		}
 		slices.Sort(names)
 		for _, name := range slices.Compact(names) {

@@ -1,7 +1,9 @@
-package profile
+package times
 
 import (
 	"cmp"
+
+	"latecc/cmd/internal/data/profile"
 
 	"latecc/cmd/internal/data/recording"
 	"latecc/runtime/layout"
@@ -23,55 +25,52 @@ func (d drawn) tellsShares(calls float64) bool {
 
 // addCounts adds the exact counts, and shares each among its function's contexts
 // as the timed and drawn calls say.
-func (b *builder) addCounts(r *recording.Recording) {
+func (a *attribution) addCounts() {
+	r := a.r
 	draws := map[*recording.Symbol]drawn{}
 	for i := 0; i < len(r.Calls) && r.Timed; i++ {
 		call := &r.Calls[i]
 		d := draws[call.Symbol]
 		draws[call.Symbol] = drawn{d.weight + float64(call.Weight), d.variance + call.Variance}
 	}
-	b.callsPerWeight = map[*recording.Symbol]float64{}
+	a.callsPerWeight = map[*recording.Symbol]float64{}
 	for i := range r.Tallies {
 		tally := &r.Tallies[i]
-		f, d, calls := b.function(tally.Symbol), draws[tally.Symbol], float64(tally.Count)
-		f.Probed, f.ranCompiled, f.File = true, true, cmp.Or(b.folders.resolve(f.Name, tally.File), f.File)
-		f.opaque = f.opaque || !tally.Symbol.PureLeaf
-		f.unplaced = f.unplaced || d != drawn{weight: calls}
+		f, d, calls := a.FunctionOf(tally.Symbol), draws[tally.Symbol], float64(tally.Count)
+		f.Probed, f.RanCompiled, f.File = true, true, cmp.Or(a.Resolve(f.Name, tally.File), f.File)
+		f.Opaque = f.Opaque || !tally.Symbol.PureLeaf
+		f.Unplaced = f.Unplaced || d != drawn{weight: calls}
 		f.Calls += tally.Count
 		// Earlier formats showed shares from any number of draws.
 		if d.tellsShares(calls) || d.weight > 0 && !r.WaitsHaveStacks {
-			b.callsPerWeight[tally.Symbol] = calls / d.weight
+			a.callsPerWeight[tally.Symbol] = calls / d.weight
 		} else if calls > 0 {
-			f.unshared = true
-			b.Entries = append(b.Entries, Entry{Stack: b.pushBody(nil, tally.Symbol), Values: Values{Calls: calls}, Wait: layout.NoWait})
+			f.Unshared = true
+			a.Entries = append(a.Entries, profile.Entry{Stack: a.PushBody(nil, tally.Symbol), Values: profile.Values{Calls: calls}, Wait: layout.NoWait})
 		}
 		if r.Timed {
-			f.Open, f.openBefore = f.Open+tally.Open, f.openBefore+tally.OpenBefore
-			b.addLatency(r, tally)
+			f.Open, f.OpenBefore = f.Open+tally.Open, f.OpenBefore+tally.OpenBefore
+			f.Latency.Add(tally, r.Costs.TimedInside)
+			f.Latency.Asked = f.Latency.Asked || tally.Asked || r.Mode == layout.ModeFull
 		}
 	}
 	for i := 0; i < len(r.Calls) && r.Timed; i++ {
 		call := &r.Calls[i]
-		b.function(call.Symbol).Timed += call.Timed
+		a.FunctionOf(call.Symbol).Timed += call.Timed
 		// The calls of a region come with its time.
 		if call.Self == 0 {
-			b.addCalls(call, b.callsOf(call))
+			a.addCalls(call, a.callsOf(call))
 		}
 	}
 }
 
-func (b *builder) callsOf(call *recording.Call) float64 {
-	return float64(call.Weight) * b.callsPerWeight[call.Symbol]
+func (a *attribution) callsOf(call *recording.Call) float64 {
+	return float64(call.Weight) * a.callsPerWeight[call.Symbol]
 }
 
-func (b *builder) addCalls(call *recording.Call, calls float64) {
+func (a *attribution) addCalls(call *recording.Call, calls float64) {
 	if calls > 0 {
-		stack := b.pushBody(b.stack(call.Caller), call.Symbol)
-		b.Entries = append(b.Entries, Entry{Stack: stack, Labels: call.Labels, Values: Values{Calls: calls}, Wait: layout.NoWait})
+		stack := a.PushBody(a.Stack(call.Caller), call.Symbol)
+		a.Entries = append(a.Entries, profile.Entry{Stack: stack, Labels: call.Labels, Values: profile.Values{Calls: calls}, Wait: layout.NoWait})
 	}
-}
-
-// CallsKnown reports whether a function's calls are, in the part of the profile that a filter has kept.
-func (p *Profile) CallsKnown(s *Summary) bool {
-	return s.Probed && (!p.Filtered || !s.unshared || s.Self.Calls >= float64(s.Calls))
 }

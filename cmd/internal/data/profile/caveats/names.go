@@ -1,9 +1,11 @@
-package profile
+package caveats
 
 import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"latecc/cmd/internal/data/profile"
 
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/recording"
@@ -11,30 +13,30 @@ import (
 )
 
 // checkNames warns of each name for timing that could time nothing.
-func (b *builder) checkNames(recordings []*recording.Recording) {
+func checkNames(p *profile.Profile, recordings []*recording.Recording) {
 	for i, r := range recordings {
 		switch {
 		case r.Names == "" || i > 0 && r.Names == recordings[0].Names:
 		case !r.Timed:
-			b.warn("LATECC_TIME does nothing in count mode; run with LATECC_MODE=auto")
+			p.Warn("LATECC_TIME does nothing in count mode; run with LATECC_MODE=auto")
 		default:
 			for name := range strings.SplitSeq(r.Names, ",") {
 				if name = strings.TrimSpace(name); name != "" {
-					b.checkName(name, recordings)
+					checkName(p, name, recordings)
 				}
 			}
 		}
 	}
 }
 
-func (b *builder) checkName(name string, recordings []*recording.Recording) {
+func checkName(p *profile.Profile, name string, recordings []*recording.Recording) {
 	var called, inlined, unprobed []string
 	for _, r := range recordings {
 		for _, tally := range r.Tallies {
 			if layout.NamesInclude(name, tally.Symbol.Name) {
 				return
 			}
-			called = append(called, TracebackName(tally.Symbol.Name))
+			called = append(called, profile.TracebackName(tally.Symbol.Name))
 		}
 		for _, symbol := range r.Symbols {
 			switch {
@@ -49,10 +51,10 @@ func (b *builder) checkName(name string, recordings []*recording.Recording) {
 	slices.Sort(called)
 	switch {
 	case len(inlined) > 0:
-		b.warn(fmt.Sprintf("cannot time %s: it ran only inlined, so it has no calls; time its caller, or mark it //go:noinline", name))
+		p.Warn(fmt.Sprintf("cannot time %s: it ran only inlined, so it has no calls; time its caller, or mark it //go:noinline", name))
 	case len(unprobed) > 0:
-		b.warn(fmt.Sprintf("cannot time %s: it has no probes; latecc plan says why", name))
+		p.Warn(fmt.Sprintf("cannot time %s: it has no probes; latecc plan says why", name))
 	default:
-		b.warn(fmt.Sprintf("cannot time %s: it matches no function that ran%s", name, display.DidYouMean(name, called)))
+		p.Warn(fmt.Sprintf("cannot time %s: it matches no function that ran%s", name, display.DidYouMean(name, called)))
 	}
 }

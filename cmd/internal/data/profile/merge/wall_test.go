@@ -1,10 +1,12 @@
-package profile
+package merge
 
 import (
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"testing"
+
+	"latecc/cmd/internal/data/profile"
 
 	"latecc/cmd/internal/data/recording"
 	"latecc/runtime/layout"
@@ -56,15 +58,15 @@ func TestWallTimeKeepsItsInvariants(t *testing.T) {
 	onlyCallers := 0
 	for range 500 {
 		p := Build(randomRecording(random))
-		wall, callers := map[*Function]float64{}, map[*Function]map[*Function]bool{}
+		wall, callers := map[*profile.Function]float64{}, map[*profile.Function]map[*profile.Function]bool{}
 		for i := range p.Entries {
-			seen := map[*Function]bool{}
+			seen := map[*profile.Function]bool{}
 			for s := range p.Entries[i].Stack.Frames() {
 				if !seen[s.Function] {
 					seen[s.Function], wall[s.Function] = true, wall[s.Function]+p.Entries[i].Wall
 				}
 				if callers[s.Function] == nil {
-					callers[s.Function] = map[*Function]bool{}
+					callers[s.Function] = map[*profile.Function]bool{}
 				}
 				if s.Caller == nil {
 					callers[s.Function][nil] = true

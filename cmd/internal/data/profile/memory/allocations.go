@@ -1,9 +1,12 @@
-package profile
+package memory
 
 import (
 	"math"
 	"slices"
 	"strings"
+
+	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/profile/intern"
 
 	"latecc/cmd/internal/data/recording"
 	"latecc/runtime/layout"
@@ -11,7 +14,7 @@ import (
 
 // addAllocations scales the heap samples as Go's own profile does, and likewise
 // gives them to the first frame outside the runtime.
-func (b *builder) addAllocations(r *recording.Recording) {
+func addAllocations(t *intern.Table, r *recording.Recording) {
 	var bytes float64
 	for i := range r.Samples {
 		sample := &r.Samples[i]
@@ -21,15 +24,15 @@ func (b *builder) addAllocations(r *recording.Recording) {
 		size := float64(sample.Size)
 		objects := float64(sample.Count) * objectsPerSample(size, sample.Amount/float64(sample.Count))
 		bytes += objects * size
-		b.Entries = append(b.Entries, Entry{
-			Stack: allocator(b.join(sample.Location)), Labels: sample.Labels,
-			Values: Values{AllocatedObjects: objects, AllocatedBytes: objects * size}, Wait: layout.NoWait,
+		t.Entries = append(t.Entries, profile.Entry{
+			Stack: allocator(t.Join(sample.Location)), Labels: sample.Labels,
+			Values: profile.Values{AllocatedObjects: objects, AllocatedBytes: objects * size}, Wait: layout.NoWait,
 		})
 	}
 	// Earlier formats have none of what the runtime allocated for itself.
 	if r.Heap.Bytes > surelySampled && (bytes == 0 || r.WaitsHaveStacks && bytes < float64(r.Heap.Bytes)/8) {
-		b.AllocationsUnknown = true
-		b.warn("allocations are unknown: a process took no heap samples of most of them; it may set runtime.MemProfileRate, or run with GODEBUG=memprofilerate=0")
+		t.AllocationsUnknown = true
+		t.Warn("allocations are unknown: a process took no heap samples of most of them; it may set runtime.MemProfileRate, or run with GODEBUG=memprofilerate=0")
 	}
 }
 
@@ -46,7 +49,7 @@ func objectsPerSample(size, rate float64) float64 {
 
 // allocator returns the first frame outside the runtime, or for one of the runtime's own
 // allocations the first outside the code that every allocation goes through.
-func allocator(stack *Stack) *Stack {
+func allocator(stack *profile.Stack) *profile.Stack {
 	for _, skipped := range [][]string{
 		{"runtime.", "internal/runtime/"},
 		{"runtime.mProf_Malloc", "runtime.profilealloc", "runtime.mallocgc", "runtime.newobject", "runtime.newarray", "runtime.makeslice"},

@@ -1,14 +1,18 @@
-package profile
+package times
 
-import "math"
+import (
+	"math"
+
+	"latecc/cmd/internal/data/profile"
+)
 
 // takeOutOffCPU finds the time in which the clock ran on while the kernel held a
 // thread up. It stays in the region's wall time.
-func (l *ledger) takeOutOffCPU() {
+func (a *attribution) takeOutOffCPU() {
 	// A sample that came late says where some was. In a slow path that may be on
 	// either side of a region's edge.
 	var placed, unplaced, clocked float64
-	for _, p := range l.pools {
+	for _, p := range a.pools {
 		unplaced += p.offCPUInSlowPaths
 		for _, reg := range p.regions {
 			for _, s := range reg.samples {
@@ -22,31 +26,31 @@ func (l *ledger) takeOutOffCPU() {
 			placed += reg.offCPU
 		}
 	}
-	l.OffCPU += placed
+	a.OffCPU += placed
 	// Such a sample also brings what was lost elsewhere since the one before it.
-	for _, p := range l.pools {
-		p.variance += (p.offCPU() + placed*p.time()/max(clocked, 1)) * l.interval / 4
+	for _, p := range a.pools {
+		p.variance += (p.offCPU() + placed*p.time()/max(clocked, 1)) * a.interval / 4
 	}
 
 	// The rest shows only as more time than the kernel charged. Up to their error, the samples explain that.
 	// Far beyond it the cause is time off the CPU, which is no reason to doubt them.
-	elsewhere := l.Entries[l.first:l.firstClocked]
+	elsewhere := a.Entries[a.first:a.firstClocked]
 	sampled, variance := cpuOf(elsewhere)
-	known := clocked + sampled + l.overhead.Total() - l.overhead.Counting
-	l.charged = min(max(known-unplaced, l.charged), l.charged+l.r.UnstampedCPU)
-	excess := known - unplaced - l.charged
+	known := clocked + sampled + a.overhead.Total() - a.overhead.Counting
+	a.charged = min(max(known-unplaced, a.charged), a.charged+a.r.UnstampedCPU)
+	excess := known - unplaced - a.charged
 	if excess > 0 && excess < 3*math.Sqrt(variance) {
 		known -= takeFromLeastSure(elsewhere, excess, variance)
 	}
-	l.placeOffCPU(min(known-l.charged, clocked))
+	a.placeOffCPU(min(known-a.charged, clocked))
 }
 
 // takeFromLeastSure takes CPU from entries in proportion to their variance, and
 // returns as much as they had to give.
-func takeFromLeastSure(entries []Entry, cpu, variance float64) (taken float64) {
+func takeFromLeastSure(entries []profile.Entry, cpu, variance float64) (taken float64) {
 	for i := range entries {
 		if e := &entries[i]; e.CPU > 0 {
-			part := min(cpu*float64(e.evidence.cpuVariance)/variance, e.CPU)
+			part := min(cpu*float64(e.Evidence.CPUVariance)/variance, e.CPU)
 			scaleCPU(entries[i:i+1], 1-part/e.CPU)
 			taken += part
 		}
@@ -56,19 +60,19 @@ func takeFromLeastSure(entries []Entry, cpu, variance float64) (taken float64) {
 
 // placeOffCPU takes time from the pools whose clocks show more than their samples
 // do, and what is then left from all alike.
-func (l *ledger) placeOffCPU(time float64) {
+func (a *attribution) placeOffCPU(time float64) {
 	if time <= 0 {
 		return
 	}
-	l.OffCPU += time
-	surplus := make([]float64, len(l.pools))
+	a.OffCPU += time
+	surplus := make([]float64, len(a.pools))
 	var allSurplus, allTime float64
-	for i, p := range l.pools {
-		surplus[i] = max(p.time()-p.sampled()-math.Sqrt((p.sampled()+l.interval)*l.interval), 0)
+	for i, p := range a.pools {
+		surplus[i] = max(p.time()-p.sampled()-math.Sqrt((p.sampled()+a.interval)*a.interval), 0)
 		allSurplus, allTime = allSurplus+surplus[i], allTime+p.time()
 	}
 	bySurplus := min(time, allSurplus)
-	for i, p := range l.pools {
+	for i, p := range a.pools {
 		whole, taken := p.time(), surplus[i]*bySurplus/max(allSurplus, 1)
 		taken += (whole - taken) * (time - bySurplus) / max(allTime-bySurplus, 1)
 		if taken <= 0 {

@@ -1,7 +1,9 @@
-package profile
+package times
 
 import (
 	"math"
+
+	"latecc/cmd/internal/data/profile"
 
 	"latecc/cmd/internal/data/recording"
 	"latecc/runtime/fold"
@@ -12,24 +14,22 @@ import (
 const leastWaitWeight, mostWaitWeight = 10e3, fold.IdleWaits * 1e6
 
 // addWaits adds all waits but system calls, which addSyscallCPU adds with their CPU.
-func (l *ledger) addWaits() {
-	for i := range l.r.Samples {
-		if s := &l.r.Samples[i]; s.IsWait() && s.Amount > 0 && (s.Wait != layout.WaitSyscall || !l.r.WaitsHaveStacks) {
-			l.Entries = append(l.Entries, l.waitEntry(s))
+func (a *attribution) addWaits() {
+	for i := range a.r.Samples {
+		if s := &a.r.Samples[i]; s.IsWait() && s.Amount > 0 && (s.Wait != layout.WaitSyscall || !a.r.WaitsHaveStacks) {
+			a.Entries = append(a.Entries, a.waitEntry(s))
 		}
 	}
 }
 
-func (l *ledger) waitEntry(s *recording.Sample) Entry {
-	stack := l.join(s.Location)
-	l.noteLongWaits(s, stack)
+func (a *attribution) waitEntry(s *recording.Sample) profile.Entry {
 	// Only a step of the coarse clock weighs more.
 	if weight := s.Variance / s.Amount; weight <= mostWaitWeight {
-		l.waitWeight = max(l.waitWeight, weight, leastWaitWeight)
+		a.WaitWeight = max(a.WaitWeight, weight, leastWaitWeight)
 	}
-	return Entry{
-		Stack: stack, Labels: s.Labels, Values: Values{Wall: s.Amount}, Wait: s.Wait, Waits: narrow(s.Ended + s.Open),
-		evidence: evidence{wallVariance: narrow(s.Variance)},
+	return profile.Entry{
+		Stack: a.Join(s.Location), Labels: s.Labels, Values: profile.Values{Wall: s.Amount}, Wait: s.Wait, Waits: profile.Narrow(s.Ended + s.Open),
+		Evidence: profile.Evidence{WallVariance: profile.Narrow(s.Variance)},
 	}
 }
 
@@ -37,74 +37,74 @@ func (l *ledger) waitEntry(s *recording.Sample) Entry {
 //
 // A call of a few microseconds has had no time to sleep, so all of it is CPU, and
 // the clock knows that far better than samples do. Of longer calls only samples can tell.
-func (l *ledger) addSyscallCPU() {
+func (a *attribution) addSyscallCPU() {
 	type site struct {
-		stack  *Stack
+		stack  *profile.Stack
 		labels *recording.LabelSet
 	}
-	long, shortShare := map[site]int{}, l.shortCallsOnCPU()
+	long, shortShare := map[site]int{}, a.shortCallsOnCPU()
 	// A sample can itself make a short call long. So at each site samples first
 	// cover the short calls' CPU, which the clock has given already.
 	uncovered := map[site]float64{}
-	firstOfCalls := len(l.Entries)
-	for i := range l.r.Samples {
-		s := &l.r.Samples[i]
+	firstOfCalls := len(a.Entries)
+	for i := range a.r.Samples {
+		s := &a.r.Samples[i]
 		if s.Kind == layout.SampleShortSyscall {
-			uncovered[site{l.join(s.Location), s.Labels}] -= s.Amount
+			uncovered[site{a.Join(s.Location), s.Labels}] -= s.Amount
 		}
-		if !s.IsWait() || s.Amount == 0 || s.Wait != layout.WaitSyscall || !l.r.WaitsHaveStacks {
+		if !s.IsWait() || s.Amount == 0 || s.Wait != layout.WaitSyscall || !a.r.WaitsHaveStacks {
 			continue
 		}
-		e := l.waitEntry(s)
+		e := a.waitEntry(s)
 		if s.Kind == layout.SampleShortWait {
-			e.CPU, e.evidence.cpuVariance = e.Wall*shortShare, e.evidence.wallVariance
+			e.CPU, e.Evidence.CPUVariance = e.Wall*shortShare, e.Evidence.WallVariance
 			uncovered[site{e.Stack, s.Labels}] += e.CPU
 		} else if known, ok := long[site{e.Stack, s.Labels}]; ok {
 			// Two stacks of the recording can be one of the profile.
-			sum := &l.Entries[known]
-			sum.Wall, sum.Waits, sum.evidence.wallVariance = sum.Wall+e.Wall, sum.Waits+e.Waits, sum.evidence.wallVariance+e.evidence.wallVariance
+			sum := &a.Entries[known]
+			sum.Wall, sum.Waits, sum.Evidence.WallVariance = sum.Wall+e.Wall, sum.Waits+e.Waits, sum.Evidence.WallVariance+e.Evidence.WallVariance
 			continue
 		} else {
-			long[site{e.Stack, s.Labels}] = len(l.Entries)
+			long[site{e.Stack, s.Labels}] = len(a.Entries)
 		}
-		l.Entries = append(l.Entries, e)
+		a.Entries = append(a.Entries, e)
 	}
 
 	// A sample stands for milliseconds, which may be more than the calls at its stack lasted.
 	var overflow float64
-	for i := range l.r.Samples {
-		s := &l.r.Samples[i]
+	for i := range a.r.Samples {
+		s := &a.r.Samples[i]
 		if s.Kind == layout.SampleShortSyscall {
-			l.Samples += s.Count
+			a.Samples += s.Count
 		}
 		if s.Kind != layout.SampleSyscall || s.Amount == 0 {
 			continue
 		}
-		l.Samples += s.Count
-		stack := l.join(s.Location)
+		a.Samples += s.Count
+		stack := a.Join(s.Location)
 		amount := s.Amount - min(max(uncovered[site{stack, s.Labels}], 0), s.Amount)
 		uncovered[site{stack, s.Labels}] -= s.Amount
 		if at, ok := long[site{stack, s.Labels}]; ok {
-			e := &l.Entries[at]
+			e := &a.Entries[at]
 			fits := min(amount, e.Wall-e.CPU)
-			e.CPU, e.evidence.cpuVariance, overflow = e.CPU+fits, e.evidence.cpuVariance+narrow(s.Variance*amount/s.Amount), overflow+amount-fits
-		} else if l.r.WaitsHaveStacks {
+			e.CPU, e.Evidence.CPUVariance, overflow = e.CPU+fits, e.Evidence.CPUVariance+profile.Narrow(s.Variance*amount/s.Amount), overflow+amount-fits
+		} else if a.r.WaitsHaveStacks {
 			overflow += amount
 		} else {
-			l.Entries = append(l.Entries, Entry{
-				Stack: stack, Labels: s.Labels, Values: Values{CPU: s.Amount}, Wait: layout.WaitSyscall,
-				evidence: evidence{cpuVariance: narrow(s.Variance)},
+			a.Entries = append(a.Entries, profile.Entry{
+				Stack: stack, Labels: s.Labels, Values: profile.Values{CPU: s.Amount}, Wait: layout.WaitSyscall,
+				Evidence: profile.Evidence{CPUVariance: profile.Narrow(s.Variance)},
 			})
 		}
 	}
-	spreadOverCalls(l.Entries[firstOfCalls:], overflow)
+	spreadOverCalls(a.Entries[firstOfCalls:], overflow)
 }
 
 // shortCallsOnCPU returns 1, unless samples show that short calls do sleep, as on a fast disk.
-func (l *ledger) shortCallsOnCPU() float64 {
+func (a *attribution) shortCallsOnCPU() float64 {
 	var clocked, sampled, variance float64
-	for i := range l.r.Samples {
-		switch s := &l.r.Samples[i]; s.Kind {
+	for i := range a.r.Samples {
+		switch s := &a.r.Samples[i]; s.Kind {
 		case layout.SampleShortWait:
 			clocked += s.Amount
 		case layout.SampleShortSyscall, layout.SampleSyscall:
@@ -125,9 +125,9 @@ func (l *ledger) shortCallsOnCPU() float64 {
 
 // spreadOverCalls gives CPU to the long calls that have room for it. Even a call that
 // sleeps uses some, so each may take a little however long it lasted.
-func spreadOverCalls(entries []Entry, cpu float64) {
+func spreadOverCalls(entries []profile.Entry, cpu float64) {
 	const perCall = 50e3
-	room := func(e *Entry) float64 { return max(min(e.Wall-e.CPU, float64(e.Waits)*perCall), 0) }
+	room := func(e *profile.Entry) float64 { return max(min(e.Wall-e.CPU, float64(e.Waits)*perCall), 0) }
 	var all float64
 	for i := range entries {
 		all += room(&entries[i])
@@ -137,6 +137,6 @@ func spreadOverCalls(entries []Entry, cpu float64) {
 		// Calls that no sample hit may still have used as much as the kernel's usual tick.
 		const usualTick = 4e6
 		added, unseen := room(e)*min(cpu/all, 1), min(room(e), usualTick)
-		e.CPU, e.evidence.cpuVariance = e.CPU+added, e.evidence.cpuVariance+narrow(added*added+unseen*unseen)
+		e.CPU, e.Evidence.CPUVariance = e.CPU+added, e.Evidence.CPUVariance+profile.Narrow(added*added+unseen*unseen)
 	}
 }

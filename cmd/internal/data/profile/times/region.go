@@ -1,8 +1,10 @@
-package profile
+package times
 
 import (
 	"cmp"
 	"slices"
+
+	"latecc/cmd/internal/data/profile"
 
 	"latecc/cmd/internal/data/recording"
 	"latecc/runtime/layout"
@@ -14,7 +16,7 @@ type region struct {
 	*recording.Call
 	offCPU, time float64
 	// context is its Caller, converted.
-	context *Stack
+	context *profile.Stack
 	// calibratedProbes is the cost of the slow paths that did not measure themselves.
 	calibratedProbes float64
 	// calls are those that no entry has yet.
@@ -78,11 +80,11 @@ func (p *pool) calibratedProbes() (time float64) {
 	return time
 }
 
-func (l *ledger) gatherRegions() {
-	r := l.r
+func (a *attribution) gatherRegions() {
+	r := a.r
 	outside := &region{Call: &recording.Call{Self: r.Outside, Probes: r.OutsideProbes}, time: r.Outside, hits: noHits}
-	l.pools = []*pool{{regions: []*region{outside}}}
-	poolOf := map[*recording.Symbol]*pool{nil: l.pools[0]}
+	a.pools = []*pool{{regions: []*region{outside}}}
+	poolOf := map[*recording.Symbol]*pool{nil: a.pools[0]}
 	sampled := newSampledRegions(r.Samples, outside)
 
 	callsOfSymbol := map[*recording.Symbol]int{}
@@ -100,11 +102,11 @@ func (l *ledger) gatherRegions() {
 		p := poolOf[call.Symbol]
 		if p == nil {
 			p = &pool{function: call.Symbol, regions: make([]*region, 0, callsOfSymbol[call.Symbol])}
-			l.pools, poolOf[call.Symbol], stores[p] = append(l.pools, p), p, make([]region, cap(p.regions))
+			a.pools, poolOf[call.Symbol], stores[p] = append(a.pools, p), p, make([]region, cap(p.regions))
 		}
 		reg := &stores[p][len(p.regions)]
 		*reg = region{
-			Call: call, context: l.stack(call.Caller), time: call.Self, calls: l.callsOf(call), hits: noHits,
+			Call: call, context: a.Stack(call.Caller), time: call.Self, calls: a.callsOf(call), hits: noHits,
 			calibratedProbes: float64(call.Timed)*r.Costs.TimedInside + float64(call.Children)*r.Costs.TimedAround,
 		}
 		p.least += float64(call.Timed) * r.Costs.Unprobed
@@ -116,12 +118,12 @@ func (l *ledger) gatherRegions() {
 
 	for i := range r.Samples {
 		if s := &r.Samples[i]; poolOf[s.Function] != nil && s.Amount+s.OffCPU > 0 {
-			l.addToPool(poolOf[s.Function], s, sampled)
+			a.addToPool(poolOf[s.Function], s, sampled)
 		}
 	}
 }
 
-func (l *ledger) addToPool(p *pool, s *recording.Sample, sampled sampledRegions) {
+func (a *attribution) addToPool(p *pool, s *recording.Sample, sampled sampledRegions) {
 	switch {
 	case s.Kind == layout.SampleClockStep:
 		p.variance += s.Variance
@@ -129,20 +131,20 @@ func (l *ledger) addToPool(p *pool, s *recording.Sample, sampled sampledRegions)
 	case s.Kind == layout.SampleHook:
 		p.hooks += s.Amount
 	// Where every call is timed, the inline probes and their stubs are part of that cost.
-	case s.Kind == layout.SampleSlowProbe, s.Kind == layout.SampleFastProbe && l.r.Mode == layout.ModeFull:
+	case s.Kind == layout.SampleSlowProbe, s.Kind == layout.SampleFastProbe && a.r.Mode == layout.ModeFull:
 		p.slow += s.Amount
 	case s.Kind == layout.SampleCode, s.Kind == layout.SampleFastProbe:
 		p.code += s.Amount
 		if reg := sampled.of(s); reg != nil {
 			reg.hit(s)
-			l.Samples += s.Count
+			a.Samples += s.Count
 			return
 		}
 		p.strays = append(p.strays, s)
 	default:
 		return
 	}
-	l.Samples += s.Count
+	a.Samples += s.Count
 	p.offCPUInSlowPaths, p.samplesInNoRegion = p.offCPUInSlowPaths+s.OffCPU, p.samplesInNoRegion+float64(s.Count)
 }
 
@@ -156,9 +158,9 @@ type keyedRegion struct {
 }
 
 // sortByCallers is stable.
-func (b *builder) sortByCallers(regions []*region) {
-	b.sorting = slices.Grow(b.sorting[:0], len(regions))
-	sorted := b.sorting[:len(regions)]
+func (a *attribution) sortByCallers(regions []*region) {
+	a.sorting = slices.Grow(a.sorting[:0], len(regions))
+	sorted := a.sorting[:len(regions)]
 	for i, reg := range regions {
 		sorted[i] = keyedRegion{innermostSites(reg.Caller), i, reg}
 	}

@@ -1,8 +1,10 @@
-package profile
+package times
 
 import (
 	"math"
 	"slices"
+
+	"latecc/cmd/internal/data/profile"
 
 	"latecc/cmd/internal/data/recording"
 	"latecc/runtime/layout"
@@ -13,41 +15,41 @@ import (
 // Most regions are far too short to be hit. Calling all of their time the
 // function's own would rob its inlined callees and the runtime, so the short
 // regions of one function share their samples.
-func (l *ledger) splitRegions() {
+func (a *attribution) splitRegions() {
 	// A region this long is all but sure to have samples.
-	large := 4 * l.interval
+	large := 4 * a.interval
 	var short []*region
-	for _, p := range l.pools {
-		first := len(l.Entries)
+	for _, p := range a.pools {
+		first := len(a.Entries)
 		short = slices.Grow(short[:0], len(p.regions))
 		for _, reg := range p.regions {
 			if reg.time >= large && reg.weight > 0 {
-				l.addStratum(p.function, []*region{reg}, nil)
+				a.addStratum(p.function, []*region{reg}, nil)
 			} else if reg.time > 0 {
 				short = append(short, reg)
 			}
 		}
-		l.addStratum(p.function, short, p.strays)
+		a.addStratum(p.function, short, p.strays)
 		for _, reg := range p.regions {
-			l.addOffCPU(p.function, reg)
-			l.addCalls(reg.Call, reg.calls)
+			a.addOffCPU(p.function, reg)
+			a.addCalls(reg.Call, reg.calls)
 		}
 
 		time := p.time()
-		for i := range l.Entries[first:] {
-			e := &l.Entries[first+i]
-			e.evidence.deviation = narrow(math.Sqrt(p.variance) * e.CPU / max(time, 1))
+		for i := range a.Entries[first:] {
+			e := &a.Entries[first+i]
+			e.Evidence.Deviation = profile.Narrow(math.Sqrt(p.variance) * e.CPU / max(time, 1))
 		}
 	}
 }
 
 // addOffCPU adds the time off the CPU that a sample placed, at that sample's stack.
-func (l *ledger) addOffCPU(function *recording.Symbol, reg *region) {
+func (a *attribution) addOffCPU(function *recording.Symbol, reg *region) {
 	placed := reg.placedOffCPU()
 	for _, s := range reg.samples {
 		if time := s.OffCPU * min(reg.offCPU/max(placed, 1), 1); time > 0 {
-			stack, _ := l.within(reg, function, s.Stack)
-			l.Entries = append(l.Entries, Entry{Stack: stack, Labels: s.Labels, Values: Values{Wall: time, OffCPU: time}, Wait: layout.NoWait})
+			stack, _ := a.within(reg, function, s.Stack)
+			a.Entries = append(a.Entries, profile.Entry{Stack: stack, Labels: s.Labels, Values: profile.Values{Wall: time, OffCPU: time}, Wait: layout.NoWait})
 		}
 	}
 }
@@ -65,14 +67,14 @@ type surplus struct {
 	time   float64
 }
 
-func (l *ledger) addStratum(function *recording.Symbol, regions []*region, strays []*recording.Sample) {
-	s := &stratum{}
+func (a *attribution) addStratum(function *recording.Symbol, regions []*region, strays []*recording.Sample) {
+	s := &profile.Stratum{}
 	if function != nil {
-		s.owner = l.function(function)
+		s.Owner = a.FunctionOf(function)
 	}
 	var weight, squares float64
 	for _, reg := range regions {
-		s.time, weight = s.time+reg.time, weight+reg.weight
+		s.Time, weight = s.Time+reg.time, weight+reg.weight
 		for _, sample := range reg.samples {
 			squares += sample.Variance
 		}
@@ -80,14 +82,14 @@ func (l *ledger) addStratum(function *recording.Symbol, regions []*region, stray
 	for _, stray := range strays {
 		weight, squares = weight+stray.Amount, squares+stray.Variance
 	}
-	scale := s.time / max(weight, 1)
-	s.squares = squares * scale * scale
+	scale := s.Time / max(weight, 1)
+	s.Squares = squares * scale * scale
 
 	// Neighbours in this order have the same callers, so a surplus stays close to home.
-	l.sortByCallers(regions)
+	a.sortByCallers(regions)
 	var spare []surplus
 	for _, reg := range regions {
-		add := l.adder(s, function, reg, scale)
+		add := a.adder(s, function, reg, scale)
 		own := min(scale, reg.time/max(reg.weight, 1))
 		for _, sample := range reg.samples {
 			add(sample, sample.Labels, own*sample.Amount)
@@ -99,7 +101,7 @@ func (l *ledger) addStratum(function *recording.Symbol, regions []*region, stray
 	}
 	unsampled := &recording.Sample{Wait: layout.NoWait}
 	for _, reg := range regions {
-		add := l.adder(s, function, reg, scale)
+		add := a.adder(s, function, reg, scale)
 		need := max(reg.time-scale*reg.weight, 0)
 		for need > 0 && len(spare) > 0 {
 			part := min(need, spare[0].time)
@@ -115,35 +117,35 @@ func (l *ledger) addStratum(function *recording.Symbol, regions []*region, stray
 
 // adder returns a function that gives some of a region's time to a sample's stack,
 // with that share of the region's wall time.
-func (l *ledger) adder(s *stratum, function *recording.Symbol, reg *region, scale float64) func(*recording.Sample, *recording.LabelSet, float64) {
+func (a *attribution) adder(s *profile.Stratum, function *recording.Symbol, reg *region, scale float64) func(*recording.Sample, *recording.LabelSet, float64) {
 	placed := min(reg.placedOffCPU(), reg.offCPU)
 	return func(sample *recording.Sample, labels *recording.LabelSet, time float64) {
 		const rounding = 1e-9
 		if time <= reg.time*rounding {
 			return
 		}
-		stack, frames := l.within(reg, function, sample.Stack)
+		stack, frames := a.within(reg, function, sample.Stack)
 		share := time / reg.time
-		l.Entries = append(l.Entries, Entry{
+		a.Entries = append(a.Entries, profile.Entry{
 			Stack: stack, Labels: labels, Wait: sample.Wait,
-			Values: Values{CPU: time, Wall: share * (reg.Self - placed), OffCPU: share * (reg.offCPU - placed)},
-			evidence: evidence{
-				stratum: s, frames: int16(frames), inProbe: sample.Kind == layout.SampleFastProbe,
-				cpuVariance: narrow(time * scale * sample.Variance / max(sample.Amount, 1)),
+			Values: profile.Values{CPU: time, Wall: share * (reg.Self - placed), OffCPU: share * (reg.offCPU - placed)},
+			Evidence: profile.Evidence{
+				Stratum: s, Frames: int16(frames), InProbe: sample.Kind == layout.SampleFastProbe,
+				CPUVariance: profile.Narrow(time * scale * sample.Variance / max(sample.Amount, 1)),
 			},
 		})
-		l.addCallsBeside(reg, s.owner, frames)
+		a.addCallsBeside(reg, s.Owner, frames)
 	}
 }
 
 // addCallsBeside puts a region's calls on the stack of the newest entry, which has so
 // many frames in the region, and into that entry if it can. Most regions have only
 // one, so a stack and an entry for their calls alone would double the profile.
-func (l *ledger) addCallsBeside(reg *region, f *Function, frames int32) {
+func (a *attribution) addCallsBeside(reg *region, f *profile.Function, frames int32) {
 	if reg.calls == 0 || frames < 1 {
 		return
 	}
-	e := &l.Entries[len(l.Entries)-1]
+	e := &a.Entries[len(a.Entries)-1]
 	call := e.Stack
 	for range frames - 1 {
 		call = call.Caller
@@ -154,23 +156,23 @@ func (l *ledger) addCallsBeside(reg *region, f *Function, frames int32) {
 	case call == e.Stack && e.Labels == reg.Labels && e.Wait == layout.NoWait:
 		e.Calls = reg.calls
 	default:
-		l.Entries = append(l.Entries, Entry{Stack: call, Labels: reg.Labels, Values: Values{Calls: reg.calls}, Wait: layout.NoWait})
+		a.Entries = append(a.Entries, profile.Entry{Stack: call, Labels: reg.Labels, Values: profile.Values{Calls: reg.calls}, Wait: layout.NoWait})
 	}
 	reg.calls = 0
 }
 
 // within returns the stack of a sample's tail in a region, and how many of its
 // frames lie below the region's context.
-func (b *builder) within(reg *region, function *recording.Symbol, tail *recording.Stack) (stack *Stack, frames int32) {
+func (a *attribution) within(reg *region, function *recording.Symbol, tail *recording.Stack) (stack *profile.Stack, frames int32) {
 	// The clock has all the time of a function that is always timed. A sample of it in
 	// its caller's region came just before the entry probe, or after the exit probe.
 	// At the size limit a sample keeps only its innermost frame, which is then no caller's.
-	if tail != nil && tail.Caller != nil && len(tail.Caller.Frames) > 0 && b.WaitsHaveStacks {
-		if f := b.bySymbol[tail.Compiled()]; f != nil && f.AlwaysTimed() && f.Calls > 0 {
+	if tail != nil && tail.Caller != nil && len(tail.Caller.Frames) > 0 && a.WaitsHaveStacks {
+		if f := a.Known(tail.Compiled()); f != nil && f.AlwaysTimed() && f.Calls > 0 {
 			tail = tail.Caller
 		}
 	}
-	stack = b.joinBelow(reg.context, function, tail)
+	stack = a.JoinBelow(reg.context, function, tail)
 	if reg.context != nil {
 		return stack, stack.Depth - reg.context.Depth
 	}

@@ -1,0 +1,69 @@
+package profile
+
+import (
+	"slices"
+
+	"latecc/cmd/internal/data/recording"
+	"latecc/runtime/layout"
+)
+
+// An Entry is what happened with its stack's innermost frame on top. There can be millions.
+type Entry struct {
+	Stack  *Stack
+	Labels *recording.LabelSet
+	Values
+
+	// Wait is what the entry's Wall was spent on, or layout.NoWait for running.
+	Wait layout.Wait
+	// Waits is the number of waits in Wall.
+	Waits float32
+
+	Evidence Evidence
+}
+
+// Values add up over any set of entries.
+type Values struct {
+	CPU float64
+	// Wall is time as it passed, running or waiting, summed over goroutines. It
+	// includes what measuring took. OffCPU is the part in which the goroutine seemed
+	// to run, but the kernel ran another thread.
+	Wall, OffCPU float64
+	// Calls into the innermost frame's function, whatever its line; estimated unless CallersExact.
+	Calls float64
+	// Heap allocations, scaled up from the runtime's samples.
+	AllocatedBytes, AllocatedObjects float64
+}
+
+// Add adds other to v.
+func (v *Values) Add(other Values) {
+	v.CPU += other.CPU
+	v.Wall += other.Wall
+	v.OffCPU += other.OffCPU
+	v.Calls += other.Calls
+	v.AllocatedBytes += other.AllocatedBytes
+	v.AllocatedObjects += other.AllocatedObjects
+}
+
+// Filter returns the profile with only the entries that keep accepts.
+func (p *Profile) Filter(keep func(*Entry) bool) *Profile {
+	part := *p
+	part.Filtered, part.Entries, part.Resources = true, nil, p.filter(keep)
+	for i := range p.Entries {
+		if keep(&p.Entries[i]) {
+			part.Entries = append(part.Entries, p.Entries[i])
+		}
+	}
+	part.Wakes = slices.DeleteFunc(slices.Clone(p.Wakes), func(w Wake) bool { return !keep(&w.Entry) })
+	part.filters = append(slices.Clip(p.filters), keep)
+	return &part
+}
+
+// Keeps reports whether the profile's filters would keep time at a stack, which may be nil.
+func (p *Profile) Keeps(stack *Stack, labels *recording.LabelSet) bool {
+	return !slices.ContainsFunc(p.filters, func(keep func(*Entry) bool) bool { return stack == nil || !keep(&Entry{Stack: stack, Labels: labels}) })
+}
+
+// CallsKnown reports whether a function's calls are, in the part of the profile that a filter has kept.
+func (p *Profile) CallsKnown(s *Summary) bool {
+	return s.Probed && (!p.Filtered || !s.Unshared || s.Self.Calls >= float64(s.Calls))
+}

@@ -1,0 +1,42 @@
+// Package memory adds allocations, the memory in use and the goroutines to a profile.
+package memory
+
+import (
+	"errors"
+	"slices"
+
+	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/profile/intern"
+	"latecc/cmd/internal/data/recording"
+)
+
+var errOlderRecording = errors.New("an older latecc made this recording, without memory in use or goroutines; build and run the program again")
+
+// Begin makes a profile ready for Add.
+func Begin(t *intern.Table, recordings []*recording.Recording) {
+	t.Resources = profile.Resources{Heap: &profile.Heap{}, Census: &profile.Census{}}
+	if slices.ContainsFunc(recordings, func(r *recording.Recording) bool { return r.Earlier != nil }) {
+		t.Earlier = &profile.Resources{Heap: &profile.Heap{}, Census: &profile.Census{}}
+	}
+}
+
+// Add adds a recording's. If any of the profile's processes is alive, one that has ended holds nothing.
+func Add(t *intern.Table, r *recording.Recording, anyAlive bool) {
+	addAllocations(t, r)
+	if r.TimedPart {
+		err := errors.New("memory in use and goroutines are of one moment, and not of a benchmark's timed part; leave out -timer and -bench")
+		t.Resources = profile.Resources{NoHeap: err, NoCensus: err}
+		return
+	}
+	ended := anyAlive && !r.Alive
+	addMemory(t, &t.Resources, r.Memory, ended)
+	if !ended {
+		addCensus(t, &t.Resources, r.Resources)
+	}
+	if r.Earlier != nil {
+		t.WithEarlierReading(func() {
+			addMemory(t, t.Earlier, r.Earlier.Memory, false)
+			addCensus(t, t.Earlier, *r.Earlier)
+		})
+	}
+}

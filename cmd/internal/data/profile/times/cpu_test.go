@@ -1,0 +1,34 @@
+package times
+
+import (
+	"math"
+	"testing"
+	"unsafe"
+
+	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/profile/intern"
+
+	"latecc/runtime/layout"
+)
+
+func TestBalanceNotesWhatItScalesAway(t *testing.T) {
+	for _, c := range []struct{ charged, excess, left float64 }{{1500, 0, 1400}, {1100, 0, 1000}, {700, 400, 600}, {60, 1040, 0}} {
+		b := intern.NewTable(&profile.Profile{})
+		b.Entries = []profile.Entry{{Values: profile.Values{CPU: 1000}, Wait: layout.NoWait}}
+		(&attribution{Table: b, charged: c.charged, overhead: profile.Overhead{Timing: 100}}).balance()
+		if left, _ := cpuOf(b.Entries); b.Excess.CPU != c.excess || left != c.left || math.Round(b.Excess.OverheadError) != 59 {
+			t.Errorf("of %v charged, the entries keep %v, with %+v; want %v, with an excess of %v", c.charged, left, b.Excess, c.left, c.excess)
+		}
+	}
+}
+
+// These decide the reader's peak memory. Run make report-time before raising one.
+func TestSizesOfWhatThereAreMillionsOf(t *testing.T) {
+	for name, size := range map[string][2]uintptr{
+		"Stack": {unsafe.Sizeof(profile.Stack{}), 32}, "Entry": {unsafe.Sizeof(profile.Entry{}), 96}, "region": {unsafe.Sizeof(region{}), 56},
+	} {
+		if size[0] > size[1] {
+			t.Errorf("a %s has %d bytes, want at most %d", name, size[0], size[1])
+		}
+	}
+}
