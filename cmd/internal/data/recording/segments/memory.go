@@ -40,7 +40,7 @@ func (d *reader) addMemory(r *recording.Recording, keys *fold.LabelKeys, end uin
 	if head.Collection > 0 {
 		m.Age = d.between(head.Collected, end)
 	}
-	if d.header.Faults&layout.FaultHeapLost != 0 || d.objects != nil && d.objects.Head.Missed > 0 {
+	if d.header.Faults&layout.FaultHeapLost != 0 || d.objects != nil && d.objects.Missed > 0 {
 		m.Rate = -1
 	}
 	index := map[uint64]int{}
