@@ -15,23 +15,23 @@ func lateccProbed() {}
 // lateccCalibrate measures what the probes cost in this process. It runs on
 // the main goroutine before any other probed code, for some 0.1 ms.
 func lateccCalibrate() {
-	gp := getg()
+	// It swaps the log of its P, so it must keep that P.
+	gp, mp := getg(), acquirem()
 	var lp *lateccP
 	systemstack(func() { lp = lateccPreparedP() })
 	if lp.states == nil {
+		releasem(mp)
 		return
 	}
 	costs := &lateccFile.header.Costs
 	start := lateccReadClock(lateccClockThreadCPU)
 	// Count mode is calibrated as auto, which a reader may raise it to. The events go nowhere.
-	mode, log, t := lateccModeNow(), lp.log, gp.m.latecc
+	mode, log, t := lateccModeNow(), lp.log, mp.latecc
 	page := uintptr(lateccPersistent(lateccPageSize))
 	lp.log = lateccLog{page: page, start: 1 << 62, next: page + lateccPageHeaderSize, end: page + lateccPageRoom}
 	lateccActiveMode.Store(uint32(max(mode, lateccModeAuto)))
 	lateccFollowing, lp.quick, t.folding = true, lateccMayBeQuick(), true
-	gp.m.locks++
 	lateccProbedCaller(&lp.log)
-	gp.m.locks--
 	lateccActiveMode.Store(uint32(mode))
 	lateccFollowing, lp.quick, lp.log = lateccSampling(), lateccMayBeQuick(), log
 	costs.Unprobed, costs.Counted = lateccCountingCost()
@@ -43,6 +43,7 @@ func lateccCalibrate() {
 	})
 	lateccGoroutineOf(gp).since = lateccNow()
 	costs.SetUp += lateccReadClock(lateccClockThreadCPU) - start
+	releasem(mp)
 }
 
 // lateccProbedCaller times calls from within a timed call, as most are made.
