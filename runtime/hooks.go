@@ -168,6 +168,16 @@ func _(gp *g) {
 	}
 }
 
+// Go's heap dump crashes on a goroutine that is leaving a system call, and the hook above makes that take longer.
+//
+//latecc:hook dumpgs within dumpgoroutine(gp)
+func _(gp *g) {
+	if gp.syscallsp != 0 {
+		dumpgoroutine(gp)
+		return
+	}
+}
+
 //latecc:hook cgocall before errno := asmcgocall(
 //latecc:hook cgocallbackg end
 func _() {

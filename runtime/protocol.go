@@ -92,6 +92,7 @@ const (
 	lateccBeforeBookingParked
 	lateccBeforeEndingWait
 	lateccBeforeFlippingBeats
+	lateccWithinLeavingSyscall
 	lateccWithinThreadStart
 	lateccWithinTimerChange
 	lateccWithinEnding

@@ -313,7 +313,10 @@ func lateccPauseForSyscall() {
 	mp.latecc.enterSyscall()
 }
 
-func lateccLeavingSyscall() { lateccResume(getg().m.curg, 0) }
+func lateccLeavingSyscall() {
+	lateccWithinLeavingSyscall.reach()
+	lateccResume(getg().m.curg, 0)
+}
 
 // lateccMarkingSince and lateccStoppedSince are written by whoever holds worldsema.
 var lateccMarkingSince, lateccStoppedSince uint64

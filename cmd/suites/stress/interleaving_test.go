@@ -65,6 +65,10 @@ func TestLookWhileGoroutinesMultiply(t *testing.T) {
 	}
 }
 
+func TestHeapDumpsWhileSystemCallsEnd(t *testing.T) {
+	prepare(t, probed(t), "auto", "dumps").stalling(1).with("GOMAXPROCS=8").start().succeed()
+}
+
 func TestLookAtGoroutinesThatEnd(t *testing.T) {
 	p := prepare(t, probed(t), "count", "vanish").stalling(1).start().awaitLine()
 	p.window(100 * time.Millisecond)

@@ -18,6 +18,7 @@ func main() {
 		"outgrow": outgrow,
 		"vanish":  vanish,
 		"billion": billion,
+		"dumps":   dumps,
 	}
 	scenarios[os.Args[1]](os.Args[2:])
 }

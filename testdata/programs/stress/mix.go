@@ -162,6 +162,21 @@ func dumpHeap() {
 	debug.WriteHeapDump(null.Fd())
 }
 
+// dumps dumps the heap while goroutines leave system calls.
+func dumps([]string) {
+	for range 50 {
+		go func() {
+			for {
+				block()
+			}
+		}()
+	}
+	for range 100 {
+		dumpHeap()
+		time.Sleep(time.Millisecond)
+	}
+}
+
 // failToExec takes the exit path, and comes back.
 func failToExec() {
 	syscall.Exec(os.DevNull, nil, nil)
