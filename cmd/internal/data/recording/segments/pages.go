@@ -96,10 +96,11 @@ func (c *contents) add(s *segment) {
 	}
 }
 
-// IsWhole reports whether a copy of a live recording has all of its periods. One was not if the process replaced them meanwhile.
+// IsWhole reports whether a copy of a live recording has all of its periods. It has not if the process replaced
+// them meanwhile, or shortened the file as it ended.
 func IsWhole(data []byte) bool {
 	f := newFile(data)
-	return !f.readPages().broken || f.header.Counters[layout.LostPeriods] > 0
+	return f.header.Used <= uint64(len(data)) && (!f.readPages().broken || f.header.Counters[layout.LostPeriods] > 0)
 }
 
 // newTable returns one with room for a scale.

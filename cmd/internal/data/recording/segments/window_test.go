@@ -67,3 +67,12 @@ func TestWindowOnAnOldProcess(t *testing.T) {
 		}
 	}
 }
+
+func TestACopyOfAFileThatShrankIsNotWhole(t *testing.T) {
+	data := waiterAt(newTable(fold.PageScale), layout.Stamp{Tick: 1e6, Monotonic: 1e6}, 0)
+	whole := IsWhole(data)
+	(*layout.Header)(unsafe.Pointer(&data[0])).Used += layout.PageSize
+	if !whole || IsWhole(data) {
+		t.Errorf("as it was: %v; with a header from before: %v", whole, IsWhole(data))
+	}
+}
