@@ -32,7 +32,7 @@ stress-race:
 # Each race that could crash a program, RUNS times.
 RUNS ?= 100
 crashes:
-	LATECC_TEST_RUNS=$(RUNS) $(STRESS_SUITE) -run 'WhileProcsGrow|TestThreadChurn|Multiply|TestTruncation'
+	LATECC_TEST_RUNS=$(RUNS) $(STRESS_SUITE) -run 'WhileProcsGrow|TestThreadChurn|Multiply|TestTruncation|LittleDisk'
 
 # Exact counts of 50,000 functions on 256 Ps, and of more than 2^32 calls.
 wide:

@@ -66,10 +66,13 @@ func lateccClaim(size, align uintptr) (ref lateccRef) {
 
 // lateccNewPage leaves room for some more counts, in case the disk is about to fill.
 func lateccNewPage(spare uintptr) lateccRef {
-	ref := lateccAllocate(lateccPageSize, lateccCacheLine, spare+16<<10+min(lateccCellCount*lateccCellSize, uintptr(lateccFile.limit)/16))
-	if ref != 0 {
-		lateccPush(&lateccFile.header.Pages, &(*lateccPage)(lateccAt(ref)).Next, ref)
+	spare += 16<<10 + min(lateccCellCount*lateccCellSize, uintptr(lateccFile.limit)/16)
+	ref := lateccAllocate(lateccPageSize, lateccCacheLine, spare)
+	if ref == 0 {
+		lateccFile.wanted.Store(uint64(lateccPageSize + lateccCacheLine + spare))
+		return 0
 	}
+	lateccPush(&lateccFile.header.Pages, &(*lateccPage)(lateccAt(ref)).Next, ref)
 	return ref
 }
 

@@ -43,6 +43,7 @@ func lateccGrowBy(bytes uintptr) {
 // lateccGiveBack shortens the file to what is taken, as the process ends.
 func lateccGiveBack() {
 	f := &lateccFile
+	f.wanted.Store(0)
 	for {
 		old := f.space.Load()
 		size := uint64(alignUp(uintptr(uint32(old))*lateccRefUnit, physPageSize))

@@ -125,8 +125,8 @@ func (l *lateccLog) take(size uintptr) lateccWriter {
 // lateccReserve returns a writer for an event that stands alone. Its start is 0 if there is no room.
 func lateccReserve(size uintptr) lateccWriter {
 	mp := getg().m
-	// In a system call the P can be taken away at any moment.
-	if getg() == mp.gsignal || mp.p == 0 || mp.curg != nil && readgstatus(mp.curg)&^_Gscan == _Gsyscall {
+	// In a system call the P can be taken away at any moment. One that has run no probed code is not worth a page.
+	if getg() == mp.gsignal || mp.p == 0 || mp.p.ptr().latecc.states == nil || mp.curg != nil && readgstatus(mp.curg)&^_Gscan == _Gsyscall {
 		return lateccReserveShared(alignUp(size, 8))
 	}
 	if l := &mp.p.ptr().latecc.log; l.next+size <= l.end || l.turn() {

@@ -104,9 +104,12 @@ func (w *lateccWorker) supply() {
 		w.count = pages
 	}
 	fresh := int(min(max(s.fresh.Load(), 0), int64(ready)))
-	// Names and a P's table come at any time too.
-	ahead := uintptr(fresh)*lateccPageSize + 64<<10 + lateccCellCount*lateccCellSize + uintptr(lateccFile.wanted.Swap(0))
-	if taken, reserved := lateccSpace(); reserved-taken < uint64(ahead) && (header.Ending == lateccEndingNone || reserved-taken < lateccPageSize<<4) {
+	ahead := uintptr(lateccFile.wanted.Swap(0))
+	// Names and a P's table come at any time too. A process that is ending has given such room back.
+	if header.Ending == lateccEndingNone {
+		ahead += uintptr(fresh)*lateccPageSize + 64<<10 + lateccCellCount*lateccCellSize
+	}
+	if taken, reserved := lateccSpace(); reserved-taken < uint64(ahead) {
 		lateccGrowBy(ahead + min(uintptr(taken)/2, 512<<10))
 	}
 	if lateccFile.full.Load() {

@@ -44,7 +44,11 @@ func (w *lateccWorker) release(s *lateccSaved) { w.join(&w.free, s) }
 
 // takePage leaves the latest free pages alone if it can, since a reader may be copying them.
 func (w *lateccWorker) takePage() (ref lateccRef) {
-	if w.free.pages <= 2*(w.current.pages+w.lastLook.pages+w.savedObjects.pages) && w.made*lateccPageSize < w.room() {
+	latest := 2 * (w.current.pages + w.lastLook.pages + w.savedObjects.pages)
+	if lateccFile.header.Ending != lateccEndingNone {
+		latest = 0
+	}
+	if w.free.pages <= latest && w.made*lateccPageSize < w.room() {
 		if ref = lateccNewPage(0); ref == 0 {
 			lateccGrowBy(128<<10 + lateccCellCount*lateccCellSize)
 			ref = lateccNewPage(0)

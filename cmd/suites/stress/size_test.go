@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -74,7 +75,8 @@ func diskUsed(t *testing.T, path string) int64 {
 }
 
 func TestShortProcessTakesLittleDisk(t *testing.T) {
-	for _, procs := range []string{"2", "64"} {
+	// The watcher can start before the process ends, or as it does.
+	for _, procs := range slices.Repeat([]string{"2", "64"}, runs(t, 5)) {
 		p := prepare(t, probed(t), "auto", "nothing").with("GOMAXPROCS=" + procs).start()
 		p.succeed()
 		if used := diskUsed(t, p.recording()); used > 64<<10 {
