@@ -49,6 +49,8 @@
 //	                                      and the fold of its page stops there.
 //	lateccSharedLog      anyone           A CAS claims room, or puts in a new page.
 //	lateccSupply         writers, watcher Writers move head by CAS, and the watcher alone moves tail.
+//	lateccRoom.round     watcher          Grows after it has made room. A writer reads it before it
+//	                                      tries, and sleeps only while it is the same.
 //	a Page's Kind        its owner        Cleared first and set last. A reader checks a segment's
 //	                                      hash, and a log page's Serial after copying it.
 //	a function's credit  its P, watcher   Plain stores. A race costs a few calls that are

@@ -76,29 +76,6 @@ func lateccNewPage(spare uintptr) lateccRef {
 	return ref
 }
 
-// lateccPatience is how long a thread waits for the watcher to make room, in ns.
-const lateccPatience = 5_000_000_000
-
-// lateccStarved says that a thread has waited in vain, since the watcher last made room.
-var lateccStarved atomic.Bool
-
-// lateccAwaitRoom tries something until it succeeds, or patience runs out. The watcher keeps
-// ahead of the program's threads, so they wait only if it is held up, or in full mode.
-func lateccAwaitRoom(try func() bool) {
-	// Sleeps are counted, since the clock also runs while the process is stopped.
-	const sleep = 100_000
-	for waited := int64(0); !try(); waited += sleep {
-		lateccWakeWatcher()
-		if lateccStarved.Load() || getg() == getg().m.gsignal || lateccIsFolding() || lateccModeNow() == lateccModeOff {
-			return
-		}
-		if waited >= lateccPatience {
-			lateccStarved.Store(true)
-		}
-		usleep(sleep / 2000) // the kernel adds as much again
-	}
-}
-
 // lateccPush publishes a whole record at the head of a list.
 func lateccPush(head, next *lateccRef, record lateccRef) {
 	for {

@@ -38,6 +38,7 @@ func lateccGrowBy(bytes uintptr) {
 	atomic.Store64(&f.header.Used, size)
 	f.space.Add(int64((size - reserved) / lateccRefUnit << 32))
 	f.full.Store(errno != 0 || size == f.limit)
+	lateccOfferRoom()
 }
 
 // lateccGiveBack shortens the file to what is taken, as the process ends.

@@ -44,12 +44,14 @@ func (r lateccRing) at(n uint64) *uint32 {
 	return (*uint32)(lateccPointer(r.refs + uintptr(n)&r.mask*4))
 }
 
+// The signal handler cannot wait, so the others leave it the last pages. Beyond those, its next sample makes up.
+const lateccPagesForHandler = 4
+
 // lateccTakePage returns 0 if the watcher has not kept up.
 func lateccTakePage() lateccRef {
 	s := &lateccSupply
 	var ref lateccRef
-	// The signal handler cannot wait, so the others leave it the last pages. Beyond those, its next sample makes up.
-	left := uint64(4)
+	left := uint64(lateccPagesForHandler)
 	if getg() == getg().m.gsignal {
 		left = 0
 	}

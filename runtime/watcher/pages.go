@@ -132,8 +132,8 @@ func (w *lateccWorker) supply() {
 	// The policy needs news soon while it is young. Later, large batches spare the fold a cold start each time.
 	left := s.tail.Load() - s.head.Load() + uint64(fresh)
 	s.wakeAt.Store(w.unseen + min(max((w.unseen-w.windowSerial)/8, lateccPagesPerWake), left/2))
-	if left > 0 {
-		lateccStarved.Store(false)
+	if left > lateccPagesForHandler {
+		lateccOfferRoom()
 	}
 }
 
