@@ -39,7 +39,7 @@ func awaitDeep(depth int) {
 	if depth > 1 {
 		awaitDeep(depth - 1)
 	} else {
-		<-time.After(5 * time.Millisecond)
+		<-onceAwaited(5 * time.Millisecond)
 	}
 }
 
@@ -47,4 +47,20 @@ func awaitDeep(depth int) {
 func awaitOuter() { awaitInner(0.5) }
 
 //go:noinline
-func awaitInner(share float64) { <-time.After(time.Duration(share * float64(10*time.Millisecond))) }
+func awaitInner(share float64) { <-onceAwaited(time.Duration(share * float64(10*time.Millisecond))) }
+
+// onceAwaited is time.After, but its receiver always blocks, however late it comes.
+func onceAwaited(d time.Duration) <-chan struct{} {
+	c := make(chan struct{})
+	go func() {
+		for {
+			time.Sleep(d)
+			select {
+			case c <- struct{}{}:
+				return
+			default:
+			}
+		}
+	}()
+	return c
+}
