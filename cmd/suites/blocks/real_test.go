@@ -131,7 +131,8 @@ func TestInlinedCallsEqualThoseOfABuildWithoutInlining(t *testing.T) {
 	for _, s := range subjects(testbed.Goroot(t, "src", "net", "http", "server.go")) {
 		// With inlining the compiler also makes some calls itself, to initialise variables.
 		usual := testbed.ReportOf(t, s.run(t, withBlocks, "-gcflags=all=-d=inlstaticinit=0"))
-		uninlined := testbed.ReportOf(t, s.run(t, testbed.Instrumented, "-gcflags=all=-l"))
+		// gofmt parses its own -toolexec as it starts, so this one is as long as the other.
+		uninlined := testbed.ReportOf(t, s.run(t, testbed.Instrumented+" -own=xy", "-gcflags=all=-l"))
 		var inlined, equal int
 		for _, f := range uninlined.Functions {
 			// A sync.Map has a random seed. As it starts, gofmt has package strings parse its build flags.
