@@ -50,15 +50,22 @@ func lateccAllocate(size, align, spare uintptr) lateccRef {
 	}
 }
 
-// lateccClaim is lateccAllocate for what counts need. It has the file grow if it must.
+// lateccAllocateOrAsk has the file grow if it must: at once on the thread that folds, and else for the next try.
+func lateccAllocateOrAsk(size, align, spare uintptr) lateccRef {
+	ref := lateccAllocate(size, align, spare)
+	if ref == 0 && lateccIsFolding() && getg() != getg().m.gsignal {
+		lateccGrowBy(size + align + spare + 128<<10)
+		return lateccAllocate(size, align, spare)
+	} else if ref == 0 {
+		lateccFile.wanted.Store(uint64(size + align + spare))
+	}
+	return ref
+}
+
+// lateccClaim is for what counts need. It waits for room.
 func lateccClaim(size, align uintptr) (ref lateccRef) {
 	lateccAwaitRoom(func() bool {
-		if ref = lateccAllocate(size, align, 0); ref == 0 && lateccIsFolding() {
-			lateccGrowBy(size + align)
-			ref = lateccAllocate(size, align, 0)
-		} else if ref == 0 {
-			lateccFile.wanted.Store(uint64(size + align))
-		}
+		ref = lateccAllocateOrAsk(size, align, 0)
 		return ref != 0 || lateccFile.full.Load()
 	})
 	return ref
@@ -66,13 +73,10 @@ func lateccClaim(size, align uintptr) (ref lateccRef) {
 
 // lateccNewPage leaves room for some more counts, in case the disk is about to fill.
 func lateccNewPage(spare uintptr) lateccRef {
-	spare += 16<<10 + min(lateccCellCount*lateccCellSize, uintptr(lateccFile.limit)/16)
-	ref := lateccAllocate(lateccPageSize, lateccCacheLine, spare)
-	if ref == 0 {
-		lateccFile.wanted.Store(uint64(lateccPageSize + lateccCacheLine + spare))
-		return 0
+	ref := lateccAllocateOrAsk(lateccPageSize, lateccCacheLine, spare+16<<10+min(lateccCellCount*lateccCellSize, uintptr(lateccFile.limit)/16))
+	if ref != 0 {
+		lateccPush(&lateccFile.header.Pages, &(*lateccPage)(lateccAt(ref)).Next, ref)
 	}
-	lateccPush(&lateccFile.header.Pages, &(*lateccPage)(lateccAt(ref)).Next, ref)
 	return ref
 }
 

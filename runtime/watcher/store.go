@@ -49,11 +49,7 @@ func (w *lateccWorker) takePage() (ref lateccRef) {
 		latest = 0
 	}
 	if w.free.pages <= latest && w.made*lateccPageSize < w.room() {
-		if ref = lateccNewPage(0); ref == 0 {
-			lateccGrowBy(128<<10 + lateccCellCount*lateccCellSize)
-			ref = lateccNewPage(0)
-		}
-		if ref != 0 {
+		if ref = lateccNewPage(0); ref != 0 {
 			w.made++
 			return ref
 		}
