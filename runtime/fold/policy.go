@@ -48,6 +48,9 @@ type Activity struct {
 	Signals, SignalTicks      uint64
 }
 
+// NoteFunction takes in the first call of one of the user's own. Its rows are new, though its stack may not be.
+func (a *Activity) NoteFunction() { a.Novelty += nodeCost / 4 }
+
 func (a *Activity) noteCall(class layout.Class, wall uint64, ticks *Durations) {
 	switch {
 	case class == layout.ClassExact:

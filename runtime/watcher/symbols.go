@@ -49,6 +49,9 @@ func (w *lateccWorker) nameFunctions() {
 			lateccFlagSymbol(compiled, lateccSymbolPureLeaf)
 		}
 		w.nameInlined(code, source)
+		if f.is(lateccFunctionOwn) {
+			w.Activity.NoteFunction()
+		}
 		w.called[w.calls] = ref
 		w.calls++
 	}
