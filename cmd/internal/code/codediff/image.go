@@ -111,6 +111,8 @@ func (im *image) describe(address uint64) string {
 	return fmt.Sprintf("%s+%d", s.Name, address-s.Value)
 }
 
+const pointerTo = "a pointer to "
+
 // describeData tells nameless data by its content: a type by its hash, a jump table
 // by its places, a pointer by its target, and the rest, whose length is unknown,
 // by its first byte.
@@ -132,7 +134,7 @@ func (f *function) describeData(address uint64, place func(pc uint64) string) st
 		}
 		return "a table of " + strings.Join(places, " ")
 	case im.section(first) != nil && !im.holdsString(address):
-		return "a pointer to " + im.describe(first)
+		return pointerTo + im.describe(first)
 	}
 	return fmt.Sprintf("%s data %q", section.Name, im.bytes(address, 1))
 }

@@ -5,6 +5,7 @@ import (
 	"debug/elf"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // An architecture knows one instruction set, and latecc's probes in it.
@@ -29,6 +30,8 @@ type instruction struct {
 	// address is what the instruction refers to, or 0, and target is its name.
 	address uint64
 	target  string
+	// word is what nameless data starts with.
+	word uint64
 	// ignored is set for padding and probes.
 	ignored bool
 }
@@ -61,10 +64,16 @@ func essence(f *function, body []instruction) []instruction {
 		case f.holds(in.address):
 			in.target = place(in.address)
 		case in.target == anonymousData:
-			in.target = f.describeData(in.address, place)
+			in.target, in.word = f.describeData(in.address, place), f.image.word(in.address)
 		}
 	}
 	return body
+}
+
+// refersLike allows for a constant that only looks like an address, and so seems to point to two things.
+func (in *instruction) refersLike(other *instruction) bool {
+	pointer := func(in *instruction) bool { return strings.HasPrefix(in.target, pointerTo) }
+	return in.target == other.target || in.word == other.word && (pointer(in) || pointer(other))
 }
 
 // firstDifference is empty if there is none.
@@ -72,7 +81,7 @@ func firstDifference(a, b []instruction) string {
 	for i := range min(len(a), len(b)) {
 		if a[i].form != b[i].form {
 			return fmt.Sprintf("instruction %d differs (at %#x and %#x)", i, a[i].pc, b[i].pc)
-		} else if a[i].target != b[i].target {
+		} else if !a[i].refersLike(&b[i]) {
 			return fmt.Sprintf("instruction %d refers to %s, not %s", i, b[i].target, a[i].target)
 		}
 	}
