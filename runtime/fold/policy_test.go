@@ -188,3 +188,17 @@ func TestABusyServiceGetsAShortRunsDetailOnlyInAWindow(t *testing.T) {
 		t.Errorf("in a window %+v, and long after it %+v", early, late)
 	}
 }
+
+func TestManyFunctionsOfOneCallerLoseTheirTrials(t *testing.T) {
+	ticks := DurationsAt(1e6)
+	for functions, want := range map[int]layout.Class{100: layout.ClassOwn, 20_000: layout.ClassUntimed} {
+		var budget Budget
+		activity := Activity{Own: 2 * ownReserve}
+		for range functions {
+			activity.NoteFunction()
+		}
+		if budget.Note(&activity); budget.Terms(&ticks, 0, 1).Starting[layout.ClassOwn] != want {
+			t.Errorf("after %d functions, a new one does not start in class %d", functions, want)
+		}
+	}
+}

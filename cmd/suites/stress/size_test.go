@@ -47,11 +47,7 @@ func TestEveryFunctionOnEveryP(t *testing.T) {
 				p.succeed()
 				exact := 0
 				report := p.report()
-				var calls, timed uint64
 				for _, f := range report.Functions {
-					if f.Calls != nil && f.TimedCalls != nil {
-						calls, timed = calls+*f.Calls, timed+*f.TimedCalls
-					}
 					if strings.HasPrefix(f.Name, "main.f") && f.Calls != nil && *f.Calls == uint64(size.procs) {
 						exact++
 					}
@@ -61,9 +57,6 @@ func TestEveryFunctionOnEveryP(t *testing.T) {
 				}
 				if report.Dropped > 0 && size.limit == "" {
 					t.Errorf("in %s mode, %d events were dropped", mode, report.Dropped)
-				}
-				if mode == "auto" && size.functions == 20_000 && timed > calls*3/4 {
-					t.Errorf("%d of %d calls were timed, whatever the budget", timed, calls)
 				}
 				t.Logf("in %s mode the recording takes %d KiB", mode, diskUsed(t, p.recording())>>10)
 			}
