@@ -70,10 +70,16 @@ func essence(f *function, body []instruction) []instruction {
 	return body
 }
 
-// refersLike allows for a constant that only looks like an address, and so seems to point to two things.
+// refersLike allows for a constant that only looks like an address. A short one may do so with its neighbours.
 func (in *instruction) refersLike(other *instruction) bool {
-	pointer := func(in *instruction) bool { return strings.HasPrefix(in.target, pointerTo) }
-	return in.target == other.target || in.word == other.word && (pointer(in) || pointer(other))
+	switch a, b := strings.HasPrefix(in.target, pointerTo), strings.HasPrefix(other.target, pointerTo); {
+	case in.target == other.target:
+		return true
+	case a && b:
+		return in.word == other.word
+	default:
+		return (a || b) && in.word != 0 && other.word != 0 && byte(in.word) == byte(other.word)
+	}
 }
 
 // firstDifference is empty if there is none.

@@ -11,7 +11,8 @@ func TestAConstantThatLooksLikeAnAddress(t *testing.T) {
 		same          bool
 	}{
 		"within an array that has moved": {load(pointerTo+"array+8", 60e6), load(pointerTo+"array+72", 60e6), true},
-		"within one binary only":         {load(`.rodata data "<"`, 60), load(pointerTo+"array+8", 60), true},
+		"within one binary only":         {load(`.rodata data "<"`, 60), load(pointerTo+"array+8", 60+1<<24), true},
+		"another byte":                   {load(`.rodata data "<"`, 60), load(pointerTo+"array+8", 61+1<<24), false},
 		"another constant":               {load(pointerTo+"array+8", 60e6), load(pointerTo+"array+72", 61e6), false},
 		"two types of one size":          {load("type 01", 24), load("type 02", 24), false},
 	} {
