@@ -117,10 +117,11 @@ func (p *Profile) OverheadRatio() (ratio float64, known bool) {
 
 // MostOverheadRatio adds what no sample shows: the cache misses and mispredictions that latecc causes in
 // the program's own code. On the benchmark's programs that is at most as much again, and five points.
+// The scheduler's hooks count twice more, since they mark a program whose caches are cold at each switch.
 func (p *Profile) MostOverheadRatio() (ratio float64, known bool) {
 	ratio, known = p.OverheadRatio()
-	seen := ratio - 1
-	return ratio + min(seen, 0.1+seen/4) + 0.05, known
+	seen, switching := ratio-1, p.Overhead.Switching/max(p.ProgramCPU(), 1)
+	return ratio + min(seen, 0.1+seen/4) + 2*switching + 0.05, known
 }
 
 // ModeName spells a mode as LATECC_MODE does.
