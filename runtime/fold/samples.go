@@ -26,7 +26,10 @@ func (f *Folder) sampled(c *cursor) (end uint64) {
 		signals.Amount += float64(e.Cost)
 		f.noteCPU(e.Weight, e.End)
 		f.Activity.Signals += uint64(e.Signals)
-		f.Activity.SignalTicks += e.Cost
+		f.Activity.SignalTicks += uint64(e.Cost)
+	}
+	if e.Ran != 0 {
+		f.AddRunning(&at, uint64(e.Ran))
 	}
 	if kind < layout.SampleKinds && e.Weight+e.OffCPU > 0 {
 		key := f.KeyOf(f.Table, kind, e.Wait, &at)

@@ -163,7 +163,8 @@ type CPUSample struct {
 	Signals        uint16
 	Goroutine, End uint64
 	Weight, OffCPU int64  // ns
-	Cost           uint64 // ticks beyond Costs.Signal, of the thread's previous signal
+	Cost           uint32 // ticks beyond Costs.Signal, of the thread's previous signal
+	Ran            uint32 // ticks that the goroutine has run since its last event
 }
 
 // Object is a sampled object of the heap. A cycle is the time from one end of the collector's

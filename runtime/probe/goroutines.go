@@ -212,13 +212,8 @@ func lateccPause(gp *g, state lateccState) uint64 {
 		lateccLogStep(gr, now-gr.mark)
 	}
 	gr.mark, gr.woken, gr.state = now, 0, state
-	switch {
-	case mp.p == 0:
-	case !state.isWait() && gr.top == nil:
+	if mp.p != 0 && !state.isWait() && gr.top == nil {
 		mp.p.ptr().latecc.outside += gr.takeRunning(now)
-	case lateccSince(gr.since, now) > lateccTicks.LongestStep:
-		// Go preempts every long run, so a kill loses little of one.
-		mp.p.ptr().latecc.log.logRan(gp, gr, gr.top, gr.takeRunning(now))
 	}
 	if gr.coarse != 0 {
 		return 0

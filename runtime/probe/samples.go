@@ -2,7 +2,10 @@
 
 package runtime
 
-import "unsafe"
+import (
+	"internal/runtime/atomic"
+	"unsafe"
+)
 
 // lateccSignalled runs early in the signal handler. It reports whether the
 // signal was latecc's and nothing else, which the program must never see.
@@ -73,7 +76,7 @@ func (t *lateccThread) takeSample(mark uintptr, periods int64, gp *g, c *sigctxt
 	}
 	weight, wasArmed := e.Weight, t.armed
 	if t.signals = min(t.signals+1, 1<<16-1); e.Weight+e.OffCPU > 0 && lateccSampling() && !t.folding {
-		e.Signals, e.Cost, e.Weight = uint16(t.signals), t.cost, e.Weight+t.unlogged
+		e.Signals, e.Cost, e.Weight = uint16(t.signals), uint32(min(t.cost, 1<<32-1)), e.Weight+t.unlogged
 		if t.unlogged = e.Weight; t.logCPU(&e, gp, c) {
 			t.signals, t.cost, t.unlogged = 0, 0, 0
 		}
@@ -120,6 +123,10 @@ func (t *lateccThread) logCPU(e *lateccCPUSample, gp *g, c *sigctxt) bool {
 		}
 		if kind == lateccSampleCode || kind == lateccSampleFastProbe {
 			at.within(mp.curg, gr)
+			// A kill then loses no more of its running than of its samples.
+			if now := min(e.End, gr.now()); gr.isFollowed() && now-gr.since < 1<<32 {
+				e.Ran = uint32(gr.takeRunning(now))
+			}
 		} else if gr.top != nil {
 			at.function = gr.top.function
 		}
@@ -129,7 +136,11 @@ func (t *lateccThread) logCPU(e *lateccCPUSample, gp *g, c *sigctxt) bool {
 			kind = lateccSampleSchedulerHook
 		}
 	}
-	return lateccLogSample(e, kind, &at)
+	logged := lateccLogSample(e, kind, &at)
+	if !logged && e.Ran != 0 {
+		atomic.Xadd64(&gr.since, -int64(e.Ran))
+	}
+	return logged
 }
 
 func lateccLogSample(e *lateccCPUSample, kind lateccSampleKind, at *lateccSpot) bool {

@@ -26,7 +26,8 @@ func (a *attribution) takeOutOffCPU() {
 			placed += reg.offCPU
 		}
 	}
-	a.OffCPU += placed
+	// A kill can come before the clock has booked that time.
+	a.OffCPU, unplaced = a.OffCPU+placed, min(unplaced, a.timeBeyondSamples())
 	// Such a sample also brings what was lost elsewhere since the one before it.
 	for _, p := range a.pools {
 		p.variance += (p.offCPU() + placed*p.time()/max(clocked, 1)) * a.interval / 4
@@ -43,6 +44,13 @@ func (a *attribution) takeOutOffCPU() {
 		known -= takeFromLeastSure(elsewhere, excess, variance)
 	}
 	a.placeOffCPU(min(known-a.charged, clocked))
+}
+
+func (a *attribution) timeBeyondSamples() (time float64) {
+	for _, p := range a.pools {
+		time += max(p.time()-p.sampled(), 0)
+	}
+	return time
 }
 
 // takeFromLeastSure takes CPU from entries in proportion to their variance, and
