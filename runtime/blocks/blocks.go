@@ -77,10 +77,11 @@ func (w *lateccWorker) stopCalls(other uint64) {
 		w.Row(&lateccKey{Kind: lateccRowStop, Size: uint64(pc)}).Count--
 		w.Part = part
 	}
+	deadline := nanotime() + lateccPatienceForStops
 	w.eachGoroutine(func(gp *g) {
 		if gp == getg().m.curg {
 			lateccVisitFrames(gp, ^uintptr(0), underWay)
-		} else if lateccHold(gp) {
+		} else if lateccHold(gp, deadline) {
 			lateccVisitFrames(gp, ^uintptr(0), underWay)
 			gp.atomicstatus.Store(readgstatus(gp) &^ _Gscan)
 		}

@@ -5,6 +5,7 @@ package runtime
 import (
 	"internal/abi"
 	"internal/runtime/atomic"
+	"internal/runtime/sys"
 	"unsafe"
 )
 
@@ -33,7 +34,15 @@ func lateccLogStop(pc lateccPC, calls int32) {
 // lateccVisitFrames visits the place of each frame, as far up as sp, of a goroutine that is not running.
 func lateccVisitFrames(gp *g, sp uintptr, visit func(lateccPC)) {
 	var u unwinder
-	for u.init(gp, unwindSilentErrors); u.valid() && u.frame.sp <= sp; u.next() {
+	u.init(gp, unwindSilentErrors)
+	// On arm64 the probe follows the stack check, so a call that has stopped there is not made yet.
+	if GOARCH == "arm64" && u.valid() && funcspdelta(u.frame.fn, u.frame.pc) == 0 && funcdata(u.frame.fn, lateccBlockMapData) != nil {
+		if u.next(); u.valid() {
+			lateccVisitStop(u.frame.fn, u.frame.pc-sys.PCQuantum, visit)
+			u.next()
+		}
+	}
+	for ; u.valid() && u.frame.sp <= sp; u.next() {
 		switch f, pc := u.frame.fn, u.frame.pc; {
 		case u.calleeFuncID == abi.FuncID_sigpanic:
 			lateccVisitStop(f, pc+1, visit) // within the instruction that faulted
@@ -64,6 +73,9 @@ func lateccGoexiting() {
 	}
 }
 
+// lateccPatienceForStops is the ns that all goroutines together are waited for.
+const lateccPatienceForStops = 1e9
+
 // lateccStoppedAll is 1 once a thread has begun lateccStopAll.
 var lateccStoppedAll atomic.Uint32
 
@@ -84,48 +96,52 @@ func lateccStopAll(inSignal bool) {
 	own := acquirem().curg // never released: this thread must not wait for one that it holds
 	systemstack(func() {
 		lateccAllowBusErrors()
+		deadline := nanotime() + lateccPatienceForStops
 		// A signal can come to an idle thread. Stopping all others would then look like a deadlock.
 		if !inSignal {
-			lateccPreemptOthers(own)
+			lateccPreemptOthers(own, deadline)
 		}
 		for i := range atomic.Loaduintptr(&allglen) {
 			switch gp := lateccGAt(i); {
-			case gp == own && !inSignal && readgstatus(gp)&^_Gscan == _Grunning, lateccHold(gp):
+			case gp == own && !inSignal && readgstatus(gp)&^_Gscan == _Grunning, lateccHold(gp, deadline):
 				lateccVisitFrames(gp, ^uintptr(0), lateccCountStop)
 			}
 		}
 	})
 }
 
-// lateccPreemptOthers waits a moment for the running goroutines to stop.
-func lateccPreemptOthers(own *g) {
-	const patience = 10e6 // ns, as long as the scheduler gives a goroutine
-	for start, running := nanotime(), true; running && nanotime()-start < patience; {
-		running = false
+// lateccPreemptOthers waits for the running goroutines to stop. Their threads may have no core
+// for a while, so what it gives them is CPU.
+func lateccPreemptOthers(own *g, deadline int64) {
+	const allowed = 10e6 // ns, as long as the scheduler gives a goroutine
+	used := func() int64 { return lateccReadClock(lateccClockProcessCPU) - lateccReadClock(lateccClockThreadCPU) }
+	for start, running := used(), int64(1); used()-start < running*allowed && nanotime() < deadline; usleep(20) {
+		running = 0
 		for i := range atomic.Loaduintptr(&allglen) {
-			if gp := lateccGAt(i); gp != own && readgstatus(gp) == _Grunning {
-				gp.preemptStop, gp.preempt, gp.stackguard0, running = true, true, stackPreempt, true
+			if gp := lateccGAt(i); gp != own && readgstatus(gp)&^_Gscan == _Grunning {
+				gp.preemptStop, gp.preempt, gp.stackguard0 = true, true, stackPreempt
+				running++
 			}
 		}
-		if running {
-			usleep(20)
+		if running == 0 {
+			return
 		}
 	}
 }
 
 // lateccHold keeps a goroutine that has frames from running, by its scan bit, and reports whether it could.
-func lateccHold(gp *g) bool {
-	const tries = 100 // the collector may have it
-	for range tries {
-		switch status := readgstatus(gp); status &^ _Gscan {
+func lateccHold(gp *g, deadline int64) bool {
+	for ; ; usleep(10) {
+		switch status := readgstatus(gp); status {
 		case _Gwaiting, _Grunnable, _Gsyscall, _Gpreempted, _Gleaked:
-			if status&_Gscan == 0 && gp.atomicstatus.CompareAndSwap(status, status|_Gscan) {
+			if gp.atomicstatus.CompareAndSwap(status, status|_Gscan) {
 				return true
 			}
-			usleep(10)
 		default:
-			return false
+			// The collector may have it, or its stack may be moving.
+			if status&_Gscan == 0 && status != _Gcopystack || nanotime() >= deadline {
+				return false
+			}
 		}
 	}
-	return false
 }
