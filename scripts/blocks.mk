@@ -6,7 +6,7 @@ BLOCKS_SUITE = LATECC_TEST_BLOCKS=1 LATECC_TEST_SEEDS=$(SEEDS) go test -count=1 
 blocks:
 	$(BLOCKS_SUITE)
 
-# Needs Debian's qemu-user.
+# Needs Debian's qemu-user and libc6-arm64-cross.
 blocks-arm64:
 	LATECC_TEST_ARCH=arm64 $(BLOCKS_SUITE)
 

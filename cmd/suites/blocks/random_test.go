@@ -156,8 +156,12 @@ func TestOtherWaysToCompile(t *testing.T) {
 			if emulated && flag == "-race" {
 				return
 			}
-			p := generate(2000, 25)
-			_, scores := p.check(t, p.build(t, withBlocks, flag), "auto", "return")
+			p, flags := generate(2000, 25), []string{withBlocks, flag}
+			if emulated && flag == "-buildmode=pie" {
+				// From libc6-arm64-cross. qemu's -L would move the recording there too.
+				flags = append(flags, "-ldflags=-I=/usr/aarch64-linux-gnu/lib/ld-linux-aarch64.so.1")
+			}
+			_, scores := p.check(t, p.build(t, flags...), "auto", "return")
 			requireExact(t, scores)
 		})
 	}
