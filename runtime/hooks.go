@@ -103,9 +103,28 @@ func _(s *sudog, addr *uint32) {
 }
 
 //latecc:hook newproc1 before releasem(mp)
-func _(newg *g, parked bool) {
+func _(newg, callergp *g, parked bool) {
+	if lateccModeNow() != lateccModeOff {
+		lateccNoteCreator(newg, callergp)
+	}
 	if lateccFollowing && !parked {
 		lateccCreated(newg)
+	}
+}
+
+// A timer without a channel has no use for its seq, which it passes to its function.
+//
+//latecc:hook newTimer before t.init = true
+func _(t *timeTimer, c *hchan) {
+	if gp := getg(); c == nil && lateccModeNow() != lateccModeOff {
+		systemstack(func() { t.seq = uintptr(lateccUsersCall(gp)) })
+	}
+}
+
+//latecc:hook runtime.timer.unlockAndRun before f(arg, seq, delay)
+func _(seq uintptr) {
+	if thread := getg().m.latecc; thread != nil {
+		thread.timerCreator = lateccPC(seq)
 	}
 }
 
@@ -135,11 +154,11 @@ func _(gp *g) {
 // iter.Pull passes the thread from one goroutine to another without the scheduler.
 //
 //latecc:hook coroswitch_m before if exit {
-func _(gp *g, exit bool) {
+func _(gp *g, c *coro, exit bool) {
 	var lateccSwitchedAt uint64
 	lateccWakerID := gp.goid // gp is nil further down, if it ends here
-	if lateccFollowing && !exit && !lateccGoroutineOf(gp).pauseInSameTick(gp.m.latecc, lateccState(lateccWaitOther), lateccThreadBetween) {
-		lateccSwitchedAt = lateccPause(gp, lateccState(lateccWaitOther))
+	if lateccFollowing && (exit || !lateccGoroutineOf(gp).pauseInSameTick(gp.m.latecc, lateccState(lateccWaitCoroutine), lateccThreadBetween)) {
+		lateccSwitchedAt = lateccHandOver(gp, lateccGoroutineOf(c.gp.ptr()), exit)
 	}
 	_, _ = lateccSwitchedAt, lateccWakerID
 }
@@ -286,9 +305,6 @@ func _(p unsafe.Pointer, size uintptr) {
 		return
 	}
 }
-
-//latecc:hook schedinit before if disableMemoryProfiling {
-func _() { lateccAskedHeapRate = MemProfileRate }
 
 //latecc:hook freeSpecial start
 func _(s *special) {

@@ -28,7 +28,7 @@
 // labels and a parked stack, which it checks afterwards (look.go).
 //
 // A -blocks build is the exception. To note where each call stands, its exit path asks
-// the running goroutines to stop, waits 10 ms at most, and holds the others by their
+// the running goroutines to stop, gives each 10 ms of CPU, and holds the others by their
 // scan bits (stops.go). A benchmark's timer holds each for a moment.
 //
 // # Shared words
@@ -57,7 +57,8 @@
 //	and class                             timed or not, and the reader sees which were.
 //	a goroutine's since  owner, watcher   Whoever moves it books the time between: the watcher by
 //	and booked                            CAS, and the owner by a swap once the time is long enough
-//	                                      for the watcher to want it.
+//	                                      for the watcher to want it. The handler is the owner while
+//	                                      it interrupts the program's code, and not latecc's.
 //	a lock's history     an unlocker      Under the lock of the semaphore's queue, which Go holds.
 //	lateccPolicy         watcher          Plain stores. Any mix of old and new will do.
 //	Header.Beats         watcher          The older is rewritten, then BeatCount flips them.

@@ -24,6 +24,7 @@ const lateccNoSegment = "this system does not let a thread set its GS register; 
 // thread and no P.
 func lateccInit() {
 	lateccFindCells()
+	lateccAskedHeapRate = MemProfileRate
 	m0.g0.lateccTable, m0.gsignal.lateccTable = lateccSpareTable, lateccSpareTable
 	lateccInitSegment()
 

@@ -43,3 +43,11 @@ cases:
 	go test -count=1 -timeout 30m -v -run TestShares ./cmd/suites/naming -shares
 	go test -count=10 -p 1 -timeout 60m ./cmd/suites/naming ./cmd/suites/stacks ./cmd/suites/cases
 	go test -count=10 -run TestScripts/source ./cmd/suites/scripts
+
+# Holds kinds, wakers, paths and their sentences against the truth, often and for minutes. Root gets a real CPU quota.
+.PHONY: explanations
+explanations:
+	go test -count=1 -timeout 30m -parallel 6 -v ./cmd/suites/waits -long
+	go test -count=10 -timeout 30m ./cmd/suites/waits -long -run 'TestWakers|Semaphores|Timers|CutIn|TestAStop|TestAQuota'
+	go test -count=1 -timeout 30m -v ./cmd/suites/witness -long -run TestTangles
+	go test -count=10 -timeout 30m ./cmd/suites/leaks -run 'TestHelpers|TestStacks'

@@ -20,6 +20,7 @@ test-builds:
 
 test-next-go:
 	$(SCRIPTTEST) -run TestBuilds/toolchain -builds
+	go test -count=1 ./cmd/latecc-dev/internal/graftcheck -run TestEveryWay -release=go1.27.3
 
 test-libraries:
 	$(SCRIPTTEST) -run TestLibraries -libraries

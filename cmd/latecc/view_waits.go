@@ -24,7 +24,9 @@ func renderWaits(_ *view, p *profile.Profile, r *rendering) error {
 	if err != nil {
 		return err
 	}
-	r.addJSON = func(doc *report.Document) { doc.Waits = first(waits.Sites, r.selection.Limit) }
+	r.addJSON = func(doc *report.Document) {
+		doc.Waits, doc.UnseenWaitsNS = first(waits.Sites, r.selection.Limit), waits.UnseenNS
+	}
 	r.text = func(s *display.Screen) { report.Waits(s, waits, r.selection.Limit) }
 	return nil
 }

@@ -104,7 +104,7 @@ func (w *lateccWorker) cut(now, part uint64) {
 	w.fold()
 	w.stopCalls(part)
 	w.eachGoroutine(func(gp *g) {
-		if lateccFollowing && (gp.waitreason == waitReasonZero || lateccStateWhile(gp.waitreason) != lateccStateIdle) {
+		if lateccFollowing && (gp.waitreason == waitReasonZero || lateccStateWhile(gp) != lateccStateIdle) {
 			w.book(gp, now, 0, true)
 		}
 	})

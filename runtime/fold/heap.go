@@ -40,17 +40,17 @@ func (t *Table) freedIn(object *Row) (cycle uint64, freed bool) {
 	return uint64(t.rows.all[id].Extra), id != 0
 }
 
-// AddHeld adds the RowHelds of some objects to t, as of a collection whose garbage has all been freed.
+// AddHeld adds the RowHelds of the objects up to an ID to t, as of a collection whose garbage has all been freed.
 //
 // All that such a collection leaves, of what was allocated before it, was in use then. Before the
 // first, everything counts as in use.
-func (t *Table) AddHeld(objects *Table, keys *LabelKeys, collection uint64) {
+func (t *Table) AddHeld(objects *Table, keys *LabelKeys, collection, lastID uint64) {
 	m := t.mergerOf(objects, keys)
 	for i := range objects.Rows() {
 		object := &objects.rows.all[i]
 		cycle, freed := objects.freedIn(object)
 		recent := uint64(object.Extra) >= collection && collection > 0
-		if object.Kind != objectBorn || freed && (cycle <= collection || recent) {
+		if object.Kind != objectBorn || object.Size > lastID || freed && (cycle <= collection || recent) {
 			continue
 		}
 		key, _ := m.key(&object.Key)

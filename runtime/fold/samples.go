@@ -101,7 +101,8 @@ func (f *Folder) waited(c *cursor) (end uint64) {
 // woken returns the SampleWoken of the waker with the largest share of a wait, or else the wait's own row.
 func (f *Folder) woken(c *cursor, w *drawnWait, largest uint32, adding bool) uint32 {
 	var most float32
-	for range min(w.Wakers, 8) {
+	var added [8]uint32
+	for i := range min(int(w.Wakers), len(added)) {
 		share, at := *next[float32](c), c.place()
 		if !(share > 0 && share < 2) {
 			continue
@@ -111,9 +112,16 @@ func (f *Folder) woken(c *cursor, w *drawnWait, largest uint32, adding bool) uin
 		id := f.RowID(&key)
 		if adding {
 			f.rows.all[id].addDrawn(float64(share), w.first, w.Threshold)
+			added[i] = id
 		}
 		if share > most {
 			largest, most = id, share
+		}
+	}
+	variance, whole := float64(*next[float32](c)), float64(max(w.first, w.Threshold))
+	for _, id := range added {
+		if id != 0 && variance > 0 && variance < 1<<20 {
+			f.rows.all[id].Variance += variance * whole * whole
 		}
 	}
 	return largest

@@ -24,6 +24,8 @@ const (
 	SegmentBenchmark
 	// SegmentObjects has the sampled objects, as heap.go says. Only the latest holds.
 	SegmentObjects
+	// SegmentBaseline has the RowHelds and RowGoroutines as of To, when the last sampled object had the ID Last.
+	SegmentBaseline
 )
 
 // Head says what a table covers.
@@ -40,6 +42,9 @@ type Head struct {
 	// Collection is the last whose garbage had all been freed. Its marking ended at the tick
 	// Collected, and found Marked bytes.
 	Collection, Collected, Marked uint64
+	// At a look, the bytes of goroutines' stacks, of all that Go had taken from the kernel, and of the
+	// process's resident memory, with the part of that in files.
+	Stacks, Taken, Resident, ResidentFiles uint64
 }
 
 // A Position is how far an unfinished page of the log has been folded.
@@ -221,6 +226,7 @@ func (c *codec) span(s, before *Span, t *Table) {
 	c.since(&s.Goroutine, before.Goroutine)
 	c.number(&s.Waker)
 	c.since(&s.Born, before.Born)
+	small(c, &s.Lock, 1<<32)
 }
 
 // Encode writes t as a segment, and returns its length. That is more than data's if it did not fit.

@@ -10,6 +10,7 @@ type Span struct {
 	// Born is the tick at which a listed goroutine was first followed, or 0.
 	Born uint64
 	Row  uint32
+	Lock uint32
 	Kind layout.EventKind
 	Wait uint8
 }
@@ -41,7 +42,7 @@ func (f *Folder) spanAt(c cursor, e layout.Event) (s Span, ok bool) {
 	case layout.EventWait, layout.EventStart, layout.EventCoarse, layout.EventMark, layout.EventStop, layout.EventExit:
 		stretch := next[layout.Stretch](&c)
 		s.Start, s.End, s.Queued = stretch.Start, stretch.End, stretch.End-stretch.Woken
-		s.Goroutine, s.Waker, s.Wait = stretch.Goroutine, stretch.Waker, e.Detail
+		s.Goroutine, s.Waker, s.Lock, s.Wait = stretch.Goroutine, stretch.Waker, stretch.Lock, e.Detail
 		if e.Kind != layout.EventWait && e.Kind != layout.EventStart {
 			break
 		}

@@ -130,14 +130,17 @@ type Draw struct {
 // Stretch is a part of one goroutine's time, or of the process's.
 type Stretch struct {
 	Event
-	_                 uint32
-	Goroutine, Waker  uint64 // Waker is 0 if no goroutine ended the wait
+	Lock              uint32 // tells the lock of a WaitLock from most others
+	Goroutine, Waker  uint64 // Waker is 0 if neither a goroutine nor a timer ended the wait
 	Start, Woken, End uint64
 }
 
+// ByTimer is the Waker of a goroutine that a timer woke or started. The end of a sleep has none.
+const ByTimer = 1<<64 - 1
+
 // Drawn says what a wait stands for. Each of its two parts was kept if it was as long as
 // Threshold, and else with a probability in proportion to its length. After the wait's Place
-// come its Wakers: for each a float32, its share of the wait, and a Place.
+// come its Wakers: for each a float32, its share of the wait, and a Place. A last float32 is the variance of a share.
 type Drawn struct {
 	Threshold  uint64
 	Booked     uint64 // ticks at its start that are in the sums already

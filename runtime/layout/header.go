@@ -119,7 +119,7 @@ type Header struct {
 // Counter is an index into Header.Counters.
 type Counter uint32
 
-// What the recording could not keep.
+// What the recording could not keep, and what the process's cgroup counts of its CPU quota.
 const (
 	LostEvents     Counter = iota // found no room in the log
 	LostCalls                     // should have been timed
@@ -127,6 +127,8 @@ const (
 	LostPeriods                   // could not be saved
 	LostBenchmarks                // results
 	LoweredTicks                  // in which a reader had the process only count
+	QuotaPeriods
+	ThrottledPeriods
 	Counters
 )
 

@@ -15,6 +15,13 @@ const (
 	WaitSelect
 	WaitSleep
 	WaitNetwork
+	WaitCond
+	WaitGroup
+	WaitCoroutine
+	// WaitFile is a WaitNetwork of a pipe or a terminal, which only the reader tells apart.
+	WaitFile
+	// WaitOffCPU is in timelines alone: the goroutine had a thread, but that had no core.
+	WaitOffCPU
 	WaitKinds
 
 	WaitClasses = WaitLock
@@ -26,7 +33,10 @@ const (
 //
 //go:nosplit
 func ClassOf(kind Wait) Wait {
-	if kind >= WaitClasses {
+	switch {
+	case kind == WaitOffCPU:
+		return WaitRunnable
+	case kind >= WaitClasses:
 		return WaitOther
 	}
 	return kind
@@ -81,8 +91,9 @@ const (
 	RowWideKey
 	// RowText has a text in place of labels.
 	RowText
-	// RowGoroutine is where goroutines stand. Its Waker is a RowText with their state as in Go's
-	// tracebacks, and its Size has the PC of their function above that of their go statement.
+	// RowGoroutine is where goroutines stand, with the bytes of their stacks in Amount. Its Size has the PC of
+	// their function above that of their go statement. Its Waker is a RowText with their state as in Go's
+	// tracebacks. If the go statement is a library's, the Size of that is the PC of the user's call.
 	RowGoroutine
 	// RowHeld has the Count of sampled objects of a Size that were in use at the last collection, and in
 	// Extra those allocated since. Amount sums the sampling rates of both.

@@ -12,7 +12,8 @@ const (
 	Gap PC = 0
 	// NoPC fills an event up to a multiple of 8 bytes.
 	NoPC PC = 1<<32 - 1
-	// Unstarted is where a goroutine waits for its first run. Its caller is the entry of the goroutine's function.
+	// Unstarted is where a goroutine waits for its first run. Its caller is the entry of the goroutine's
+	// function, and beyond that may be the user's call that had a library start it.
 	Unstarted = NoPC - 1
 )
 

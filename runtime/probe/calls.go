@@ -144,6 +144,7 @@ func (lp *lateccP) time(c *lateccEntry, fn *lateccFunctionState) {
 	fn.credit = int32(max(int64(fn.credit)-price, -2*lateccMostCredit))
 
 	gr.usePreciseClock(gp)
+	gp.m.latecc.checkCore(gp, gr, lateccNow())
 	l := &lp.log
 	parent, labels, ok := l.describe(gp, gr, gr.top, a.size())
 	if !ok {
@@ -179,6 +180,7 @@ func (c *lateccEntry) fitsStack() bool {
 //go:nowritebarrierrec
 func lateccLeft(gp *g) {
 	now, gr := lateccNow(), lateccGoroutineOf(gp)
+	gp.m.latecc.checkCore(gp, gr, now)
 	a := gr.pop(gp)
 	waited := lateccWaited{Wall: lateccSince(a.start, now)}
 	if a.waited {

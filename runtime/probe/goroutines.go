@@ -38,7 +38,8 @@ type lateccGoroutine struct {
 	state    lateccState
 	// These choose its clock; see coarse.go. coarse is 0 on the real one.
 	coarse, switches uint32
-	patience         uint32
+	patience         uint16
+	lock             uint16 // a hash of the one that its latest wait is for, or 0
 	mark             uint64 // the tick at which state began
 	// Of the wait under way: when it became runnable, or 0, and up to where it is booked.
 	woken, booked uint64
@@ -47,6 +48,7 @@ type lateccGoroutine struct {
 	born         uint64 // the tick at which it was first followed
 	waker        uint64 // who ended the wait, or started it
 	wakers       lateccWakers
+	creator      lateccPC // the user's call that had a library start it
 }
 
 //go:nosplit
@@ -104,7 +106,9 @@ func lateccCreated(gp *g) {
 		gr.coarse, gr.switches, gr.countedSince = lateccFewestSwitches, 0, gr.now()
 	}
 	now := gr.now()
-	gr.state, gr.waker = lateccState(lateccWaitRunnable), gp.parentGoid
+	if gr.state, gr.waker = lateccState(lateccWaitRunnable), gp.parentGoid; gr.waker == 0 && mainStarted {
+		gr.waker = lateccByTimer
+	}
 	gr.born, gr.since, gr.mark, gr.woken = now, now, now, now
 }
 
@@ -124,10 +128,16 @@ func lateccStatusChanging(gp *g, from, to uint32) {
 	case from == _Grunning && to == _Grunnable:
 		lateccPause(gp, lateccState(lateccWaitRunnable))
 	case from == _Grunning && to == _Gwaiting:
-		if state := lateccStateWhile(gp.waitreason); state != lateccStateGCWork {
+		switch state := lateccStateWhile(gp); {
+		case state == lateccState(lateccWaitLock):
 			lateccPause(gp, state)
-		} else if gr != nil && gr.isRunning() && gr.isFollowed() {
-			gr.mark, gr.state = gr.now(), state
+			lateccGoroutineOf(gp).lock = uint16(lateccMix(1, uint64(lateccSemaphoreOf(gp)))) | 1
+		case state != lateccStateGCWork:
+			lateccPause(gp, state)
+		case gr != nil && gr.isRunning() && gr.isFollowed():
+			now := gr.now()
+			getg().m.latecc.checkCore(gp, gr, now)
+			gr.mark, gr.state, gr.lock = now, state, 0
 		}
 	case gr == nil:
 	case from == _Gwaiting && to == _Grunnable:
@@ -146,12 +156,18 @@ func lateccStatusChanging(gp *g, from, to uint32) {
 func (gr *lateccGoroutine) endGCWork(gp *g) {
 	start := gr.mark
 	gr.mark, gr.state = gr.now(), lateccStateRunning
-	ticks := lateccSince(start, gr.mark)
+	t := getg().m.latecc
+	// Whoever stops the world sleeps until the others have stopped.
+	if gp.waitreason != waitReasonGCAssistMarking && gp.waitreason != waitReasonGCWorkerActive {
+		t.core = lateccCoreWatch{busy: t.core.busy - int64(lateccSince(start, gr.mark)), checkedAt: gr.mark}
+	}
+	end := gr.mark - t.checkCore(gp, gr, gr.mark)
+	ticks := lateccSince(start, end)
 	if gr.top != nil {
 		gr.top.addWait(lateccWaitGC, ticks)
 	}
 	if ticks >= lateccTicks.ShortSyscall {
-		lateccLogStretch(lateccEventWait, lateccWaitGC, gp.goid, 0, start, gr.mark, gr.mark)
+		lateccLogStretch(lateccEventWait, lateccWaitGC, gp.goid, 0, start, end, end)
 	}
 }
 
@@ -161,35 +177,7 @@ func (gr *lateccGoroutine) end(gp *g) {
 	if lateccFollowing {
 		lateccPause(gp, lateccStateUntracked)
 	}
-	gr.state, gr.labelsAt, gr.born, gr.waker = lateccStateUntracked, 0, 0, 0
-}
-
-// lateccStateWhile returns the state of a goroutine that waits for a reason.
-func lateccStateWhile(reason waitReason) lateccState {
-	switch reason {
-	case waitReasonSyncMutexLock, waitReasonSyncRWMutexLock, waitReasonSyncRWMutexRLock, waitReasonSemacquire:
-		return lateccState(lateccWaitLock)
-	case waitReasonChanSend, waitReasonChanSendNilChan, waitReasonSynctestChanSend:
-		return lateccState(lateccWaitSend)
-	case waitReasonChanReceive, waitReasonChanReceiveNilChan, waitReasonSynctestChanReceive:
-		return lateccState(lateccWaitReceive)
-	case waitReasonSelect, waitReasonSelectNoCases, waitReasonSynctestSelect:
-		return lateccState(lateccWaitSelect)
-	case waitReasonSleep:
-		return lateccState(lateccWaitSleep)
-	case waitReasonIOWait:
-		return lateccState(lateccWaitNetwork)
-	case waitReasonGCAssistWait, waitReasonWaitForGCCycle, waitReasonGCWeakToStrongWait, waitReasonPreempted:
-		return lateccState(lateccWaitGC)
-	case waitReasonGCSweepWait, waitReasonGCScavengeWait, waitReasonGCWorkerIdle, waitReasonForceGCIdle,
-		waitReasonFinalizerWait, waitReasonCleanupWait, waitReasonUpdateGOMAXPROCSIdle, waitReasonTraceReaderBlocked:
-		return lateccStateIdle
-	}
-	// These only say that they wait, so that their stacks can be scanned.
-	if reason.isWaitingForSuspendG() || reason == waitReasonDumpingHeap {
-		return lateccStateGCWork
-	}
-	return lateccState(lateccWaitOther)
+	gr.state, gr.labelsAt, gr.born, gr.waker, gr.creator = lateccStateUntracked, 0, 0, 0, lateccGap
 }
 
 // lateccPause takes gp off this thread, on the system stack. It returns the time, if it read the clock.
@@ -207,11 +195,12 @@ func lateccPause(gp *g, state lateccState) uint64 {
 		return 0
 	}
 	now := gr.now()
+	t.checkCore(gp, gr, now)
 	t.stopRunning(now)
 	if gr.coarse != 0 && now > gr.mark {
 		lateccLogStep(gr, now-gr.mark)
 	}
-	gr.mark, gr.woken, gr.state = now, 0, state
+	gr.mark, gr.woken, gr.state, gr.lock = now, 0, state, 0
 	if mp.p != 0 && !state.isWait() && gr.top == nil {
 		mp.p.ptr().latecc.outside += gr.takeRunning(now)
 	}
@@ -250,7 +239,10 @@ func lateccResume(gp *g, now uint64) {
 		gr.start(gp, now)
 	case gr.isRunning(): // it was never seen to stop
 	case !gr.state.isWait():
-		gr.since += lateccSince(gr.mark, now)
+		// It was idle, which a timeline would otherwise take for running.
+		if gr.since += lateccSince(gr.mark, now); now > gr.mark+lateccTicks.ShortSyscall && gr.coarse == 0 {
+			lateccLogStretch(lateccEventStart, lateccWaitRunnable, gp.goid, 0, now, now, now)
+		}
 	case gp.sched.sp == gp.lateccTimedSP && gr.top != nil:
 		t.endWaitBeforeCall(gp, gr, now)
 	default:
@@ -265,7 +257,7 @@ func lateccResume(gp *g, now uint64) {
 
 // catchUp gives a goroutine the wait that it has been in since the hooks were turned on.
 func (gr *lateccGoroutine) catchUp(gp *g) {
-	gr.state, gr.coarse = lateccStateWhile(gp.waitreason), 0
+	gr.state, gr.coarse = lateccStateWhile(gp), 0
 	if gp.syscallsp != 0 {
 		gr.state = lateccState(lateccWaitSyscall)
 	} else if !lateccIsParkedAt(gp.sched.pc) {

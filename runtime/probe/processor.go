@@ -13,6 +13,7 @@ var (
 	_ [0]struct{} = [unsafe.Offsetof(g{}.lateccTable) - 456]struct{}{}
 	_ [0]struct{} = [unsafe.Offsetof(g{}.lateccTimedSP) - 464]struct{}{}
 	_ [480 - unsafe.Sizeof(g{})]struct{}
+	_ [128 - unsafe.Sizeof(lateccGoroutine{})]struct{}
 )
 
 // The probes' assembly knows these.

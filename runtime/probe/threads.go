@@ -29,6 +29,8 @@ type lateccThread struct {
 	// armedTicks is the running time with the wall timer armed, since cpu was read.
 	runningSince, armedTicks uint64
 
+	core lateccCoreWatch
+
 	random lateccRandom
 	// syscallCPU is a sample that waits to learn whether its system call is short.
 	syscallCPU int64
@@ -53,6 +55,9 @@ type lateccThread struct {
 	// callbackCPU is the CPU clock up to which a clocked callback is booked, or else 0.
 	callbackCPU  int64
 	lastCallback uint64 // the tick at which the last clocked one began
+
+	// timerCreator is the user's call that set the timer that is running.
+	timerCreator lateccPC
 
 	// scratch spares the hooks and slow paths the zeroing of a large variable. The handler has its own.
 	scratch uintptr
@@ -158,7 +163,10 @@ func (t *lateccThread) run(gr *lateccGoroutine, now uint64) {
 }
 
 func (t *lateccThread) startRunning(now uint64) {
-	t.runningSince = now
+	if gap := now - t.runningSince; gap < lateccTicks.ShortSyscall {
+		t.core.busy += int64(gap)
+	}
+	t.runningSince, t.core.checkedAt, t.core.lost = now, now, 0
 	t.activity = lateccThreadRunning
 	if !t.armed && t.credit > 0 && lateccSampling() {
 		t.arm()
@@ -173,7 +181,7 @@ func (t *lateccThread) stopRunning(now uint64) {
 	if t.activity != lateccThreadRunning {
 		ticks = 0
 	}
-	t.activity = lateccThreadBetween
+	t.activity, t.runningSince, t.core.busy = lateccThreadBetween, now, t.core.busy+int64(ticks)
 	if t.armed {
 		t.armedTicks += ticks
 		ticks *= 8
@@ -257,7 +265,7 @@ func (t *lateccThread) setCPUTimer() {
 		}
 		return
 	case t.cpuPeriod == 0:
-		t.cpu, t.unsampledCPU, t.armedTicks = lateccReadClock(lateccClockThreadCPU), 0, 0
+		t.cpu, t.unsampledCPU, t.armedTicks, t.core.busy = lateccReadClock(lateccClockThreadCPU), 0, 0, 0
 	case period < t.cpuPeriod*5/4 && period > t.cpuPeriod*4/5:
 		return
 	}
@@ -276,10 +284,11 @@ func (t *lateccThread) readCPU() (offCPU int64) {
 	cpu, now := lateccReadClock(lateccClockThreadCPU), lateccNow()
 	if t.activity == lateccThreadRunning {
 		t.stopRunning(now)
-		t.runningSince, t.activity = now, lateccThreadRunning
+		t.activity = lateccThreadRunning
+		t.noteLost(cpu, now)
 	}
 	unarmed := cpu - t.cpu - lateccNanoseconds(t.armedTicks)
-	t.cpu, t.armedTicks = cpu, 0
+	t.cpu, t.armedTicks, t.core.busy = cpu, 0, 0
 	// The steps of a coarse clock even out over many samples.
 	if unarmed >= 0 || lateccFile.header.Faults&lateccFaultCoarseCPU != 0 {
 		t.unsampledCPU += unarmed

@@ -126,7 +126,8 @@ func (s *lateccStack) captureStopped(gp *g, wait lateccWait) {
 }
 
 func (s *lateccStack) pushUnstarted(gp *g) bool {
-	return s.push(lateccUnstarted) && s.push(lateccCodeOf(startPCForTrace(gp.startpc)))
+	gr := lateccGoroutineOf(gp)
+	return s.push(lateccUnstarted) && s.push(lateccCodeOf(startPCForTrace(gp.startpc))) && (gr == nil || gr.creator == lateccGap || s.push(gr.creator))
 }
 
 func lateccIsParkedAt(pc uintptr) bool {

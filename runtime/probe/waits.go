@@ -48,10 +48,13 @@ func (t *lateccThread) endWait(gp *g, gr *lateccGoroutine, now uint64) {
 	if d.Flags != 0 || d.SyscallCPU != 0 {
 		gr.logDrawn(gp, &d, woken, now)
 	} else if (long || gr.waker != 0 || lateccIsNew(gp)) && gr.coarse == 0 {
-		lateccLogStretch(lateccWaitEvent(gp), lateccWait(gr.state), gp.goid, gr.waker, gr.mark, woken, now)
+		if w := lateccReserve(unsafe.Sizeof(lateccStretch{})); w.start != 0 {
+			w.wait(gp, gr, woken, now)
+			w.commit(lateccWaitEvent(gp), uint8(gr.state))
+		}
 	}
 	if gr.waker != 0 || gr.wakers.turns[0].place != 0 {
-		gr.waker, gr.wakers.turns = 0, [len(gr.wakers.turns)]lateccShare{}
+		gr.waker, gr.wakers = 0, lateccWakers{}
 	}
 }
 
@@ -90,7 +93,7 @@ func (gr *lateccGoroutine) logDrawn(gp *g, d *lateccDrawn, woken, now uint64) {
 	var wakers [len(gr.wakers.turns)]lateccWakerPlace
 	at.stack.captureStopped(gp, lateccWait(gr.state))
 	at.within(gp, gr)
-	size := unsafe.Sizeof(lateccStretch{}) + unsafe.Sizeof(*d) + at.size()
+	size := unsafe.Sizeof(lateccStretch{}) + unsafe.Sizeof(*d) + at.size() + unsafe.Sizeof(gr.wakers.variance)
 	for _, turn := range gr.wakers.turns {
 		if waker := &wakers[d.Wakers]; d.Flags&lateccDrawnWait != 0 && waker.find(turn) {
 			size += 4 + unsafe.Sizeof(lateccPlace{}) + 4*uintptr(waker.depth)
@@ -104,14 +107,21 @@ func (gr *lateccGoroutine) logDrawn(gp *g, d *lateccDrawn, woken, now uint64) {
 	if w.start == 0 {
 		return
 	}
-	w.stretch(gp.goid, gr.waker, gr.mark, woken, now)
+	w.wait(gp, gr, woken, now)
 	*(*lateccDrawn)(w.next(unsafe.Sizeof(*d))) = *d
 	w.spot(at)
 	for i := range wakers[:d.Wakers] {
 		*(*float32)(w.next(4)) = wakers[i].share
 		w.place(0, wakers[i].pcs[:wakers[i].depth], nil, "")
 	}
+	*(*float32)(w.next(4)) = gr.wakers.variance
 	w.commit(lateccWaitEvent(gp), uint8(gr.state))
+}
+
+func (w *lateccWriter) wait(gp *g, gr *lateccGoroutine, woken, now uint64) {
+	if w.stretch(gp.goid, gr.waker, gr.mark, woken, now); gr.state == lateccState(lateccWaitLock) {
+		(*lateccStretch)(lateccPointer(w.start)).Lock = uint32(gr.lock)
+	}
 }
 
 func lateccWaitEvent(gp *g) lateccEventKind {

@@ -37,6 +37,9 @@ func lateccEnd(ending lateccEnding) {
 		lateccBookCThreads()
 		stamp(lateccStampNow())
 		w.look(header.End, true)
+		if w.quota.sought {
+			w.quota.note(w.buffer)
+		}
 		w.save(header.End, false)
 		lateccGiveBack()
 		lateccBookHelp()

@@ -37,6 +37,7 @@ func (w *lateccWorker) look(now lateccStamp, thorough bool) {
 		}
 	})
 	w.Head.Goroutines = t.Head.Goroutines
+	lateccMeasureMemory(&t.Head)
 	w.replace(&w.lastLook, t)
 }
 
@@ -164,7 +165,7 @@ func (w *lateccWorker) place(gp *g, gr *lateccGoroutine, s *lateccGoroutineStatu
 	case _Gsyscall:
 		s.state, pc, fp = lateccState(lateccWaitSyscall), gp.syscallpc, gp.syscallbp
 	case _Gwaiting, _Gleaked:
-		s.state = lateccStateWhile(gp.waitreason)
+		s.state = lateccStateWhile(gp)
 	case _Grunning, _Gcopystack:
 		s.state, fp = lateccStateRunning, 0
 	}
@@ -210,8 +211,9 @@ func (w *lateccWorker) note(gp *g, s *lateccGoroutineStatus) {
 	case _Gsyscall:
 		wait, state = lateccWaitSyscall, "syscall"
 	case _Gwaiting, _Gleaked:
-		if wait, state = lateccWaitGC, gp.waitreason.String(); lateccStateWhile(gp.waitreason).isWait() {
-			wait = lateccWait(lateccStateWhile(gp.waitreason))
+		wait, state = lateccWaitGC, gp.waitreason.String()
+		if while := lateccStateWhile(gp); while.isWait() {
+			wait = lateccWait(while)
 		}
 	case _Grunning, _Gcopystack:
 		state = "running"
@@ -221,10 +223,15 @@ func (w *lateccWorker) note(gp *g, s *lateccGoroutineStatus) {
 		state, at.Stack = lateccNotStarted, nil
 	}
 	key := w.KeyOf(t, lateccRowGoroutine, wait, &at)
-	key.Waker, key.Size = t.TextRow(lateccBytes(state)), lateccOriginOf(gp)
+	gr, about := lateccGoroutineOf(gp), lateccKey{Kind: lateccRowText, Labels: t.TextID(lateccBytes(state))}
+	if gr != nil {
+		creator := gr.creator
+		lateccDescribe(creator)
+		about.Size = uint64(creator)
+	}
+	key.Waker, key.Size = t.RowID(&about), lateccOriginOf(gp)
 	span := lateccSpan{Kind: lateccEventGoroutine, Goroutine: gp.goid, Row: t.RowID(&key), Start: s.start, End: t.Head.To.Tick}
-	t.Rows()[span.Row].Count++
-	gr := lateccGoroutineOf(gp)
+	t.Rows()[span.Row].Add(float64(lateccStackBytes(gp)), 0)
 	if t.Room() < lateccPageScale || t.Size() > room/16 {
 		return // it is counted, but not listed
 	}

@@ -27,7 +27,9 @@ type lateccWorker struct {
 	lateccNames
 	lateccScanner
 	lateccWishes
+	lateccBaselines
 	budget lateccBudget
+	quota  lateccQuota
 }
 
 // The time between beats, in ns.
@@ -109,12 +111,19 @@ func lateccWatch() {
 		if lateccModeNow() == lateccModeOff {
 			lateccRest() // the recording has been detached
 		}
-		futexsleep(&lateccWatcher.wake, 0, max(nextBeat-nanotime(), 0))
+		sleep := max(nextBeat-nanotime(), 0)
+		due := lateccNow() + uint64(float64(sleep)/lateccTickLength)
+		futexsleep(&lateccWatcher.wake, 0, sleep)
+		woke := lateccNow()
 		atomic.Store(&lateccWatcher.wake, 0)
 		if lateccModeNow() == lateccModeOff || !lateccTakeWork() {
 			continue
 		}
 		w.fold()
+		// Of a stop or a quota that holds up a process whose goroutines all wait, this is the only sign.
+		if woke > due+5*lateccTicks.LongWait && lateccSampling() {
+			lateccLogStretch(lateccEventWait, lateccWaitOffCPU, 0, 0, due, woke, woke)
+		}
 		if now := nanotime(); now >= nextBeat {
 			if nextBeat = now + lateccBusyBeat; sched.npidle.Load() == gomaxprocs {
 				nextBeat = now + lateccIdleBeat
@@ -141,7 +150,9 @@ func (w *lateccWorker) beat(pause int64) {
 	stamp := lateccStampNow()
 	if due := w.periodIsOver(stamp); asked != header.LookDone || due || stamp.Monotonic >= w.nextLook && lateccWorked(stamp) >= w.lookPaid {
 		w.look(stamp, asked != header.LookDone)
+		w.quota.note(w.buffer)
 		w.save(stamp, due)
+		w.keepBaseline(stamp)
 		// Each second, and sooner at first, as far as that adds under a third of a percent to the work.
 		took := lateccReadClock(lateccClockThreadCPU) + lateccWatcher.helped - stamp.WatcherCPU
 		w.nextLook, w.lookPaid = stamp.Monotonic+min((stamp.Monotonic-header.Start.Monotonic)/4, 1e9), lateccWorked(stamp)+300*took

@@ -137,7 +137,7 @@ func TestGoroutinesInEveryState(t *testing.T) {
 			}
 			want(r, "main.never", 6, "select", "select (no cases)")
 			want(r, "main.sleep", 5, "sleep", "sleep")
-			want(r, "main.wait", 4, "other", "sync.WaitGroup.Wait")
+			want(r, "main.wait", 4, "waitgroup", "sync.WaitGroup.Wait")
 			want(r, "main.lock", 3, "lock", "sync.Mutex.Lock")
 			want(r, "main.spin", 2, "runnable", "running", "runnable")
 			return r

@@ -5,6 +5,7 @@ package leaks
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -182,8 +183,10 @@ func TestSnapshotsShowWhatGrew(t *testing.T) {
 func TestSummaryNamesTheUsersFunction(t *testing.T) {
 	t.Parallel()
 	s := startLeaky(t, "auto")
+	window := testbed.OpenWindow(t, exec.Command(testbed.Latecc, "report", "-gc", "-for=10m", s.Folder))
 	s.Get("/copy?n=800")
-	wantText(t, latecc(t, "report", "-gc", s.Folder), " in use is from main.rememberCopy")
+	window.Interrupt()
+	wantText(t, window.Output(), "memory from main.rememberCopy grew by")
 }
 
 func TestOlderRecordings(t *testing.T) {

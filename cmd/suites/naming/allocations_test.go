@@ -54,3 +54,17 @@ func TestAllocationsAreUnknownOnceSamplingIsOff(t *testing.T) {
 		t.Error("unknown allocations are not null")
 	}
 }
+
+func TestAllocationsHaveTheirErrors(t *testing.T) {
+	const runs, objects = 20, 120_000
+	binary, held := testbed.Build(t, "./testdata/programs/counted", testbed.Instrumented), 0
+	for range runs {
+		_, r := testbed.Record(t, binary, "count")
+		if f := r.Function("main.allocate"); math.Abs(float64(*f.AllocObjects-objects)) <= float64(*f.AllocErrorObjects) {
+			held++
+		}
+	}
+	if t.Logf("the interval holds in %d of %d runs", held, runs); held < runs*7/10 {
+		t.Fail()
+	}
+}

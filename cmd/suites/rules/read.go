@@ -48,7 +48,8 @@ func Read(latecc, file string) (v *Views, err error) {
 	if err != nil {
 		return nil, err
 	}
-	v.Excess = merge.Build(r).Excess
+	p := merge.Build(r)
+	v.Excess, v.Paths = p.Excess, pathsOf(p)
 	export, err := run("export", "-format=pprof", "-o", "-")
 	if err == nil {
 		v.Stacks, err = pprof.ParseData(export)

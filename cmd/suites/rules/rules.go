@@ -1,5 +1,5 @@
 // Package rules holds a recording to what must be true of any profile, whatever the
-// program did. But for the Excess, it sees the recording only as latecc's commands print it.
+// program did. But for the Excess and the Paths, it sees the recording only as latecc's commands print it.
 package rules
 
 import (
@@ -22,6 +22,8 @@ type Views struct {
 	KernelCPU time.Duration
 	// Excess is what the reader scaled away to make the Table add up.
 	Excess profile.Excess
+	// Paths are the run's critical path, and those of a few of its slowest calls.
+	Paths []Path
 }
 
 // A rule says of each place that breaks it what it found there.
@@ -44,6 +46,10 @@ var rules = []rule{
 	{"the table agrees with the stacks", tableAgreesWithStacks},
 	{"labels agree with the stacks", labelsAgreeWithStacks},
 	{"waits fit in the stacks", waitsFitInStacks},
+	{"a path's running fits in the CPU", runningFitsInCPU},
+	{"a path's parts add up, and what is unknown has its reasons", pathAddsUp},
+	{"what is unknown may have held anything up", unknownIsNotIdle},
+	{"why, behind and the path of a call agree", explanationsAgree},
 }
 
 // A Breach is a rule that a recording breaks.

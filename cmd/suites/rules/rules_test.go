@@ -7,8 +7,11 @@ import (
 	pprof "github.com/google/pprof/profile"
 
 	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/data/model/flight"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/timeline"
 	"latecc/cmd/internal/view/report"
+	"latecc/cmd/internal/view/words"
 )
 
 func ns(n int64) *int64 { return &n }
@@ -33,12 +36,18 @@ func sound() (v *Views, main, work *model.Function) {
 	v = &Views{
 		KernelCPU: 4600,
 		Excess:    profile.Excess{CPU: 2200, OverheadError: 300},
+		Paths: []Path{{
+			CriticalPath: words.CriticalPath{CriticalPath: flight.CriticalPath{
+				WallNS: 10_000, KnownNS: 9000, UnknownNS: 1000, Kinds: map[model.WaitKind]int64{"running": 4000, "sleep": 5000}, Unknown: map[timeline.Gap]int64{timeline.GapOpen: 1000},
+			}},
+			Call: &words.SlowCall{WallNS: 10_000, RunningNS: 4000, BlockedNS: 6000, Behind: new("they spent 5µs asleep in work")}, Own: map[model.WaitKind]int64{"running": 4000},
+		}},
 		Table: report.Document{
 			WallNS: 10_000, CPUNS: 4500, OffCPUNS: ns(0), Overhead: model.Overhead{TotalNS: 500},
 			Functions: []model.Function{row("main", 1000, 4000), row("work", 3000, 3000)},
 			Edges:     []model.Edge{{Caller: "main", Callee: "work", Calls: 2, Exact: true}},
 			Labels:    []model.Group{{Name: "route=a", TotalNS: ns(3000), WallNS: ns(8000)}, {Name: model.Unlabelled, TotalNS: ns(1000), WallNS: ns(1000)}},
-			Waits:     []model.WaitSite{{Kind: "lock", Place: model.Place{Function: "work"}, WallNS: 5000, WokenBy: []model.Waker{{WallNS: 5000}}}},
+			Waits:     []model.WaitSite{{Kind: "lock", Site: model.Site{Place: model.Place{Function: "work"}}, WallNS: 5000, WokenBy: []model.Waker{{WallNS: 5000}}}},
 		},
 		Stacks: &pprof.Profile{
 			SampleType: []*pprof.ValueType{{Type: "cpu"}, {Type: "wall"}},
@@ -110,6 +119,28 @@ var faults = map[string][]fault{
 		func(_ *Views, main, work *model.Function) { *main.SelfNS, *work.SelfNS = 1100, 2900 },
 		func(_ *Views, main, _ *model.Function) { *main.TotalNS -= 10 },
 		func(v *Views, _, _ *model.Function) { v.Stacks.Sample[0].Value[1] += 10 },
+	},
+	"a path's running fits in the CPU": {
+		func(v *Views, _, _ *model.Function) { v.Paths[0].Kinds["running"] = 1e9 },
+	},
+	"a path's parts add up, and what is unknown has its reasons": {
+		func(v *Views, _, _ *model.Function) { v.Paths[0].Kinds["sleep"] += 10 },
+		func(v *Views, _, _ *model.Function) { v.Paths[0].Unknown = map[timeline.Gap]int64{"": 1000} },
+		func(v *Views, _, _ *model.Function) { v.Paths[0].UncoveredNS = 1 },
+	},
+	"what is unknown may have held anything up": {
+		func(v *Views, _, _ *model.Function) {
+			v.Paths[0].Legend = "A function that is not listed held nothing up."
+		},
+	},
+	"why, behind and the path of a call agree": {
+		func(v *Views, _, _ *model.Function) { v.Paths[0].Own["lock"] = 1e9 },
+		func(v *Views, _, _ *model.Function) {
+			v.Paths[0].Call.Cause, v.Paths[0].Call.RunnableNS, v.Paths[0].Own["off-cpu"] = new("ran for 1s"), 1e9, 1e9
+		},
+		func(v *Views, _, _ *model.Function) {
+			v.Paths[0].Call.Behind = new("they spent 5µs waiting for the network")
+		},
 	},
 	"labels agree with the stacks": {
 		func(v *Views, _, _ *model.Function) { *v.Table.Labels[0].TotalNS += 10 },

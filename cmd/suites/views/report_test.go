@@ -282,7 +282,7 @@ func TestWallTimeSplitsIntoRunningAndWaiting(t *testing.T) {
 		t.Errorf("heavy ran for %d of %d ns, with %d of CPU", *heavy.RunningNS, *heavy.WallNS, *heavy.TotalNS)
 	}
 	blocked := *r.Function("main.handle").BlockedNS
-	if got := cells(t, latecc(t, "report", "-wall", "-n=0", rec), "main.handle")[5]; blocked < 49e6 || strings.TrimPrefix(got, "~") != display.Duration(float64(blocked)) {
+	if got := cells(t, latecc(t, "report", "-wall", "-n=0", rec), "main.handle")[7]; blocked < 49e6 || strings.TrimPrefix(got, "~") != display.Duration(float64(blocked)) {
 		t.Errorf("handle waits for 50 ms; the table has %s, and the JSON %d ns", got, blocked)
 	}
 }

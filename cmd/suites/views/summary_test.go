@@ -37,10 +37,13 @@ func TestSummaryOfAService(t *testing.T) {
 	}{
 		{"/render?n=1", "", nil},
 		{"/contend?n=10", "Wait", []string{"main.acquire waited ", " for a lock\n", "In all: lock "}},
-		{"/leak?n=500", "Leak", []string{" in use is from main.remember\n", "500 goroutines are blocked in main.lookUp\n"}},
+		{"/leak?n=500", "Leak", []string{"memory from main.remember grew by ", "goroutines blocked in main.lookUp grew by 500, to 500\n"}},
 	} {
 		// Given a folder, it ends with a collection. One under load would keep what was allocated meanwhile.
 		service := testbed.StartService(t, binary, "auto", t.TempDir())
+		if c.topic == "Leak" {
+			time.Sleep(time.Second) // what a service sets up as it starts is no leak
+		}
 		service.Get(c.path)
 		time.Sleep(200 * time.Millisecond) // its workers and its connection are idle
 		service.Stdin.Close()
@@ -82,7 +85,7 @@ func TestSummaryOfACommand(t *testing.T) {
 	wantText(t, findings["GC"], "% of the CPU, for ~", " main.litter\n")
 
 	summary, findings := record("library")
-	if !regexp.MustCompile(`largest part\n.* [5-9]\d\.\d% +main.order +slices.Sort\S* +\d+%\n`).MatchString(summary) || len(findings) > 0 {
+	if !regexp.MustCompile(`largest part\n.* [5-9]\d\.\d% +\d+\.\d% +main.order +slices.Sort\S* +\d+%\n`).MatchString(summary) || len(findings) > 0 {
 		t.Errorf("want main.order first, and no finding for a worker that waits for its jobs, in:%s", summary)
 	}
 }

@@ -60,8 +60,11 @@ func TestCriticalPath(t *testing.T) {
 func TestCriticalPathSaysWhatIsUnknown(t *testing.T) {
 	binary := testbed.Build(t, wakingPackage, testbed.Instrumented)
 	_, folder := run(t, binary, nil, "ping-pong")
-	if path := testbed.ReportOf(t, "-critical", folder).CriticalPath; path.UnknownNS < path.WallNS*3/4 {
+	if path := testbed.ReportOf(t, "-critical", folder).CriticalPath; path.Unknown["switching"] < path.WallNS*3/4 {
 		t.Errorf("two goroutines that switch all the time have the path %+v", path)
+	}
+	if text := latecc(t, "report", "-critical", folder).Stdout; strings.Contains(text, "held nothing up") || strings.Contains(text, "never ended") {
+		t.Errorf("the report claims what it does not know:\n%s", text)
 	}
 
 	_, folder = run(t, binary, []string{"LATECC_RING=0"}, "wakers")
@@ -92,5 +95,28 @@ func TestSlowCallOutlivesTheRings(t *testing.T) {
 	}
 	if text := latecc(t, "report", "-critical", folder).Stdout; !strings.Contains(text, "covers the last") || !strings.Contains(text, "dropped") {
 		t.Errorf("the report does not say what it lacks:\n%s", text)
+	}
+}
+
+func TestThePathLeadsThroughTimers(t *testing.T) {
+	told, folder := run(t, testbed.Build(t, wakingPackage, testbed.Instrumented), nil, "timers")
+	r := testbed.ReportOf(t, "-critical", folder)
+	for _, name := range []string{"main.batched", "main.expired"} {
+		if got := onPath(r, name); math.Abs(got-told[name]) > 0.03*told["wall"] {
+			t.Errorf("%s has %.0f ns of the path, and took %.0f", name, got, told[name])
+		}
+	}
+	if path := r.CriticalPath; float64(path.TimersNS+path.Kinds["off-cpu"]) < 0.9*told["wall"] || onPath(r, "main.timers.func1")+onPath(r, "main.askSlowly") > 0.01*told["wall"] {
+		t.Errorf("the path is %+v, through %+v", path, r.Critical)
+	}
+	wantExplanation(t, folder, "expired", `why +timed out after waiting \S+ in the select at timers.go:\d+\n +behind +meanwhile .* asleep in main.askSlowly at timers.go`)
+	wantExplanation(t, folder, "batched", `why +waited \S+ to receive .* woken by main.batched.func1, once a timer had fired`)
+}
+
+func TestThePathFindsTheHolderBehindOneThatCutIn(t *testing.T) {
+	told, folder := run(t, testbed.Build(t, wakingPackage, testbed.Instrumented), nil, "barging")
+	r := testbed.ReportOf(t, "-critical", "-slowest=waitsTwice", folder)
+	if onPath(r, "main.stalls") < 0.9*told["main.stalls"] {
+		t.Errorf("main.stalls slept for %.0f ns, and the path is through %+v", told["main.stalls"], r.Critical)
 	}
 }

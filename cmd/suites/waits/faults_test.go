@@ -1,7 +1,6 @@
 package waits
 
 import (
-	"regexp"
 	"testing"
 
 	"latecc/cmd/suites/testbed"
@@ -10,6 +9,8 @@ import (
 // One command, the guide's, must name each fault of the example service in its first lines.
 func TestFaultsAreNamed(t *testing.T) {
 	binary := testbed.Build(t, "./examples/orders", testbed.Instrumented)
+	// With -long all run at once, and keep the machine busy.
+	length := map[bool]string{false: "1s", true: "2m"}[*long]
 	for _, c := range []struct{ fault, want string }{
 		{"lock", `why +waited \S+ for the lock at store.go:\d+, held by main.\(\*store\).compact\n +behind .* asleep in main.\(\*store\).compact at store.go`},
 		{"channel", `why +waited \S+ to send on a full channel at shop.go:\d+, woken by main.\(\*shop\).writeAudit\n`},
@@ -19,11 +20,12 @@ func TestFaultsAreNamed(t *testing.T) {
 		{"pool", `why +waited \S+ to receive from a channel at store.go:\d+, woken by main.pool.put.*\n +behind .* asleep in main.\(\*shop\).exportSales at shop.go`},
 	} {
 		t.Run(c.fault, func(t *testing.T) {
-			cmd, folder := testbed.Recorder(t, binary, "", "-fault="+c.fault, "-for=1s")
-			testbed.Succeed(t, cmd)
-			if text := latecc(t, "report", "-slowest=checkout", "-n=1", folder).Stdout; !regexp.MustCompile(c.want).MatchString(text) {
-				t.Errorf("want %s in:\n%s", c.want, text)
+			cmd, folder := testbed.Recorder(t, binary, "", "-fault="+c.fault, "-for="+length)
+			if *long {
+				t.Parallel()
 			}
+			testbed.Succeed(t, cmd)
+			wantExplanation(t, folder, "checkout", c.want)
 		})
 	}
 }

@@ -17,12 +17,18 @@ func TestWakers(t *testing.T) {
 		{"main.receives", "receive", "main.sendsLate"},
 		{"main.sends", "send", "main.receivesLate"},
 		{"main.awaitsClose", "receive", "main.closes"},
-		{"main.awaitsGroup", "other", "main.doneLast"},
-		{"main.awaitsSignal", "other", "main.signals"},
+		{"main.awaitsGroup", "waitgroup", "main.doneLast"},
+		{"main.awaitsSignal", "cond", "main.signals"},
 		{"main.awaitsCancel", "receive", "main.cancels"},
 		{"main.awaitsTimer", "receive", "[timer]"},
 		{"main.sendsLate", "sleep", "[timer]"},
-		{"os.(*File).read", "network", "[poller]"},
+		{"main.readsPipe", "file", "[poller]"},
+		{"main.accepts", "network", "[poller]"},
+		{"main.acceptsInVain", "network", "[deadline]"},
+		{"main.acceptsUntilClosed", "network", "main.closesListener"},
+		{"main.awaitsDeadline", "receive", "[deadline]"},
+		{"main.awaitsHelper", "waitgroup", "main.startsHelper"},
+		{"main.pulls", "iterator", "main.yields"},
 		{"main.collects", "gc", "[gc]"},
 	} {
 		i := slices.IndexFunc(waits, func(w model.WaitSite) bool { return w.Function == want.function && string(w.Kind) == want.kind })
@@ -38,6 +44,19 @@ func TestWakers(t *testing.T) {
 		if waker.Function != want.waker || want.kind != "gc" && math.Abs(float64(waker.WallNS)/float64(waits[i].WallNS)-1) > 0.001 {
 			t.Errorf("%s waited %d ns, woken by %+v; want all of it by %s", want.function, waits[i].WallNS, waker, want.waker)
 		}
+	}
+}
+
+func TestTheCollectorsSemaphoresAreNoLocks(t *testing.T) {
+	_, folder := run(t, testbed.Build(t, wakingPackage, testbed.Instrumented), nil, "litter")
+	kinds := map[model.WaitKind]int64{}
+	for _, site := range testbed.ReportOf(t, "-waits", folder).Waits {
+		if site.Function == "main.litter.func1" {
+			kinds[site.Kind] += site.WallNS
+		}
+	}
+	if kinds["gc"] == 0 || kinds["lock"]+kinds["receive"]+kinds["other"] > 0 {
+		t.Errorf("goroutines that allocate and sleep waited for %v", kinds)
 	}
 }
 
@@ -94,5 +113,33 @@ func TestHolders(t *testing.T) {
 				t.Errorf("the holders are %v, and Go's mutex profile says %v", held, profiled)
 			}
 		})
+	}
+}
+
+func TestHoldersIntervalsHoldTheTruth(t *testing.T) {
+	binary := testbed.Build(t, wakingPackage, testbed.Instrumented)
+	runs, least := 10, 6
+	if *long {
+		runs, least = 100, 90
+	}
+	for _, scenario := range []string{"crowd", "many-holders"} {
+		held, widths := 0, 0.0
+		for range runs {
+			told, folder := run(t, binary, nil, scenario)
+			var waited, byA, margin float64
+			for _, site := range testbed.ReportOf(t, "-waits", "-filter=main...queue..hold", folder).Waits {
+				for _, holder := range site.WokenBy {
+					if waited += float64(holder.WallNS); holder.Function == "main.holdA" {
+						byA, margin = byA+float64(holder.WallNS), margin+float64(holder.ErrorNS)
+					}
+				}
+			}
+			if widths += margin / waited; math.Abs(byA-shares(told, "")["main.holdA"]*waited) <= margin {
+				held++
+			}
+		}
+		if t.Logf("%s: the interval holds in %d of %d runs, and is ±%.1f points on average", scenario, held, runs, 100*widths/float64(runs)); held < least {
+			t.Fail()
+		}
 	}
 }

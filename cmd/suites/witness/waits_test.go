@@ -29,6 +29,7 @@ type traceSite struct {
 	Functions  []string
 	Count, Cut int
 	Wall       time.Duration
+	Wakers     map[string]time.Duration
 }
 
 func readTrace(t *testing.T, w testimony) trace {
@@ -37,28 +38,35 @@ func readTrace(t *testing.T, w testimony) trace {
 }
 
 // comparedKinds leave out gc, which in latecc includes work that the trace shows as running.
-var comparedKinds = []model.WaitKind{"lock", "send", "receive", "select", "sleep", "network", "syscall", "runnable", "other"}
+var comparedKinds = []model.WaitKind{"lock", "send", "receive", "select", "sleep", "network", "syscall", "runnable", "cond", "waitgroup", "iterator", "file", "other"}
 
 // mayBe reports whether the site's waits can be of a kind, and whether they must.
 func (s traceSite) mayBe(kind model.WaitKind) (may, must bool) {
 	var is model.WaitKind
 	switch s.Reason {
 	case "":
-		return true, false // they began before the trace
+		if s.Cut > 0 {
+			return true, false // they began before the trace
+		}
+		is = "iterator"
 	case "stopped":
 		return kind == "runnable", false // or gc, if the collector took it off its thread
 	case "sync":
 		// The tracer has one reason for all semaphores.
 		switch {
 		case len(s.Functions) == 0 || strings.HasPrefix(s.Functions[0], "runtime."):
-			return kind == "lock" || kind == "other", false
+			return kind == "lock", false // or gc
 		case strings.Contains(s.Functions[0], "WaitGroup"):
-			is = "other"
+			is = "waitgroup"
 		default:
 			is = "lock"
 		}
 	case "sync.(*Cond).Wait":
-		is = "other"
+		is = "cond"
+	case "network":
+		if is = "network"; slices.ContainsFunc(s.Functions[:min(len(s.Functions), 3)], func(name string) bool { return strings.HasPrefix(name, "os.") }) {
+			is = "file"
+		}
 	case "chan send":
 		is = "send"
 	case "chan receive":
@@ -82,7 +90,7 @@ const (
 func waitsByKind(r *testbed.Report, tr trace, focus string, covered time.Duration) (figures []figure) {
 	matches := regexp.MustCompile(focus).MatchString
 	for _, kind := range comparedKinds {
-		f := figure{name: string(kind), unit: " ms"}
+		f := figure{name: string(kind), unit: " ms", variance: square(float64(r.UnseenWaitsNS) / 1e6 / z95)}
 		for _, w := range r.Waits {
 			if w.Kind == kind {
 				f.ours, f.variance = f.ours+float64(w.WallNS)/1e6, f.variance+square(float64(w.ErrorNS)/1e6/z95)

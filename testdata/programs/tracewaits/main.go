@@ -28,6 +28,8 @@ type site struct {
 	Wall      time.Duration
 	// Cut counts the ends of waits that lie outside the trace.
 	Cut int
+	// Wakers splits Wall by the innermost function of package main that ended the wait, or "" for none.
+	Wakers map[string]time.Duration
 }
 
 type summary struct {
@@ -97,7 +99,7 @@ func summarise(file io.Reader) (summary, error) {
 			}
 		case trace.EventStateTransition:
 			if change := event.StateTransition(); change.Resource.Kind == trace.ResourceGoroutine {
-				a.follow(change, end)
+				a.follow(change, event.Stack(), end)
 			}
 		}
 	}
@@ -110,7 +112,7 @@ func summarise(file io.Reader) (summary, error) {
 	return summary{end.Sub(a.start), a.all}, nil
 }
 
-func (a *account) follow(change trace.StateTransition, now trace.Time) {
+func (a *account) follow(change trace.StateTransition, by trace.Stack, now trace.Time) {
 	id := change.Resource.Goroutine()
 	g := a.goroutines[id]
 	from, to := change.Goroutine()
@@ -120,10 +122,14 @@ func (a *account) follow(change trace.StateTransition, now trace.Time) {
 	}
 	if g.site != nil {
 		g.site.Wall += now.Sub(g.since)
+		g.site.Wakers[a.inMain(by)] += now.Sub(g.since)
 	}
 	// A goroutine that is woken stays at the stack of its wait.
 	if change.Stack != trace.NoStack {
-		g.stack = a.spell(change.Stack)
+		// A helper's goroutine belongs to whoever called that.
+		if g.stack = a.spell(change.Stack); from == trace.GoNotExist && (strings.HasPrefix(g.stack, "golang.org/x/sync/") || strings.HasPrefix(g.stack, "sync.")) {
+			g.stack += "\n" + a.spell(by)
+		}
 		// One that was there before the trace gets its first known stack for the time until then.
 		for _, s := range g.unplaced {
 			s.Functions = strings.Split(g.stack, "\n")
@@ -157,7 +163,7 @@ func (a *account) begin(g *goroutine, reason string) *site {
 	key := [2]string{reason, g.stack}
 	s := a.sites[key]
 	if s == nil {
-		s = &site{Reason: reason}
+		s = &site{Reason: reason, Wakers: map[string]time.Duration{}}
 		a.all = append(a.all, s)
 		if g.stack == "" {
 			g.unplaced = append(g.unplaced, s)
@@ -167,6 +173,15 @@ func (a *account) begin(g *goroutine, reason string) *site {
 	}
 	s.Count++
 	return s
+}
+
+func (a *account) inMain(stack trace.Stack) string {
+	for name := range strings.SplitSeq(a.spell(stack), "\n") {
+		if strings.HasPrefix(name, "main.") {
+			return name
+		}
+	}
+	return ""
 }
 
 func (a *account) spell(stack trace.Stack) string {

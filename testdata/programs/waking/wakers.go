@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"io"
+	"iter"
+	"net"
 	"os"
 	"runtime"
 	"sync"
@@ -30,7 +32,16 @@ func wakers() {
 	together(func() { awaitsCancel(ctx) }, func() { cancels(cancel) })
 
 	r, w, _ := os.Pipe()
-	together(func() { io.ReadAll(r) }, func() { time.Sleep(pause); w.Close() })
+	together(func() { readsPipe(r) }, func() { time.Sleep(pause); w.Close() })
+	listener, _ := net.Listen("tcp", "127.0.0.1:0")
+	listener.(*net.TCPListener).SetDeadline(time.Now().Add(pause))
+	acceptsInVain(listener)
+	listener.(*net.TCPListener).SetDeadline(time.Time{})
+	together(func() { accepts(listener) }, func() { time.Sleep(pause); net.Dial("tcp", listener.Addr().String()) })
+	together(func() { acceptsUntilClosed(listener) }, func() { closesListener(listener) })
+	awaitsDeadline()
+	awaitsHelper()
+	pulls()
 	awaitsTimer()
 	collects()
 }
@@ -49,3 +60,29 @@ func awaitsCancel(ctx context.Context)  { <-ctx.Done() }
 func cancels(cancel func())             { time.Sleep(pause); cancel() }
 func awaitsTimer()                      { <-time.After(pause) }
 func collects()                         { runtime.GC() }
+
+func readsPipe(r *os.File)              { io.ReadAll(r) }
+func accepts(l net.Listener)            { l.Accept() }
+func acceptsInVain(l net.Listener)      { l.Accept() }
+func acceptsUntilClosed(l net.Listener) { l.Accept() }
+func closesListener(l net.Listener)     { time.Sleep(pause); l.Close() }
+func yields(yield func(int) bool)       { time.Sleep(pause); yield(1) }
+
+func awaitsDeadline() {
+	ctx, cancel := context.WithTimeout(context.Background(), pause)
+	defer cancel()
+	<-ctx.Done()
+}
+
+func awaitsHelper() {
+	var group sync.WaitGroup
+	startsHelper(&group)
+	group.Wait()
+}
+
+func startsHelper(group *sync.WaitGroup) { group.Go(func() { time.Sleep(pause) }) }
+
+func pulls() {
+	next, _ := iter.Pull(yields)
+	next()
+}

@@ -54,6 +54,7 @@ var sortKeys = map[string]func(*profile.Summary) float64{
 	"instructions": func(s *profile.Summary) float64 { return float64(s.Work.Self.All) },
 	"wall":         wallKey(func(s *profile.Summary) float64 { return s.Total.Wall }),
 	"blocked":      wallKey(func(s *profile.Summary) float64 { return s.Waits[layout.WaitOther] }),
+	"off_cpu":      wallKey(func(s *profile.Summary) float64 { return s.Total.OffCPU }),
 	"mean": func(s *profile.Summary) float64 {
 		time, _, _ := s.Mean()
 		return time

@@ -15,6 +15,7 @@ type Edge struct {
 	Exact   bool   `json:"exact"`
 	TotalNS int64  `json:"total_ns"`
 	WallNS  *int64 `json:"wall_ns"`
+	Errors
 	// InlinedCalls needs -blocks.
 	InlinedCalls *uint64 `json:"inlined_calls"`
 }
@@ -22,10 +23,12 @@ type Edge struct {
 // NewEdge returns the row of one of p's edges.
 func NewEdge(p *profile.Profile, e *profile.Edge) Edge {
 	inlined, _ := countAndError(e.InlinedCalls)
-	return Edge{
+	row := Edge{
 		Caller: e.Caller.Name, Callee: e.Callee.Name, Calls: Round(e.Calls), Exact: e.Exact(),
 		TotalNS: Round(e.CPU), WallNS: wallOfCalls(p, e.Callee, e.Inlined, e.Wall), InlinedCalls: inlined,
 	}
+	row.Errors = newErrors(p, e.Variances.Errors(profile.Values{CPU: e.CPU, Wall: e.Wall, Calls: e.Calls}), &row.Calls, row.Exact, row.WallNS)
+	return row
 }
 
 // Edges returns p's edges, most called first or by descending wall time.
@@ -47,6 +50,7 @@ type Neighbour struct {
 	Exact   bool   `json:"exact"`
 	TotalNS int64  `json:"total_ns"`
 	WallNS  *int64 `json:"wall_ns"`
+	Errors
 	// InlinedCalls needs -blocks.
 	InlinedCalls *uint64 `json:"inlined_calls"`
 }
@@ -79,9 +83,9 @@ func neighboursAmong(p *profile.Profile, edges []profile.Edge, f *profile.Functi
 
 func newNeighbour(p *profile.Profile, e *profile.Edge, other *profile.Function) Neighbour {
 	row := NewEdge(p, e)
-	n := Neighbour{Name: other.Name, Inlined: e.Inlined, Exact: row.Exact, TotalNS: row.TotalNS, WallNS: row.WallNS, InlinedCalls: row.InlinedCalls}
-	if e.Counted {
-		n.Calls = &row.Calls
+	n := Neighbour{Name: other.Name, Inlined: e.Inlined, Exact: row.Exact, TotalNS: row.TotalNS, WallNS: row.WallNS, Errors: row.Errors, InlinedCalls: row.InlinedCalls}
+	if n.CallsError = nil; e.Counted {
+		n.Calls, n.CallsError = &row.Calls, row.CallsError
 	}
 	return n
 }

@@ -29,6 +29,7 @@ type Function struct {
 	WallNS         *int64           `json:"wall_ns"`
 	RunningNS      *int64           `json:"running_ns"`
 	RunnableNS     *int64           `json:"runnable_ns"`
+	OffCPUNS       *int64           `json:"off_cpu_ns"` // a part of RunnableNS
 	BlockedNS      *int64           `json:"blocked_ns"`
 	SyscallNS      *int64           `json:"syscall_ns"`
 	GCNS           *int64           `json:"gc_ns"`
@@ -36,13 +37,18 @@ type Function struct {
 	P99NS          *int64           `json:"p99_ns"`
 	MaxNS          *int64           `json:"max_ns"`
 
-	AllocBytes        *int64 `json:"alloc_bytes"`
-	AllocObjects      *int64 `json:"alloc_objects"`
-	TotalAllocBytes   *int64 `json:"total_alloc_bytes"`
-	TotalAllocObjects *int64 `json:"total_alloc_objects"`
-	InUseBytes        *int64 `json:"inuse_bytes"`
-	InUseObjects      *int64 `json:"inuse_objects"`
-	TotalInUseBytes   *int64 `json:"total_inuse_bytes"`
+	AllocBytes             *int64 `json:"alloc_bytes"`
+	AllocObjects           *int64 `json:"alloc_objects"`
+	TotalAllocBytes        *int64 `json:"total_alloc_bytes"`
+	TotalAllocObjects      *int64 `json:"total_alloc_objects"`
+	AllocErrorBytes        *int64 `json:"alloc_error_bytes"`
+	AllocErrorObjects      *int64 `json:"alloc_error_objects"`
+	TotalAllocErrorBytes   *int64 `json:"total_alloc_error_bytes"`
+	TotalAllocErrorObjects *int64 `json:"total_alloc_error_objects"`
+	InUseErrorBytes        *int64 `json:"inuse_error_bytes"`
+	InUseBytes             *int64 `json:"inuse_bytes"`
+	InUseObjects           *int64 `json:"inuse_objects"`
+	TotalInUseBytes        *int64 `json:"total_inuse_bytes"`
 
 	FunctionWork
 }
@@ -53,7 +59,10 @@ func NewFunction(p *profile.Profile, s *profile.Summary) Function {
 		Name: s.Name, File: s.File, Line: s.StartLine, Inlined: s.Inlining(),
 		AllocBytes: allocated(p, s.Self.AllocatedBytes), AllocObjects: allocated(p, s.Self.AllocatedObjects),
 		TotalAllocBytes: allocated(p, s.Total.AllocatedBytes), TotalAllocObjects: allocated(p, s.Total.AllocatedObjects),
-		InUseBytes: inUse(p, s.InUse.Bytes), InUseObjects: inUse(p, s.InUse.Objects), TotalInUseBytes: inUse(p, s.TotalInUse.Bytes),
+		AllocErrorBytes: allocated(p, s.SelfAllocated.Bytes), AllocErrorObjects: allocated(p, s.SelfAllocated.Objects),
+		TotalAllocErrorBytes: allocated(p, s.TotalAllocated.Bytes), TotalAllocErrorObjects: allocated(p, s.TotalAllocated.Objects),
+		InUseErrorBytes: inUse(p, profile.CountMargin(s.InUse.Bytes, s.InUse.Variance)),
+		InUseBytes:      inUse(p, s.InUse.Bytes), InUseObjects: inUse(p, s.InUse.Objects), TotalInUseBytes: inUse(p, s.TotalInUse.Bytes),
 	}
 	f.FunctionWork = NewFunctionWork(p, s.Function)
 	ns := func(time float64) *int64 { return new(Round(time)) }
@@ -74,7 +83,7 @@ func NewFunction(p *profile.Profile, s *profile.Summary) Function {
 	if s.WallKnown {
 		f.WallNS, f.RunningNS, f.WallErrorNS, f.BlockedErrorNS = ns(s.Total.Wall), ns(s.Running()), ns(s.WallError), ns(s.BlockedError)
 		f.RunnableNS, f.BlockedNS = ns(s.Waits[layout.WaitRunnable]), ns(s.Waits[layout.WaitOther])
-		f.SyscallNS, f.GCNS = ns(s.Waits[layout.WaitSyscall]), ns(s.Waits[layout.WaitGC])
+		f.SyscallNS, f.GCNS, f.OffCPUNS = ns(s.Waits[layout.WaitSyscall]), ns(s.Waits[layout.WaitGC]), ns(s.Total.OffCPU)
 	}
 	percentile := func(q float64) *int64 {
 		if time, known := s.Percentile(q); known && !p.Filtered {

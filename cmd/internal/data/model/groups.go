@@ -18,12 +18,17 @@ type Group struct {
 	TotalNS    *int64 `json:"total_ns"`
 	WallNS     *int64 `json:"wall_ns"`
 	AllocBytes *int64 `json:"alloc_bytes"`
+	Errors
+	SelfErrorNS     *int64 `json:"self_error_ns"`
+	AllocErrorBytes *int64 `json:"alloc_error_bytes"`
 }
 
 type groupSum struct {
 	profile.Values
 	total     profile.Values
 	estimated bool
+
+	selfVariances, variances profile.Variances
 }
 
 type groupSums map[string]*groupSum
@@ -45,6 +50,9 @@ func (sums groupSums) sorted(p *profile.Profile, by Clock) []Group {
 		if p.Timed {
 			g.SelfNS, g.TotalNS = new(Round(sum.CPU)), new(Round(sum.total.CPU))
 		}
+		self, total := sum.selfVariances.Errors(sum.Values), sum.variances.Errors(sum.total)
+		total.Calls = self.Calls
+		g.Errors, g.SelfErrorNS, g.AllocErrorBytes = newErrors(p, total, g.Calls, g.Exact, g.WallNS), errorOf(g.SelfNS, self.CPU), errorOf(g.AllocBytes, self.Bytes)
 		groups = append(groups, g)
 	}
 	slices.SortFunc(groups, func(a, b Group) int {
@@ -71,10 +79,12 @@ func Packages(p *profile.Profile, by Clock) []Group {
 		e := &p.Entries[i]
 		own := sumOf(e.Stack.Function)
 		own.Add(e.Values)
+		own.selfVariances.Add(e.SelfVariances())
 		own.estimated = own.estimated || p.Filtered && e.Calls > 0 && !e.Stack.Function.CallersExact()
 		for s := range e.Stack.Frames() {
 			if sum := sumOf(s.Function); lastEntry[sum] != e {
 				sum.total.Add(e.Values)
+				sum.variances.Add(e.Variances(int(e.Stack.Depth - s.Depth)))
 				lastEntry[sum] = e
 			}
 		}
@@ -94,6 +104,10 @@ func Labels(p *profile.Profile, by Clock) []Group {
 			sum := sums.of(name)
 			sum.Add(e.Values)
 			sum.total.Add(e.Values)
+			// Outside timed calls only samples tell the labels.
+			variances := e.Variances(int(e.Evidence.Frames) - 1)
+			sum.selfVariances.Add(variances)
+			sum.variances.Add(variances)
 			sum.estimated = sum.estimated || e.Calls > 0 && !e.Stack.Function.CallersExact()
 		}
 		for _, l := range e.Labels.List() {
@@ -105,7 +119,7 @@ func Labels(p *profile.Profile, by Clock) []Group {
 	}
 	groups := sums.sorted(p, by)
 	for i := range groups {
-		groups[i].SelfNS = nil
+		groups[i].SelfNS, groups[i].SelfErrorNS = nil, nil
 	}
 	return groups
 }

@@ -34,6 +34,9 @@ type Line struct {
 	TotalNS    int64  `json:"total_ns"`
 	WallNS     *int64 `json:"wall_ns"`
 	AllocBytes *int64 `json:"total_alloc_bytes"`
+	Errors
+	SelfErrorNS     int64  `json:"self_error_ns"`
+	AllocErrorBytes *int64 `json:"total_alloc_error_bytes"`
 	LineWork
 }
 
@@ -41,6 +44,8 @@ type lineCost struct {
 	self, calls float64
 	total       profile.Values
 	estimated   bool
+
+	selfVariances, variances profile.Variances
 }
 
 // A position is a line of a function. file is empty for the function's own.
@@ -66,14 +71,16 @@ func NewLister(p *profile.Profile) *Lister {
 		below[e.Stack.ID].Add(e.Values)
 		if e.CPU > 0 {
 			l.cost(e.Stack).self += e.CPU
+			l.cost(e.Stack).selfVariances.Add(e.LineVariances())
 		}
 		if e.Calls > 0 && e.Stack.Caller != nil {
 			site := l.cost(e.Stack.Caller)
 			site.calls += e.Calls
+			site.variances.Add(e.CallVariances())
 			site.estimated = site.estimated || !e.Stack.Function.CallersExact()
 		}
 	}
-	outermost := p.OutermostCalls()
+	outermost, variances := p.OutermostCalls(), p.VariancesBelow(true)
 	for id, s := range slices.Backward(p.Stacks) {
 		if below[id].CPU+below[id].Wall+below[id].AllocatedBytes == 0 {
 			continue
@@ -83,6 +90,7 @@ func NewLister(p *profile.Profile) *Lister {
 		}
 		if outermost[id] || !repeatsLine(s) {
 			l.cost(s).total.Add(below[id])
+			l.cost(s).variances.Add(variances[id])
 		}
 	}
 	l.addWork()
@@ -168,6 +176,11 @@ func (l *Lister) listing(f *profile.Function, read func(name string) *sourcefile
 		if cost.calls > 0 {
 			line.Calls, line.Exact = new(Round(cost.calls)), !cost.estimated
 		}
+		sum := cost.total
+		sum.Calls = cost.calls
+		total := cost.variances.Errors(sum)
+		line.Errors, line.AllocErrorBytes = newErrors(l.profile, total, line.Calls, line.Exact, line.WallNS), errorOf(line.AllocBytes, total.Bytes)
+		line.SelfErrorNS = Round(cost.selfVariances.Errors(profile.Values{CPU: cost.self}).CPU)
 		listing.Lines = append(listing.Lines, line)
 	}
 	return listing

@@ -25,34 +25,63 @@ func OwnFrames(p *profile.Profile) []OwnFrame {
 	return frames
 }
 
-// An OwnFunction is one of a main module, with the CPU of all other code that it calls.
-type OwnFunction struct {
-	*profile.Function
-	CPU float64
-	// Largest is the callee with the most of that, or the function itself.
-	Largest    *profile.Function
-	LargestCPU float64
+// A Measure is what OwnFunctions sums.
+type Measure struct {
+	Of    func(profile.Values) float64
+	Error func(profile.Errors) float64
 }
 
-// OwnFunctions returns them by descending CPU, and the CPU of their own instructions.
-func OwnFunctions(p *profile.Profile) (functions []OwnFunction, self float64) {
-	frames, parts := OwnFrames(p), map[OwnFrame]float64{}
+// The measures.
+var (
+	ByCPU   = Measure{func(v profile.Values) float64 { return v.CPU }, func(e profile.Errors) float64 { return e.CPU }}
+	ByBytes = Measure{func(v profile.Values) float64 { return v.AllocatedBytes }, func(e profile.Errors) float64 { return e.Bytes }}
+)
+
+// An OwnFunction is one of the user's own, with all other code that it calls.
+type OwnFunction struct {
+	*profile.Function
+	Amount, Error float64
+	// Largest is the callee with the most of that, or the function itself.
+	Largest       *profile.Function
+	LargestAmount float64
+}
+
+// OwnFunctions returns them from the largest down, and the amount of their own instructions.
+func OwnFunctions(p *profile.Profile, by Measure) (functions []OwnFunction, self float64) {
+	type sum struct {
+		profile.Values
+		variances profile.Variances
+		parts     map[*profile.Function]float64
+	}
+	frames, sums := OwnFrames(p), map[*profile.Function]*sum{}
+	sumOf := func(f *profile.Function) *sum {
+		if sums[f] == nil {
+			sums[f] = &sum{parts: map[*profile.Function]float64{f: 0}}
+		}
+		return sums[f]
+	}
 	for i := range p.Entries {
-		if e := &p.Entries[i]; e.CPU > 0 && frames[e.Stack.ID].Own != nil {
-			parts[frames[e.Stack.ID]] += e.CPU
+		e := &p.Entries[i]
+		frame := frames[e.Stack.ID]
+		if by.Of(e.Values) <= 0 || frame.Own == nil {
+			continue
 		}
+		own, _ := e.Stack.OwnCall()
+		s, variances := sumOf(frame.Own), e.Variances(int(e.Stack.Depth-own.Depth))
+		s.Add(e.Values)
+		s.variances.Add(variances)
+		// What samples give to an untimed function, they take from the timed one around it.
+		if stratum := e.Evidence.Stratum; stratum != nil && stratum.Owner != nil && stratum.Owner != frame.Own && stratum.Owner.Own {
+			sumOf(stratum.Owner).variances.Add(variances)
+		}
+		s.parts[cmp.Or(frame.Callee, frame.Own)] += by.Of(e.Values)
 	}
-	sums := map[*profile.Function]OwnFunction{}
-	for part, cpu := range parts {
-		sum := sums[part.Own]
-		if sum.Function, sum.CPU = part.Own, sum.CPU+cpu; cpu > sum.LargestCPU {
-			sum.Largest, sum.LargestCPU = cmp.Or(part.Callee, part.Own), cpu
-		}
-		if sums[part.Own] = sum; part.Callee == nil {
-			self += cpu
-		}
+	for f, s := range sums {
+		largest := slices.MaxFunc(slices.Collect(maps.Keys(s.parts)), func(a, b *profile.Function) int { return cmp.Or(cmp.Compare(s.parts[a], s.parts[b]), b.ID-a.ID) })
+		functions, self = append(functions, OwnFunction{f, by.Of(s.Values), by.Error(s.variances.Errors(s.Values)), largest, s.parts[largest]}), self+s.parts[f]
 	}
-	return slices.SortedFunc(maps.Values(sums), func(a, b OwnFunction) int {
-		return cmp.Or(cmp.Compare(b.CPU, a.CPU), cmp.Compare(a.Name, b.Name))
-	}), self
+	slices.SortFunc(functions, func(a, b OwnFunction) int {
+		return cmp.Or(cmp.Compare(b.Amount, a.Amount), cmp.Compare(a.Name, b.Name))
+	})
+	return functions, self
 }

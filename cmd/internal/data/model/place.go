@@ -31,3 +31,19 @@ func Places(stack *profile.Stack) []Place {
 	}
 	return all
 }
+
+// A Site is the user's line at which something happened. Without one on the stack, it is the innermost that does not merely carry out a wait.
+type Site struct {
+	Place
+	// In is the library's function that the line called, if it happened in there.
+	In string `json:"in,omitzero"`
+}
+
+// SiteOf returns that of a wait.
+func SiteOf(s *profile.Stack) Site {
+	own, callee := s.OwnCall()
+	if own == nil || own == s.Owner() {
+		return Site{Place: PlaceOf(s.Owner())}
+	}
+	return Site{PlaceOf(own), callee.Function.Name}
+}

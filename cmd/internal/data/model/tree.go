@@ -12,16 +12,20 @@ type TreeNode struct {
 	Name    string `json:"name"`
 	Inlined bool   `json:"inlined"`
 	// Calls is null where no timed or drawn call was made in this context.
-	Calls   *int64      `json:"calls"`
-	Exact   bool        `json:"exact"`
-	SelfNS  int64       `json:"self_ns"`
-	TotalNS int64       `json:"total_ns"`
-	WallNS  *int64      `json:"wall_ns"`
+	Calls       *int64 `json:"calls"`
+	Exact       bool   `json:"exact"`
+	SelfNS      int64  `json:"self_ns"`
+	TotalNS     int64  `json:"total_ns"`
+	WallNS      *int64 `json:"wall_ns"`
+	SelfErrorNS int64  `json:"self_error_ns"`
+	Errors
 	Callees []*TreeNode `json:"callees,omitempty"`
 
 	Function *profile.Function `json:"-"`
 	// Self and Total are not rounded.
 	Self, Total profile.Values `json:"-"`
+
+	selfVariances, variances profile.Variances
 }
 
 // Tree returns the outermost functions, with their callees by descending time.
@@ -33,6 +37,7 @@ func Tree(p *profile.Profile, by Clock) []*TreeNode {
 	}
 	var root TreeNode
 	nodes, byKey := make([]*TreeNode, len(p.Stacks)), map[key]*TreeNode{}
+	below := p.VariancesBelow(false)
 	var nodeOf func(*profile.Stack) *TreeNode
 	nodeOf = func(s *profile.Stack) *TreeNode {
 		if s == nil {
@@ -45,11 +50,15 @@ func Tree(p *profile.Profile, by Clock) []*TreeNode {
 				k.parent.Callees = append(k.parent.Callees, byKey[k])
 			}
 			nodes[s.ID] = byKey[k]
+			byKey[k].variances.Add(below[s.ID])
 		}
 		return nodes[s.ID]
 	}
 	for i := range p.Entries {
-		nodeOf(p.Entries[i].Stack).Self.Add(p.Entries[i].Values)
+		e := &p.Entries[i]
+		n := nodeOf(e.Stack)
+		n.Self.Add(e.Values)
+		n.selfVariances.Add(e.SelfVariances())
 	}
 	root.finishCallees(p, by)
 	return root.Callees
@@ -72,4 +81,7 @@ func (n *TreeNode) finish(p *profile.Profile, by Clock) {
 	if n.Exact = n.Exact && n.Self.Calls > 0; n.Self.Calls > 0 {
 		n.Calls = new(Round(n.Self.Calls))
 	}
+	self, total := n.selfVariances.Errors(n.Self), n.variances.Errors(n.Total)
+	total.Calls = self.Calls
+	n.SelfErrorNS, n.Errors = Round(self.CPU), newErrors(p, total, n.Calls, n.Exact, n.WallNS)
 }

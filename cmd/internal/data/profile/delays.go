@@ -25,6 +25,7 @@ type Callee struct {
 // Names of the wakers that are no goroutine of the program.
 const (
 	Timer     = "[timer]"
+	Deadline  = "[deadline]" // of a context or a connection
 	Poller    = "[poller]"
 	Collector = "[gc]"
 )
@@ -47,6 +48,9 @@ type Flight struct {
 	Places []Place
 	// Wall is how long the process ran.
 	Wall float64
+	// These are the recording's.
+	WaitsForCores bool
+	Quota         recording.Quota
 }
 
 // A Place is a recording.Place with the profile's stacks, which are nil where unknown.
@@ -56,4 +60,13 @@ type Place struct {
 	Wait         layout.Wait
 	Brief        bool
 	Reason       string
+}
+
+// ForOthers reports whether a kind of wait is one that goroutines end for each other.
+func ForOthers(wait layout.Wait) bool {
+	switch wait {
+	case layout.WaitLock, layout.WaitSend, layout.WaitReceive, layout.WaitSelect, layout.WaitCond, layout.WaitGroup, layout.WaitCoroutine, layout.WaitOther:
+		return true
+	}
+	return false
 }

@@ -20,6 +20,7 @@ type Edge struct {
 	Inlined bool
 	// CPU and Wall are spent in the callee and below; recursion counts once.
 	CPU, Wall float64
+	Variances Variances
 	// InlinedCalls is nil unless block counters saw the edge.
 	InlinedCalls *Count
 
@@ -38,11 +39,12 @@ func (p *Profile) CallSites() []Edge { return p.edges(func(caller *Frame) int { 
 
 func (p *Profile) edges(line func(caller *Frame) int) []Edge {
 	below, used := make([]Values, len(p.Stacks)), make([]bool, len(p.Stacks))
-	calls := make([]float64, len(p.Stacks))
+	calls, variances, ofCalls := make([]float64, len(p.Stacks)), p.VariancesBelow(false), make([]float32, len(p.Stacks))
 	for i := range p.Entries {
 		e := &p.Entries[i]
 		below[e.Stack.ID].Add(e.Values)
 		calls[e.Stack.ID] += e.Calls
+		ofCalls[e.Stack.ID] += e.CallVariances().calls
 		used[e.Stack.ID] = true
 	}
 	var edges []Edge
@@ -62,10 +64,12 @@ func (p *Profile) edges(line func(caller *Frame) int) []Edge {
 		}
 		edge := &edges[i]
 		edge.Calls += calls[id]
+		edge.Variances.calls += ofCalls[id]
 		edge.Counted = edge.Counted || calls[id] > 0
 		edge.Inlined = edge.Inlined && s.Inlined
 		if outermost[id] || !repeatsEdge(s, line) {
 			edge.CPU, edge.Wall = edge.CPU+below[id].CPU, edge.Wall+below[id].Wall
+			edge.Variances.Add(variances[id])
 		}
 	}
 	edges = p.countEdges(edges, line)

@@ -15,6 +15,8 @@ type Entry struct {
 
 	// Wait is what the entry's Wall was spent on, or layout.NoWait for running.
 	Wait layout.Wait
+	// Weight is the calls or the objects that a typical one of its draws or heap samples stands for, or 0 if they are exact.
+	Weight Rough
 	// Waits is the number of waits in Wall.
 	Waits float32
 

@@ -29,6 +29,14 @@ type Evidence struct {
 // Narrow halves the room that a figure takes in an entry. Only damage makes one too large.
 func Narrow(x float64) float32 { return float32(min(x, 1e30)) }
 
+// Rough is a figure to two digits, which is enough for an error, in the room that an entry has to spare.
+type Rough uint16
+
+// Roughly rounds a figure.
+func Roughly(x float64) Rough { return Rough((math.Float32bits(Narrow(x)) + 1<<15) >> 16) }
+
+func (r Rough) value() float64 { return float64(math.Float32frombits(uint32(r) << 16)) }
+
 // WallVariance is the variance that sampling gives the entry's Wall.
 func (e *Entry) WallVariance() float64 {
 	if e.Evidence.Stratum != nil {

@@ -43,6 +43,8 @@ type Function struct {
 	Unplaced bool
 	// Unshared says that too few of its calls were drawn to share them among their contexts.
 	Unshared bool
+	// ObjectsExact says that block counters tell how many objects it allocated itself.
+	ObjectsExact bool
 	// Opaque says that its compiled body holds time that is not its own.
 	Opaque bool
 }

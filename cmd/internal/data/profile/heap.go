@@ -16,6 +16,8 @@ type Heap struct {
 	// Marked is the collector's own count of the bytes in use.
 	Marked float64
 	Rate   int64
+	// Process is nil unless every process has it.
+	Process *recording.ProcessMemory
 }
 
 // Held is what one stack has allocated, in objects of one size.

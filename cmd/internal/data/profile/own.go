@@ -1,14 +1,15 @@
 package profile
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
 
-// CarriesOutWaits reports whether a function waits, or ends a wait, only because its caller asked.
+// CarriesOutWaits reports whether a function waits, ends a wait or starts a goroutine only because its caller asked.
 func (f *Function) CarriesOutWaits() bool {
 	pkg := f.Package()
-	return slices.Contains([]string{"", "runtime", "sync", "sync/atomic", "time"}, pkg) || strings.HasPrefix(pkg, "internal/")
+	return slices.Contains([]string{"", "runtime", "sync", "sync/atomic", "time", "iter"}, pkg) || strings.HasPrefix(pkg, "internal/") || strings.Contains(pkg, "golang.org/x/sync/")
 }
 
 // Owner returns the innermost frame that does not merely carry out a wait. A goroutine of
@@ -20,12 +21,19 @@ func (s *Stack) Owner() *Stack {
 	return s
 }
 
-// InOwnCode returns the innermost frame of the main module, or else the Owner.
-func (s *Stack) InOwnCode() *Stack {
+// OwnCall returns the innermost frame of the user's own code, and the one that it called. Either may be nil.
+func (s *Stack) OwnCall() (own, callee *Stack) {
 	for at := range s.Frames() {
 		if at.Function.Own {
-			return at
+			return at, callee
 		}
+		callee = at
 	}
-	return s.Owner()
+	return nil, nil
+}
+
+// InOwnCode returns the innermost frame of the user's own code, or else the Owner.
+func (s *Stack) InOwnCode() *Stack {
+	own, _ := s.OwnCall()
+	return cmp.Or(own, s.Owner())
 }

@@ -16,6 +16,9 @@ type Resources struct {
 	NoHeap, NoCensus error
 	// Earlier are those at a window's start, and nil for a whole run.
 	Earlier *Resources
+	// Baseline is what a whole run had in its first half, BaselineAge before its end. It is nil for a short one.
+	Baseline    *Resources
+	BaselineAge float64
 }
 
 // filter keeps the rows whose stack and labels keep accepts.
@@ -31,8 +34,10 @@ func (h Resources) filter(keep func(*Entry) bool) Resources {
 		h.Census = new(*h.Census)
 		h.Census.Groups = slices.DeleteFunc(slices.Clone(h.Census.Groups), func(g GoroutineGroup) bool { return drops(g.Stack, g.Labels) })
 	}
-	if h.Earlier != nil {
-		h.Earlier = new(h.Earlier.filter(keep))
+	for _, before := range []**Resources{&h.Earlier, &h.Baseline} {
+		if *before != nil {
+			*before = new((*before).filter(keep))
+		}
 	}
 	return h
 }
@@ -40,7 +45,10 @@ func (h Resources) filter(keep func(*Entry) bool) Resources {
 // WithStacks returns the resources with each stack replaced.
 func (h Resources) WithStacks(replace func(*Stack) *Stack) Resources {
 	h = h.filter(func(*Entry) bool { return true })
-	for at := &h; at != nil; at = at.Earlier {
+	for _, at := range []*Resources{&h, h.Earlier, h.Baseline} {
+		if at == nil {
+			continue
+		}
 		for i := 0; at.Heap != nil && i < len(at.Heap.Held); i++ {
 			at.Heap.Held[i].Stack = replace(at.Heap.Held[i].Stack)
 		}
@@ -61,12 +69,15 @@ type Census struct {
 // A GoroutineGroup is goroutines of one process that look alike.
 type GoroutineGroup struct {
 	// Stack ends in OmittedFrames if its innermost part is unknown, as for those that were running.
-	Stack   *Stack
-	Labels  *recording.LabelSet
-	Creator *Frame // nil for the main goroutine, and if unknown
+	Stack  *Stack
+	Labels *recording.LabelSet
+	// Creator is its go statement. Of the callers it has at most the user's nearest. It is nil for the main goroutine, and if unknown.
+	Creator *Stack
 	Wait    layout.Wait
 	State   string
 	// Count can be more than the Members.
 	Count   int
 	Members []recording.Goroutine
+	// StackBytes is that of them all.
+	StackBytes uint64
 }

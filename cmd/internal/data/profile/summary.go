@@ -20,6 +20,8 @@ type Summary struct {
 	Waits recording.Waits
 	// The half-widths of 95% intervals for Self.CPU, Total.CPU, Total.Wall and the blocked class of Waits.
 	SelfError, TotalError, WallError, BlockedError float64
+	// Of the allocations in Self and Total.
+	SelfAllocated, TotalAllocated Errors
 	// WallKnown is false where Total.Wall would lack waits.
 	WallKnown bool
 
@@ -34,6 +36,7 @@ type sums struct {
 	// The variances of what no stratum bounds.
 	cpuVariance, wallVariance, blockedVariance float64
 	deviation                                  float64
+	allocated                                  Variances
 	used                                       bool
 }
 
@@ -41,6 +44,9 @@ func sumsOf(e *Entry) sums {
 	s := sums{Values: e.Values, deviation: float64(e.Evidence.Deviation), used: true}
 	if e.Evidence.Stratum == nil {
 		s.cpuVariance, s.wallVariance = float64(e.Evidence.CPUVariance), float64(e.Evidence.WallVariance)
+	}
+	if e.AllocatedObjects > 0 {
+		s.allocated = e.beyondSplit()
 	}
 	s.waits[layout.WaitRunnable] = e.OffCPU
 	if e.Wait != layout.NoWait {
@@ -59,6 +65,7 @@ func (s *sums) add(other *sums) {
 	s.wallVariance += other.wallVariance
 	s.blockedVariance += other.blockedVariance
 	s.deviation += other.deviation
+	s.allocated.Add(other.allocated)
 	s.used = s.used || other.used
 }
 
@@ -85,7 +92,14 @@ func (p *Profile) Summaries() []Summary {
 			WallError:    Margin(totalSplit[id]*stretch*stretch + all.wallVariance + undrawn),
 			BlockedError: Margin(all.blockedVariance + undrawn),
 			WallKnown:    p.Timed && (p.WaitsHaveStacks || f.AlwaysTimed()),
+
+			SelfAllocated: own.allocated.Errors(own.Values), TotalAllocated: all.allocated.Errors(all.Values),
 		})
+		if s := &summaries[len(summaries)-1]; f.ObjectsExact && p.Work != nil && !p.Filtered {
+			callees := all.allocated
+			callees.objects = max(callees.objects-own.allocated.objects, 0)
+			s.SelfAllocated.Objects, s.TotalAllocated.Objects = 0, callees.Errors(Values{AllocatedObjects: all.AllocatedObjects - own.AllocatedObjects}).Objects
+		}
 	}
 	slices.SortFunc(summaries, func(a, b Summary) int {
 		return cmp.Or(cmp.Compare(b.Self.CPU, a.Self.CPU), cmp.Compare(b.Self.Calls, a.Self.Calls), cmp.Compare(a.Name, b.Name))

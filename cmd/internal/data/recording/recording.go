@@ -25,6 +25,10 @@ type Recording struct {
 	Timed bool
 	// WaitsHaveStacks is false before format 3, which knew only the timed call that a wait was in.
 	WaitsHaveStacks bool
+	// WaitsForCores is false before format 4, in whose slow calls and timelines time without a core is running.
+	WaitsForCores bool
+	// Quota is what the process's cgroup counted meanwhile.
+	Quota Quota
 	// Names are the functions that a user asked to have timed, as in LATECC_TIME.
 	Names string
 	// OwnRules say which code is the user's own; see layout.OwnCode.
@@ -40,6 +44,8 @@ type Recording struct {
 	// Resources are those at the end. Earlier are those at a window's start, and otherwise nil.
 	Resources
 	Earlier *Resources
+	// Baseline is nil in a window, and of a short run.
+	Baseline *Baseline
 	// NamelessCalls were counted for functions that there was no room to name.
 	NamelessCalls uint64
 	// Damage is the first fault found in a file that could be read only in part.
@@ -90,6 +96,9 @@ type Process struct {
 
 // PID is the process's ID in its own namespace.
 func (p *Process) PID() uint64 { return p.Lineage[0].PID }
+
+// Quota is a cgroup's count of the periods of its CPU quota, and of those in which it was throttled.
+type Quota struct{ Periods, Throttled uint64 }
 
 // Losses counts what the recording could not keep.
 type Losses struct {

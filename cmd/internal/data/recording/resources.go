@@ -17,6 +17,22 @@ type Memory struct {
 	Marked uint64
 	Rate   int64 // runtime.MemProfileRate
 	Held   []Held
+	// Process is nil before format 4.
+	Process *ProcessMemory
+}
+
+// ProcessMemory is in bytes, as of the last look at the goroutines.
+type ProcessMemory struct {
+	// Stacks are the goroutines'. Taken is all that Go had from the kernel, the heap and its garbage included.
+	Stacks, Taken uint64
+	// Resident is 0 if it is not known. ResidentFiles is the part in mapped files, the code and the recording among them.
+	Resident, ResidentFiles uint64
+}
+
+// A Baseline is what a process had some time before its end, and so shows what has grown.
+type Baseline struct {
+	Resources
+	Age float64
 }
 
 // Held counts the sampled objects of one size that one stack allocated.
@@ -47,6 +63,8 @@ type GoroutineGroup struct {
 	Members []Goroutine
 	// Unlisted are counted besides the Members.
 	Unlisted int
+	// StackBytes is that of them all, or 0 before format 4.
+	StackBytes uint64
 }
 
 // A GoroutineState is where a goroutine stands, and where it came from.
@@ -55,10 +73,10 @@ type GoroutineState struct {
 	Location
 	Whole  bool
 	Labels *LabelSet
-	// Start and Creator are one place each, or nil.
-	Start, Creator *Stack
-	Wait           layout.Wait
-	State          string // as in Go's tracebacks; empty if unknown
+	// These are one place each, or nil. UsersCall had a library start it, if the Creator is a library's.
+	Start, Creator, UsersCall *Stack
+	Wait                      layout.Wait
+	State                     string // as in Go's tracebacks; empty if unknown
 }
 
 // A Goroutine is one member of a group.

@@ -26,10 +26,14 @@ type Event struct {
 	Goroutine, Waker   uint64
 	// Place is an index into the recording's Places, where the first says nothing.
 	Place int32
-	Wait  layout.Wait
-	Kind  layout.EventKind
+	// Lock tells a lock from most others, or is 0.
+	Lock uint32
+	Wait layout.Wait
+	Kind layout.EventKind
 	// Open says that it had not ended when the recording did.
 	Open bool
+	// ByTimer says that a timer woke or started the goroutine.
+	ByTimer bool
 }
 
 // Woken is the time at which a wait's goroutine became runnable.

@@ -20,8 +20,9 @@ func (r *Recording) Subtract(before *Recording) {
 	r.Wall = growth(r.Wall, before.Wall)
 	r.CPU, r.WatcherCPU = growth(r.CPU, before.CPU), growth(r.WatcherCPU, before.WatcherCPU)
 	r.Outside, r.OutsideProbes = growth(r.Outside, before.Outside), growth(r.OutsideProbes, before.OutsideProbes)
+	r.Quota = Quota{growth(r.Quota.Periods, before.Quota.Periods), growth(r.Quota.Throttled, before.Quota.Throttled)}
 	r.NamelessCalls = growth(r.NamelessCalls, before.NamelessCalls)
-	r.Heap, r.Earlier = layout.Heap{}, new(before.Resources)
+	r.Heap, r.Earlier, r.Baseline = layout.Heap{}, new(before.Resources), nil
 	if r.Damage == "" {
 		r.Damage = before.Damage
 	}
@@ -165,7 +166,7 @@ func (r *Recording) subtractWakes(before *Recording) {
 	for i := range r.Wakes {
 		s := &r.Wakes[i]
 		if old := earlier[s.ID]; old != nil {
-			s.Count, s.Amount = growth(s.Count, old.Count), growth(s.Amount, old.Amount)
+			s.Count, s.Amount, s.Variance = growth(s.Count, old.Count), growth(s.Amount, old.Amount), growth(s.Variance, old.Variance)
 		}
 	}
 	r.Wakes = slices.DeleteFunc(r.Wakes, func(s Sample) bool { return s.Amount == 0 })

@@ -1,9 +1,11 @@
 package timeline
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 
+	"latecc/cmd/internal/data/profile"
 	"latecc/runtime/layout"
 )
 
@@ -17,12 +19,27 @@ type Path struct {
 // A Step is a stretch of the path in one goroutine.
 type Step struct {
 	Span
-	// Track is nil where the path is not known.
+	// Track is nil where the path is not known, and Gap then says why.
 	Track *Track
+	Gap   Gap
 	// Wait is layout.NoWait for running. Otherwise Event is the wait.
 	Wait  layout.Wait
 	Event *Event
+	// ForTimer says that the wait was for a timer, or for a goroutine that one started.
+	ForTimer bool
 }
+
+// A Gap is a reason why a part of a path is not known.
+type Gap string
+
+// The reasons.
+const (
+	GapCoarse  Gap = "switching"  // a goroutine switched too often to follow
+	GapOpen    Gap = "open_wait"  // a wait had not ended
+	GapStart   Gap = "start"      // no goroutine started the one that the path leads to
+	GapWaker   Gap = "lost_waker" // the timeline lacks the goroutine that ended a wait
+	GapNoStack Gap = "no_stack"   // no event says where a goroutine was
+)
 
 // Last returns the goroutine whose work the timeline ends with: the one that ended the
 // process, or else the main one. While that waits for others, it is the last that another woke.
@@ -46,7 +63,7 @@ func (t *Timeline) Last() uint64 {
 
 // waitsForOthers reports whether a wait has yet to be ended, perhaps by another goroutine.
 func waitsForOthers(w *Event) bool {
-	return w.Open && w.Queued == 0 && slices.Contains([]layout.Wait{layout.WaitLock, layout.WaitSend, layout.WaitReceive, layout.WaitSelect, layout.WaitOther}, w.Wait)
+	return w.Open && w.Queued == 0 && profile.ForOthers(w.Wait)
 }
 
 // PathTo walks back from the timeline's end in a goroutine. Where another woke or started
@@ -56,25 +73,34 @@ func (t *Timeline) PathTo(goroutine uint64) *Path {
 	root := t.Tracks[goroutine]
 	// Only damage makes goroutines wake each other at one instant for long.
 	const mostHops = 1000
+	rest := GapNoStack
 	for track, hops := root, 0; w.now > t.From && root != nil; {
 		before := w.now
 		waker, ok := w.follow(track)
+		if w.turn != nil && w.now <= w.turn.Woken() {
+			waker, ok, w.turn = w.turn.Waker, true, t.turnBefore(w.turn)
+		}
 		if hops++; w.now < before {
 			hops = 0
+		}
+		gap := GapWaker
+		if !ok {
+			gap = GapStart
 		}
 		switch next := t.Tracks[waker]; {
 		case ok && waker == 0:
 		case next != nil && hops < mostHops:
-			track, w.lost = next, false
+			track, w.lost = next, ""
 		case track == root && (!ok || hops >= mostHops):
-			root = nil
+			root, rest = nil, gap
 		default:
 			// The path is lost. It is found again where something next woke the first goroutine.
-			track, w.lost = root, true
+			track, w.lost = root, gap
 			w.skipWait(root)
 		}
 	}
-	w.add(t.From, Step{})
+	w.turn = nil
+	w.add(t.From, Step{Gap: rest})
 	slices.Reverse(w.Steps)
 	return w.Path
 }
@@ -82,24 +108,43 @@ func (t *Timeline) PathTo(goroutine uint64) *Path {
 type walk struct {
 	*Path
 	now  float64
-	lost bool
+	lost Gap // or empty
 	// followed has the waits that the walk has left for their wakers, the nearest last.
 	followed []*Event
+	// turn is a wait for a lock whose waker the walk goes over to, when it gets back to that unlock.
+	turn *Event
+}
+
+// limit is how far back the walk may go as it is.
+func (w *walk) limit() float64 {
+	if w.turn != nil {
+		return max(w.turn.Woken(), w.From)
+	}
+	return w.From
 }
 
 // add puts the time back to from on the path.
 func (w *walk) add(from float64, step Step) {
-	if step.Span = (Span{max(from, w.From), w.now}); step.Length() == 0 {
+	if step.Span = (Span{max(from, w.limit()), w.now}); step.Length() == 0 {
 		return
 	}
-	if w.now = step.From; w.lost || step.Track == nil {
-		step = Step{Span: step.Span}
-		if last := len(w.Steps) - 1; last >= 0 && w.Steps[last].Track == nil {
+	if w.now = step.From; w.lost != "" || step.Track == nil {
+		step = Step{Span: step.Span, Gap: cmp.Or(w.lost, step.Gap)}
+		if last := len(w.Steps) - 1; last >= 0 && w.Steps[last].Gap == step.Gap {
 			w.Steps[last].From = step.From
 			return
 		}
 	}
 	w.Steps = append(w.Steps, step)
+}
+
+// addWait is add for a step with an Event, of which stalls may have had a part.
+func (w *walk) addWait(from float64, step Step) {
+	for _, stall := range slices.Backward(w.stalled(step.Event, step.Wait, Span{from, w.now})) {
+		w.add(stall.To, step)
+		w.add(stall.From, Step{Track: step.Track, Wait: layout.WaitOffCPU, Event: step.Event})
+	}
+	w.add(from, step)
 }
 
 // waitBefore returns a track's last wait to begin before now, or nil.
@@ -112,7 +157,7 @@ func (w *walk) waitBefore(track *Track) *Event {
 
 func (w *walk) skipWait(track *Track) {
 	if wait := w.waitBefore(track); wait != nil && wait.End >= w.now {
-		w.add(wait.Start, Step{})
+		w.add(wait.Start, Step{Gap: w.lost})
 	}
 }
 
@@ -129,23 +174,34 @@ func (w *walk) follow(track *Track) (waker uint64, ok bool) {
 	}
 	w.run(track, wait.End)
 	woken := max(wait.Woken(), wait.Start)
-	w.add(woken, Step{Track: track, Wait: layout.WaitRunnable, Event: wait})
+	w.addWait(woken, Step{Track: track, Wait: layout.WaitRunnable, Event: wait})
+	w.followed = slices.DeleteFunc(w.followed, func(e *Event) bool { return e.Start >= w.now })
 	switch {
-	case w.now <= w.From:
+	case w.now <= w.limit():
+	case wait.Kind == layout.EventStart && wait.ByTimer && len(w.followed) > 0:
+		// Until the timer fired, the wait that led here was for that.
+		waiting := w.followed[len(w.followed)-1]
+		w.addWait(waiting.Start, Step{Track: w.Tracks[waiting.Goroutine], Wait: waiting.Wait, Event: waiting, ForTimer: true})
+		return waiting.Goroutine, true
 	case wait.Kind == layout.EventStart:
 		return wait.Waker, wait.Waker != 0
 	case wait.Waker != 0 && w.now >= woken:
+		if turn := w.turnBefore(wait); turn != nil && turn.Woken() > w.limit() {
+			w.turn = turn
+		}
 		w.followed = append(w.followed, wait)
 		return wait.Waker, true
-	case wait.Waker != 0, waitsForOthers(wait):
-		w.add(wait.Start, Step{})
+	case wait.Waker != 0:
+		w.add(wait.Start, Step{Gap: GapWaker})
+	case waitsForOthers(wait):
+		w.add(wait.Start, Step{Gap: GapOpen})
 	default:
-		step := Step{Track: track, Wait: wait.Wait, Event: wait}
+		step := Step{Track: track, Wait: wait.Wait, Event: wait, ForTimer: wait.ByTimer}
 		if request := w.requestFor(track, wait); request != nil {
-			w.add(request.Start, step)
+			w.addWait(request.Start, step)
 			return request.Goroutine, true
 		}
-		w.add(wait.Start, step)
+		w.addWait(wait.Start, step)
 	}
 	return 0, true
 }
@@ -156,7 +212,6 @@ func (w *walk) requestFor(reader *Track, wait *Event) *Event {
 	if stack := w.Context(reader, wait).Stack; wait.Wait != layout.WaitNetwork || stack == nil || stack.InOwnCode().Function.Own {
 		return nil
 	}
-	w.followed = slices.DeleteFunc(w.followed, func(e *Event) bool { return e.Start >= w.now })
 	for _, e := range slices.Backward(w.followed) {
 		if e.Wait == layout.WaitLock {
 			break
@@ -177,7 +232,7 @@ func (w *walk) run(track *Track, from float64) {
 			break
 		}
 		w.add(coarse.To, running)
-		w.add(max(coarse.From, from), Step{})
+		w.add(max(coarse.From, from), Step{Gap: GapCoarse})
 	}
 	w.add(from, running)
 }

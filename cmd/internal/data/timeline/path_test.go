@@ -84,3 +84,34 @@ func TestPathFillsItsSpanWhateverTheEvents(t *testing.T) {
 		}
 	}
 }
+
+func TestPathGoesBackFromOneThatCutInToTheHolder(t *testing.T) {
+	const waiter, holder, intruder, lock = 1, 2, 3, 7
+	events := []Event{
+		{Kind: layout.EventWait, Wait: layout.WaitSleep, Goroutine: holder, Start: 0, End: 990},
+		{Kind: layout.EventWait, Wait: layout.WaitNetwork, Goroutine: intruder, Start: 0, End: 1000},
+		{Kind: layout.EventWait, Wait: layout.WaitLock, Goroutine: waiter, Lock: lock, Waker: holder, Start: 0, End: 1005, Queued: 5},
+		{Kind: layout.EventWait, Wait: layout.WaitLock, Goroutine: waiter, Lock: lock, Waker: intruder, Start: 1006, End: 1020},
+	}
+	got := map[uint64]float64{}
+	for _, step := range timelineOf(rand.New(rand.NewPCG(0, 0)), events, 1030).PathTo(waiter).Steps {
+		got[step.Track.Goroutine] += step.Length()
+	}
+	if want := map[uint64]float64{holder: 1000, intruder: 20, waiter: 10}; !maps.Equal(got, want) {
+		t.Errorf("the path has %v, want %v", got, want)
+	}
+}
+
+func TestAStallHoldsUpOnlyTheWaitsThatEndWithIt(t *testing.T) {
+	const ms, late, untouched, runner = 1e6, 1, 2, 3
+	line := timelineOf(rand.New(rand.NewPCG(0, 0)), []Event{
+		{Kind: layout.EventWait, Wait: layout.WaitOffCPU, Goroutine: runner, Start: 10 * ms, End: 90 * ms},
+		{Kind: layout.EventWait, Wait: layout.WaitNetwork, Goroutine: late, Start: 5 * ms, End: 91 * ms},
+		{Kind: layout.EventWait, Wait: layout.WaitSleep, Goroutine: untouched, Start: 5 * ms, End: 200 * ms},
+	}, 200*ms)
+	for goroutine, want := range map[uint64]recording.Waits{runner: {layout.WaitRunnable: 80 * ms}, late: {layout.WaitOther: 80 * ms}, untouched: {}} {
+		if got := line.OffCPU(goroutine); got != want {
+			t.Errorf("goroutine %d went %v without a core, want %v", goroutine, got, want)
+		}
+	}
+}

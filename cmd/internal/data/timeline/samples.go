@@ -11,7 +11,8 @@ import (
 // A SampleIndex finds what all goroutines were doing during slow calls, without sorting every event.
 type SampleIndex struct {
 	profile *profile.Profile
-	sorted  map[*recording.Timeline]*Track
+	// sorted has all samples, and for Waits all time without a core.
+	sorted map[*recording.Timeline]*Track
 }
 
 // NewSampleIndex does no work until it is asked.
@@ -19,25 +20,38 @@ func NewSampleIndex(p *profile.Profile) *SampleIndex {
 	return &SampleIndex{p, map[*recording.Timeline]*Track{}}
 }
 
-// Busiest returns the line of the main module, or else the owner, that has the most of the
-// samples that keep accepts during a call, and its function's share of them. It may return nil.
-func (x *SampleIndex) Busiest(call *profile.SlowCall, keep func(goroutine uint64, wait layout.Wait) bool) (*profile.Stack, float64) {
+func (x *SampleIndex) around(call *profile.SlowCall) *Track {
 	source := sourceOf(x.profile, call)
 	if source == nil {
-		return nil, 0
+		return &Track{}
 	}
 	if x.sorted[source] == nil {
 		all := &Track{}
 		for i := range source.Events {
 			if e := &source.Events[i]; e.Kind == layout.EventSample {
 				all.Samples = append(all.Samples, e)
+			} else if IsOffCPU(e) {
+				all.Waits = append(all.Waits, e)
 			}
 		}
 		slices.SortFunc(all.Samples, byEnd)
 		x.sorted[source] = all
 	}
+	return x.sorted[source]
+}
+
+// LackedCores reports whether the call's own thread is known to have gone without a core during it, or the process may have stalled.
+func (x *SampleIndex) LackedCores(call *profile.SlowCall) bool {
+	return slices.ContainsFunc(x.around(call).Waits, func(e *Event) bool {
+		return e.End > call.Start && e.Start < call.Start+call.Wall && (e.Goroutine == call.Goroutine || e.End-e.Start >= shortestStall)
+	})
+}
+
+// Busiest returns the line of the main module, or else the owner, that has the most of the
+// samples that keep accepts during a call, and its function's share of them. It may return nil.
+func (x *SampleIndex) Busiest(call *profile.SlowCall, keep func(goroutine uint64, wait layout.Wait) bool) (*profile.Stack, float64) {
 	var tally Tally
-	for _, e := range x.sorted[source].SamplesIn(Span{call.Start, call.Start + call.Wall}) {
+	for _, e := range x.around(call).SamplesIn(Span{call.Start, call.Start + call.Wall}) {
 		if place := &x.profile.Flights[call.Process].Places[e.Place]; place.Stack != nil && keep(e.Goroutine, place.Wait) {
 			tally.Add(place.Stack.InOwnCode(), e.End-e.Start)
 		}

@@ -26,14 +26,16 @@ type Share struct {
 	Wall   float64
 	// Own says that it was in the goroutine at which the path ends.
 	Own bool
+	// ForTimer is as in a Step.
+	ForTimer bool
 }
 
 type poolKey struct {
-	call   *profile.Stack
-	labels *recording.LabelSet
-	root   *profile.Function // outside any call
-	wait   layout.Wait
-	own    bool
+	call          *profile.Stack
+	labels        *recording.LabelSet
+	root          *profile.Function // outside any call
+	wait          layout.Wait
+	own, forTimer bool
 }
 
 type splitter struct {
@@ -85,7 +87,7 @@ func (s *splitter) add(step Step) {
 	own := step.Track.Goroutine == s.goroutine
 	if step.Event != nil {
 		if place := s.Place(step.Event); place.Stack != nil {
-			share := Share{Stack: place.Stack, Labels: place.Labels, Wait: step.Wait, Wall: step.Length(), Own: own}
+			share := Share{Stack: place.Stack, Labels: place.Labels, Wait: step.Wait, Wall: step.Length(), Own: own, ForTimer: step.ForTimer}
 			s.exact.Shares, s.exact.Wall = append(s.exact.Shares, share), s.exact.Wall+share.Wall
 			// Each stands for as much of those that were not drawn.
 			if call, _ := step.Track.CallBefore(step.To); SpanOf(step.Event).Length() < drawnWait {
@@ -102,15 +104,19 @@ func (s *splitter) add(step Step) {
 		pool.Wall, to = pool.Wall+piece.Length(), piece.From
 		for _, e := range step.Track.SamplesIn(piece) {
 			if place := s.Place(e); e.End > e.Start {
-				pool.Shares = append(pool.Shares, Share{Stack: place.Stack, Labels: place.Labels, Wait: place.Wait, Wall: e.End - e.Start, Own: own})
+				share := Share{Stack: place.Stack, Labels: place.Labels, Wait: step.Wait, Wall: e.End - e.Start, Own: own, ForTimer: step.ForTimer}
+				if step.Wait == layout.NoWait {
+					share.Wait = place.Wait
+				}
+				pool.Shares = append(pool.Shares, share)
 			}
 		}
 	}
 }
 
 func (s *splitter) poolOf(step Step, call *Event) *pool {
-	key := poolKey{wait: step.Wait, own: step.Track.Goroutine == s.goroutine}
-	fallback := Share{Stack: step.Track.Root, Wait: step.Wait, Own: key.own}
+	key := poolKey{wait: step.Wait, own: step.Track.Goroutine == s.goroutine, forTimer: step.ForTimer}
+	fallback := Share{Stack: step.Track.Root, Wait: step.Wait, Own: key.own, ForTimer: step.ForTimer}
 	if call != nil {
 		key.call, key.labels = s.Place(call).Stack, s.Place(call).Labels
 		fallback.Stack, fallback.Labels = key.call, key.labels
@@ -126,9 +132,9 @@ func (s *splitter) poolOf(step Step, call *Event) *pool {
 }
 
 // Where returns the line, in the main module if there is one, that had most of a known step, or nil.
-func (p *Path) Where(step Step) *profile.Stack {
+func (t *Timeline) Where(step Step) *profile.Stack {
 	var tally Tally
-	for _, pool := range (&Path{p.Timeline, []Step{step}}).Pools(0) {
+	for _, pool := range (&Path{t, []Step{step}}).Pools(0) {
 		for _, share := range pool.Shares {
 			tally.Add(share.Stack.InOwnCode(), share.Wall)
 		}

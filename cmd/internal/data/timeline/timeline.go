@@ -30,6 +30,9 @@ type Timeline struct {
 	Exit *Event
 
 	places []profile.Place
+	// These are found when they are first asked for.
+	stalls []Span
+	wakes  map[uint32][]*Event
 }
 
 // A Track is one goroutine's events, each kind in the order of their starts.
@@ -122,6 +125,9 @@ func New(p *profile.Profile, process int, source *recording.Timeline) *Timeline 
 			t.Phases = append(t.Phases, e)
 			continue
 		}
+		if e.Kind == layout.EventWait && e.Goroutine == 0 {
+			continue // the watcher's, which only tells of a stall
+		}
 		track := t.Tracks[e.Goroutine]
 		if track == nil {
 			track = &Track{Goroutine: e.Goroutine}
@@ -213,6 +219,13 @@ func (t *Track) sort() {
 		}
 		t.callers[i] = caller
 	}
+	// Only the length of a time without a core is known, and that it lay within the call that it ended in.
+	for _, w := range t.Waits {
+		if w.Wait == layout.WaitOffCPU {
+			_, since := t.CallBefore(w.End)
+			w.Start = min(max(w.Start, since), w.End)
+		}
+	}
 }
 
 // addCoarse extends each event to the next sign of the real clock, since a goroutine
@@ -267,4 +280,27 @@ func (t *Timeline) Context(track *Track, wait *Event) profile.Place {
 		return profile.Place{Stack: t.Place(call).Stack, Labels: t.Place(call).Labels}
 	}
 	return profile.Place{Stack: track.Root}
+}
+
+// ByBirth returns the tracks of the goroutines that started within the timeline, in that order.
+func (t *Timeline) ByBirth() []*Track {
+	born := slices.DeleteFunc(t.SortedTracks(), func(track *Track) bool { return len(track.Waits) == 0 || track.Waits[0].Kind != layout.EventStart })
+	slices.SortStableFunc(born, func(a, b *Track) int { return byStart(a.Waits[0], b.Waits[0]) })
+	return born
+}
+
+// StepAt returns what a goroutine had been doing up to a time. It reports false if nothing shows that it was still there.
+func (t *Timeline) StepAt(track *Track, time float64) (step Step, busy bool) {
+	step = Step{Span: Span{t.From, time}, Track: track, Wait: layout.NoWait}
+	for _, wait := range track.Waits {
+		if wait.End < time {
+			step.From = wait.End
+		} else if wait.Start < time {
+			return Step{Span: Span{wait.Start, time}, Track: track, Wait: wait.Wait, Event: wait}, true
+		} else {
+			return step, true
+		}
+	}
+	call, _ := track.CallBefore(time)
+	return step, call != nil
 }

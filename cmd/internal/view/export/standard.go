@@ -115,10 +115,9 @@ func (c *converter) setContentionTypes() {
 
 func addBlocking(c *converter, p *profile.Profile) error {
 	c.setContentionTypes()
-	blocking := []layout.Wait{layout.WaitLock, layout.WaitSend, layout.WaitReceive, layout.WaitSelect, layout.WaitOther}
 	for i := range p.Entries {
 		// A wait that has no stack yet would move to another, and a collector would count it twice.
-		if e := &p.Entries[i]; slices.Contains(blocking, e.Wait) && e.Stack.Function.Name != profile.OmittedFrames {
+		if e := &p.Entries[i]; profile.ForOthers(e.Wait) && e.Stack.Function.Name != profile.OmittedFrames {
 			s := outermostPrimitive(e.Stack)
 			c.addStack(s.Frame, s.Caller, e.Labels, model.Round(float64(e.Waits)), model.Round(e.Wall))
 		}

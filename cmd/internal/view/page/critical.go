@@ -14,8 +14,14 @@ import (
 // A criticalPath is a flight.Critical, with functions and files by number.
 type criticalPath struct {
 	section[criticalFunction]
-	Path  words.CriticalPath `json:"path"`
-	Steps []criticalStep     `json:"steps"`
+	Path  pathFacts      `json:"path"`
+	Steps []criticalStep `json:"steps"`
+}
+
+type pathFacts struct {
+	words.CriticalPath
+	Gaps     string `json:"gaps"`
+	Unlisted string `json:"unlisted"`
 }
 
 type criticalFunction struct {
@@ -35,7 +41,8 @@ type criticalStep struct {
 }
 
 func newCriticalPath(c *flight.Critical, x *index, most int) criticalPath {
-	path := criticalPath{Path: words.NewCriticalPath(c)}
+	facts := words.NewCriticalPath(c)
+	path := criticalPath{Path: pathFacts{facts, facts.Gaps(), facts.Unlisted()}}
 	path.Path.Steps = nil
 	path.Rows = mapped(first(c.Functions, most), func(f flight.CriticalFunction) criticalFunction {
 		return criticalFunction{x.place(model.Place{Function: f.Name, File: f.File, Line: f.Line}), f.WallNS, f.ErrorNS, f.SelfNS, f.Kind}

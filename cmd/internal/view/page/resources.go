@@ -84,7 +84,13 @@ func heapSection(c inuse.Comparison, x *index, most int, cut *cuts) section[heap
 	if c.SameCollection() {
 		notes = append(notes, "No garbage collection finished in between, so no change can show.")
 	}
-	return section[heapLine]{Notes: notes, Rows: mapped(first(heap.Lines, most), func(l inuse.HeapLine) heapLine { return heapLine{x.place(l.Place), l.InUse} })}
+	return section[heapLine]{Notes: notes, Rows: mapped(first(heap.Lines, most), func(l inuse.HeapLine) heapLine {
+		// A whole run is ranked by size, but for what has surely grown.
+		if heap.GrowthOverNS != nil && l.Grown() == 0 {
+			l.GrowthBytes, l.GrowthErrorBytes = nil, nil
+		}
+		return heapLine{x.place(l.Place), l.InUse}
+	})}
 }
 
 // A goroutineGroup is a inuse.GoroutineGroup, with functions and files by number.
@@ -94,7 +100,7 @@ type goroutineGroup struct {
 	State         string `json:"state"`
 	OldestNS      *int64 `json:"oldest_ns"`
 	LongestWaitNS *int64 `json:"longest_wait_ns"`
-	// Frames start at the one that waits, without those that carry the wait out.
+	// Frames start at the user's that waits.
 	Frames     []place `json:"frames"`
 	MoreFrames int     `json:"more_frames"`
 	CreatedAt  *place  `json:"created_at"`
@@ -111,6 +117,9 @@ func goroutineSection(c inuse.Comparison, x *index, most int, cut *cuts) section
 		row := goroutineGroup{
 			Count: g.Count, Growth: g.Growth, State: g.Doing(), OldestNS: g.OldestNS, LongestWaitNS: g.LongestWaitNS,
 			Frames: x.places(first(frames, mostCallers)), MoreFrames: max(len(frames)-mostCallers, 0),
+		}
+		if all.GrowthOverNS != nil && !g.HasGrown() {
+			row.Growth = nil
 		}
 		if g.CreatedAt != nil {
 			row.CreatedAt = new(x.place(*g.CreatedAt))

@@ -9,6 +9,7 @@ import (
 type wait struct {
 	Kind    model.WaitKind `json:"kind"`
 	At      place          `json:"at"`
+	In      string         `json:"in,omitempty"`
 	Count   *int64         `json:"count"`
 	WallNS  int64          `json:"wall_ns"`
 	ErrorNS int64          `json:"error_ns"`
@@ -16,14 +17,15 @@ type wait struct {
 }
 
 type waker struct {
-	At     place `json:"at"`
-	WallNS int64 `json:"wall_ns"`
+	At      place `json:"at"`
+	WallNS  int64 `json:"wall_ns"`
+	ErrorNS int64 `json:"error_ns"`
 	// Caller is in the main module, where At is not.
 	Caller *place `json:"caller,omitempty"`
 }
 
 func newWaker(x *index, from model.Waker) waker {
-	w := waker{At: x.place(from.Place), WallNS: from.WallNS}
+	w := waker{At: x.place(from.Place), WallNS: from.WallNS, ErrorNS: from.ErrorNS}
 	if from.Caller != nil {
 		w.Caller = new(x.place(*from.Caller))
 	}
@@ -47,6 +49,6 @@ func (s *side) waits(x *index, most int, cut *cuts) section[wait] {
 	cut.note(most, len(waits.Sites), "lines that waited", "latecc report -waits")
 	return section[wait]{Rows: mapped(first(waits.Sites, most), func(site model.WaitSite) wait {
 		wakers := mapped(first(site.WokenBy, mostWakers), func(w model.Waker) waker { return newWaker(x, w) })
-		return wait{site.Kind, x.place(site.Place), site.Count, site.WallNS, site.ErrorNS, wakers}
+		return wait{site.Kind, x.place(site.Place), site.In, site.Count, site.WallNS, site.ErrorNS, wakers}
 	})}
 }

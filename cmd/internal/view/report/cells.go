@@ -1,6 +1,8 @@
 package report
 
 import (
+	"cmp"
+
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/profile"
 )
@@ -19,6 +21,22 @@ func timeCell(time, margin float64) string {
 	return display.Estimate(display.Duration(time), margin > time/100)
 }
 
+// estimateCell is timeCell for a time that may be unknown.
+func estimateCell(ns, margin *int64) string {
+	if ns == nil {
+		return display.Unknown
+	}
+	return timeCell(float64(*ns), float64(*cmp.Or(margin, new(int64))))
+}
+
+// shareCell shows CPU as a share of the run's.
+func shareCell(p *profile.Profile, ns *int64) string {
+	if ns == nil {
+		return display.Unknown
+	}
+	return display.Percent(float64(*ns), p.ProgramCPU())
+}
+
 func countCell(calls *int64, exact bool) string {
 	if calls == nil {
 		return display.Unknown
@@ -32,4 +50,12 @@ func wallLegend(s *display.Screen, p *profile.Profile) {
 	if !p.WaitsHaveStacks {
 		s.Line(display.Faint, "An older latecc made this recording: only a function whose every call was timed has a wall time.")
 	}
+}
+
+// nameIn puts beside the user's function that of the library in which it was, if any.
+func nameIn(function, library string) string {
+	if library == "" {
+		return function
+	}
+	return function + " in " + library
 }

@@ -28,9 +28,12 @@ func Critical(s *display.Screen, p *profile.Profile, c *flight.Critical, limit i
 	if path.KnownNS > 0 {
 		known += ": " + largestFirst(path.Kinds)
 	}
+	if path.TimersNS > path.KnownNS/100 {
+		known += ". Of those waits, " + duration(path.TimersNS) + " were for timers"
+	}
 	s.Line(display.Plain, known+".")
 	if path.UnknownNS > path.WallNS/1000 {
-		s.Line(display.Plain, fmt.Sprintf("Not known: %s (%s), in waits that never ended or goroutines that switched too often to follow.", duration(path.UnknownNS), share(path.UnknownNS)))
+		s.Line(display.Plain, fmt.Sprintf("Not known: %s (%s): %s.", duration(path.UnknownNS), share(path.UnknownNS), path.Gaps()))
 	}
 	if c.Call == nil {
 		s.Line(display.Plain, words.CoverageLine(p))
@@ -67,5 +70,5 @@ func Critical(s *display.Screen, p *profile.Profile, c *flight.Critical, limit i
 		{Title: "wall"}, {Title: "%"}, {Title: "±", Optional: 2}, {Title: "self", Optional: 1}, {Title: "mostly"}, {Title: "line", Text: true}, {Title: "function", Text: true},
 	}, rows, limit)
 	s.Line(display.Plain, "")
-	s.Line(display.Faint, "wall: time on the path, with callees; %: of what the timeline covers; ±: its 95% error. A function that is not listed held nothing up.")
+	s.Line(display.Faint, "wall: time on the path, with callees; %: of what the timeline covers; ±: its 95% error. "+path.Unlisted())
 }

@@ -125,8 +125,11 @@ func wallCell(s *profile.Summary, time, margin float64) string {
 
 func waitColumn(title string, optional int, class layout.Wait) column {
 	return number(title, optional, func(_ *profile.Profile, s *profile.Summary) string {
-		if class == layout.WaitOther {
+		switch class {
+		case layout.WaitOther:
 			return wallCell(s, s.Waits[class], s.BlockedError)
+		case layout.WaitRunnable:
+			return wallCell(s, max(s.Waits[class]-s.Total.OffCPU, 0), s.WallError)
 		}
 		return wallCell(s, s.Waits[class], s.WallError)
 	})
@@ -141,13 +144,19 @@ func openCell(p *profile.Profile, s *profile.Summary) string {
 
 // WallTimes writes how each function's wall time splits.
 func WallTimes(s *display.Screen, p *profile.Profile, sel filter.Selection) {
+	offCPU := number("off CPU", 5, func(_ *profile.Profile, s *profile.Summary) string { return wallCell(s, s.Total.OffCPU, s.WallError) })
+	if p.Oversubscribed() {
+		offCPU.Optional = 0
+	}
 	functionTable(s, p, sel, "wall", callsColumn, number("open", 3, openCell),
 		number("wall", 0, func(_ *profile.Profile, s *profile.Summary) string { return wallCell(s, s.Total.Wall, s.WallError) }),
+		number("±", 3, func(_ *profile.Profile, s *profile.Summary) string { return wallCell(s, s.WallError, 0) }),
 		number("running", 0, func(_ *profile.Profile, s *profile.Summary) string { return wallCell(s, s.Running(), s.WallError) }),
-		waitColumn("runnable", 1, layout.WaitRunnable), waitColumn("blocked", 0, layout.WaitOther),
+		offCPU, waitColumn("runnable", 1, layout.WaitRunnable), waitColumn("blocked", 0, layout.WaitOther),
 		waitColumn("syscall", 1, layout.WaitSyscall), waitColumn("GC", 2, layout.WaitGC), latencyColumn("max", 4, 1), nameColumn)
 	wallLegend(s, p)
 	s.Line(display.Faint, "open: calls that have not returned, counted as far as they got. ~ marks an estimate.")
+	s.Line(display.Faint, "off CPU: its thread had no core, as under a CPU quota. runnable: it waited for a P.")
 	s.Line(display.Faint, "blocked: channel, lock, sleep or network; -waits says where. syscall: in the kernel or in C.")
 }
 
@@ -157,13 +166,32 @@ func Allocations(s *display.Screen, p *profile.Profile, sel filter.Selection) {
 		s.Line(display.Plain, "Allocations are unknown: a process took no heap samples of most of them.")
 		return
 	}
-	functionTable(s, p, sel, "bytes", callsColumn,
-		number("bytes", 0, func(_ *profile.Profile, s *profile.Summary) string { return display.Bytes(s.Self.AllocatedBytes) }),
-		number("objects", 0, func(_ *profile.Profile, s *profile.Summary) string { return display.Count(s.Self.AllocatedObjects) }),
-		number("total bytes", 1, func(_ *profile.Profile, s *profile.Summary) string { return display.Bytes(s.Total.AllocatedBytes) }),
-		number("total objects", 2, func(_ *profile.Profile, s *profile.Summary) string { return display.Count(s.Total.AllocatedObjects) }),
-		nameColumn)
-	s.Line(display.Faint, "Allocations are estimates from the runtime's heap samples. total: with callees.")
+	if sel.Match == nil && sel.Packages == nil && sel.Sort == "" {
+		var all float64
+		for i := range p.Entries {
+			all += p.Entries[i].AllocatedBytes
+		}
+		ownCode(s, p, "bytes", model.ByBytes, all, display.Bytes)
+	}
+	amount := func(title string, optional int, format func(float64) string, of func(*profile.Summary) (amount, margin float64)) []column {
+		return []column{
+			number(title, optional, func(_ *profile.Profile, s *profile.Summary) string {
+				amount, margin := of(s)
+				return display.Estimate(format(amount), margin > 0)
+			}),
+			number("±", optional+1, func(_ *profile.Profile, s *profile.Summary) string {
+				_, margin := of(s)
+				return format(margin)
+			}),
+		}
+	}
+	functionTable(s, p, sel, "bytes", slices.Concat([]column{callsColumn},
+		amount("bytes", 0, display.Bytes, func(s *profile.Summary) (float64, float64) { return s.Self.AllocatedBytes, s.SelfAllocated.Bytes }),
+		amount("objects", 0, display.Count, func(s *profile.Summary) (float64, float64) { return s.Self.AllocatedObjects, s.SelfAllocated.Objects }),
+		amount("total bytes", 2, display.Bytes, func(s *profile.Summary) (float64, float64) { return s.Total.AllocatedBytes, s.TotalAllocated.Bytes }),
+		amount("total objects", 4, display.Count, func(s *profile.Summary) (float64, float64) { return s.Total.AllocatedObjects, s.TotalAllocated.Objects }),
+		[]column{nameColumn})...)
+	s.Line(display.Faint, "~ marks an estimate from the runtime's heap samples; ±: its 95% error. total: with callees.")
 }
 
 // functionTable returns the rows that it showed.

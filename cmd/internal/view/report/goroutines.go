@@ -22,9 +22,9 @@ func Goroutines(s *display.Screen, all *inuse.Goroutines, limit int) {
 	}
 	var rows []display.Row
 	for _, g := range all.Groups {
-		row := display.Row{Cells: []string{display.Count(float64(g.Count)), durationIfKnown(g.OldestNS), durationIfKnown(g.NewestNS), string(g.Kind), g.Function, display.Unknown}}
+		row := display.Row{Cells: []string{display.Count(float64(g.Count)), durationIfKnown(g.OldestNS), durationIfKnown(g.NewestNS), string(g.Kind), nameIn(g.Function, g.In), display.Unknown}}
 		if g.CreatedBy != nil {
-			row.Cells[len(row.Cells)-1] = *g.CreatedBy
+			row.Cells[len(row.Cells)-1] = nameIn(*g.CreatedBy, g.CreatedThrough)
 		}
 		if g.Growth != nil {
 			row.Cells, row.Style = slices.Insert(row.Cells, 0, words.Signed(display.Count, int64(*g.Growth))), growthStyle(int64(*g.Growth), 0)
@@ -37,14 +37,17 @@ func Goroutines(s *display.Screen, all *inuse.Goroutines, limit int) {
 			break
 		}
 		title := display.Count(float64(g.Count)) + " × " + g.Doing()
-		if g.Growth != nil {
+		if g.Growth != nil && *g.Growth != 0 {
 			title = words.Signed(display.Count, int64(*g.Growth)) + ", to " + title
 		}
 		if g.LongestWaitNS != nil && *g.LongestWaitNS > 0 {
 			title += ", for up to " + duration(*g.LongestWaitNS)
 		}
+		if g.StackBytes != nil {
+			title += ", with " + bytes(*g.StackBytes) + " of stacks"
+		}
 		// Of the frames that carry out the wait, the outermost says enough.
-		writeStack(s, title, g.Frames[max(slices.Index(g.Frames, g.Place)-1, 0):], g.CreatedAt)
+		writeStack(s, title, g.Frames[max(g.Waiter-1, 0):], g.CreatedAt)
 	}
 	s.Line(display.Plain, "")
 	s.Line(display.Faint, "oldest, newest: the time since they first ran. A leak keeps gaining new ones, and a pool does not.")

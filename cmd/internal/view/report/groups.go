@@ -14,13 +14,9 @@ func GroupTable(s *display.Screen, p *profile.Profile, title string, groups []mo
 	}
 	var rows []display.Row
 	for _, g := range groups {
-		cells := []string{countCell(g.Calls, g.Exact)}
-		for _, ns := range []*int64{g.SelfNS, g.TotalNS} {
-			if ns == nil {
-				cells = append(cells, display.Unknown, display.Unknown)
-			} else {
-				cells = append(cells, "~"+duration(*ns), display.Percent(float64(*ns), p.ProgramCPU()))
-			}
+		cells := []string{
+			countCell(g.Calls, g.Exact), estimateCell(g.SelfNS, g.SelfErrorNS), shareCell(p, g.SelfNS),
+			estimateCell(g.TotalNS, g.TotalErrorNS), shareCell(p, g.TotalNS), shareCell(p, g.TotalErrorNS),
 		}
 		bytes := display.Unknown
 		if g.AllocBytes != nil {
@@ -29,18 +25,17 @@ func GroupTable(s *display.Screen, p *profile.Profile, title string, groups []mo
 		rows = append(rows, display.Row{Cells: append(cells, bytes, g.Name)})
 	}
 	s.FirstRows([]display.Column{
-		{Title: "calls"}, {Title: "self"}, {Title: "self%", Optional: 1}, {Title: "total"}, {Title: "total%", Optional: 2},
+		{Title: "calls"}, {Title: "self"}, {Title: "self%", Optional: 1}, {Title: "total"}, {Title: "total%", Optional: 2}, {Title: "±", Optional: 2},
 		{Title: "allocated", Optional: 3}, {Title: title, Text: true},
 	}, rows, limit)
 }
 
 func groupsByWall(s *display.Screen, p *profile.Profile, title string, groups []model.Group, limit int) {
-	estimate := func(ns *int64) string { return display.Estimate(durationIfKnown(ns), ns != nil) }
 	var rows []display.Row
 	for _, g := range groups {
-		rows = append(rows, display.Row{Cells: []string{countCell(g.Calls, g.Exact), estimate(g.WallNS), estimate(g.TotalNS), g.Name}})
+		rows = append(rows, display.Row{Cells: []string{countCell(g.Calls, g.Exact), estimateCell(g.WallNS, g.WallErrorNS), durationIfKnown(g.WallErrorNS), estimateCell(g.TotalNS, g.TotalErrorNS), g.Name}})
 	}
-	s.FirstRows([]display.Column{{Title: "calls"}, {Title: "wall"}, {Title: "CPU"}, {Title: title, Text: true}}, rows, limit)
+	s.FirstRows([]display.Column{{Title: "calls"}, {Title: "wall"}, {Title: "±", Optional: 1}, {Title: "CPU"}, {Title: title, Text: true}}, rows, limit)
 	s.Line(display.Plain, "")
 	wallLegend(s, p)
 }

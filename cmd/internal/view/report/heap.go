@@ -47,23 +47,30 @@ func Heap(s *display.Screen, h *inuse.Heap, caveat string, limit int) {
 		return
 	}
 	columns := []display.Column{{Title: "in use"}, {Title: "±", Optional: 1}, {Title: "share", Optional: 2}, {Title: "objects", Optional: 3}, {Title: "since", Optional: 4}}
-	if h.GrowthBytes != nil {
-		columns = []display.Column{{Title: "change"}, {Title: "±"}, {Title: "in use"}, {Title: "objects", Optional: 3}}
+	// Whoever compares two moments wants the change alone.
+	compared := h.GrowthBytes != nil && h.GrowthOverNS == nil
+	if compared {
+		columns, h = []display.Column{{Title: "change"}, {Title: "±"}, {Title: "in use"}, {Title: "objects", Optional: 3}}, withoutUnchanged(h)
+	} else if h.GrowthBytes != nil {
+		columns = append(columns, display.Column{Title: "grew"})
 	}
 	row := func(m inuse.InUse, more ...string) display.Row {
 		objects := display.Count(float64(m.Objects))
-		if m.GrowthBytes == nil {
-			return display.Row{Cells: append([]string{bytes(m.Bytes), bytes(m.ErrorBytes), display.Percent(float64(m.Bytes), float64(h.Bytes)), objects, bytes(m.RecentBytes)}, more...)}
+		if !compared {
+			cells := []string{bytes(m.Bytes), bytes(m.ErrorBytes), display.Percent(float64(m.Bytes), float64(h.Bytes)), objects, bytes(m.RecentBytes)}
+			if m.GrowthBytes != nil {
+				cells = append(cells, grownCell(m))
+			}
+			return display.Row{Cells: append(cells, more...)}
 		}
 		return display.Row{Cells: append([]string{words.Signed(display.Bytes, *m.GrowthBytes), bytes(*m.GrowthErrorBytes), bytes(m.Bytes), objects}, more...), Style: growthStyle(*m.GrowthBytes, *m.GrowthErrorBytes)}
 	}
 	var functions, lines []display.Row
-	h = withoutUnchanged(h)
 	for _, f := range h.Functions {
 		functions = append(functions, row(f.InUse, bytes(f.TotalBytes), f.Name))
 	}
 	for _, line := range h.Lines {
-		lines = append(lines, row(line.InUse, fileAndLine(line.Place), line.Function))
+		lines = append(lines, row(line.InUse, fileAndLine(line.Place), nameIn(line.Function, line.In)))
 	}
 	s.FirstRows(append(slices.Clip(columns), display.Column{Title: "total"}, display.Column{Title: "function", Text: true}), functions, limit)
 	if len(lines) > 0 {
@@ -76,7 +83,7 @@ func Heap(s *display.Screen, h *inuse.Heap, caveat string, limit int) {
 		if stack.Objects == 1 {
 			title = bytes(stack.Bytes) + " in 1 object"
 		}
-		if stack.GrowthBytes != nil {
+		if compared || stack.Grown() > 0 {
 			title = words.Signed(display.Bytes, *stack.GrowthBytes) + ", to " + title
 		} else if stack.RecentBytes > 0 {
 			title += ", and " + bytes(stack.RecentBytes) + " since"
@@ -85,18 +92,24 @@ func Heap(s *display.Screen, h *inuse.Heap, caveat string, limit int) {
 	}
 	s.More(len(h.Stacks) - len(stacks))
 	s.Line(display.Plain, "")
-	s.Line(display.Faint, "Memory goes to the code that allocated it, by the runtime's heap samples. ±: the 95% error. total: with callees.")
+	s.Line(display.Faint, "Memory goes to your code that allocated it or had a library do so, by the runtime's heap samples. ±: the 95% error. total: with callees.")
 	if h.GrowthBytes == nil {
 		s.Line(display.Faint, "since: allocated after that collection. To see what grows, use -for=1m -gc, or diff two snapshots.")
+	} else if !compared {
+		s.Line(display.Faint, "since: allocated after that collection. grew: in that last time, if by more than its error.")
 	}
+}
+
+func grownCell(m inuse.InUse) string {
+	if m.Grown() == 0 {
+		return ""
+	}
+	return "+" + bytes(m.Grown()) + " ±" + bytes(*m.GrowthErrorBytes)
 }
 
 // withoutUnchanged drops from a comparison the lines and stacks that hold as much as before,
 // and the functions that hold nothing on either side.
 func withoutUnchanged(h *inuse.Heap) *inuse.Heap {
-	if h.GrowthBytes == nil {
-		return h
-	}
 	changed := *h
 	changed.Functions = slices.DeleteFunc(slices.Clone(h.Functions), func(f inuse.HeapFunction) bool { return *f.GrowthBytes == 0 && f.TotalBytes == 0 })
 	changed.Lines = slices.DeleteFunc(slices.Clone(h.Lines), func(line inuse.HeapLine) bool { return *line.GrowthBytes == 0 })

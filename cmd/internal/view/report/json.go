@@ -30,6 +30,7 @@ type Document struct {
 	WideLabels     []string          `json:"wide_labels,omitzero"`
 	Listings       []Listing         `json:"listings,omitzero"`
 	Waits          []model.WaitSite  `json:"waits,omitzero"`
+	UnseenWaitsNS  int64             `json:"unseen_waits_ns,omitzero"`
 	Benchmarks     []model.Benchmark `json:"benchmarks,omitzero"`
 	Callers        []model.Neighbour `json:"callers,omitzero"`
 	Callees        []model.Neighbour `json:"callees,omitzero"`

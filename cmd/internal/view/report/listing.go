@@ -18,10 +18,10 @@ func List(s *display.Screen, p *profile.Profile, listings []model.Listing, by mo
 		summaries[summary.Name] = summary
 	}
 	columns := []display.Column{
-		{Title: "calls"}, {Title: "self"}, {Title: "total"}, {Title: "allocated", Optional: 1}, {Title: "line"}, {Title: "source", Text: true, KeepStart: true},
+		{Title: "calls"}, {Title: "self"}, {Title: "total"}, {Title: "±", Optional: 2}, {Title: "allocated", Optional: 1}, {Title: "line"}, {Title: "source", Text: true, KeepStart: true},
 	}
 	if by == model.Wall {
-		columns[1].Title, columns[2].Title = "wall", "CPU"
+		columns[1].Title, columns[2].Title, columns[3].Title = "wall", "CPU", "wall ±"
 	}
 	for _, listing := range listings {
 		f := summaries[listing.Function]
@@ -33,7 +33,7 @@ func List(s *display.Screen, p *profile.Profile, listings []model.Listing, by mo
 		table := newLineTable(p, columns)
 		for i, line := range listing.Lines {
 			if i > 0 && listing.Lines[i-1].Line > 0 && line.Line > listing.Lines[i-1].Line+1 && line.Text != nil {
-				table.add(display.Row{Cells: []string{"", "", "", "", "…", ""}, Style: display.Faint}, model.LineWork{})
+				table.add(display.Row{Cells: []string{"", "", "", "", "", "…", ""}, Style: display.Faint}, model.LineWork{})
 			}
 			table.add(lineRow(&line, &f, by), line.LineWork)
 		}
@@ -60,31 +60,36 @@ func figures(p *profile.Profile, f *profile.Summary, by model.Clock) string {
 }
 
 func lineRow(line *model.Line, f *profile.Summary, by model.Clock) display.Row {
-	row := display.Row{Cells: []string{"", "", "", "", fmt.Sprint(line.Line), ""}}
+	var calls, first, total, margin, allocated, text string
 	if line.Calls != nil {
-		row.Cells[0] = countCell(line.Calls, line.Exact)
+		calls = countCell(line.Calls, line.Exact)
 	}
-	first, weight := &line.SelfNS, &line.TotalNS
+	time, timeError, weight, weightError := &line.SelfNS, &line.SelfErrorNS, &line.TotalNS, line.TotalErrorNS
 	if by == model.Wall {
-		first, weight = line.WallNS, line.WallNS
+		time, timeError, weight, weightError = line.WallNS, line.WallErrorNS, line.WallNS, line.WallErrorNS
 	}
-	if first == nil || *first > 0 {
-		row.Cells[1] = durationIfKnown(first)
+	if time == nil || *time > 0 {
+		first = estimateCell(time, timeError)
 	}
 	if line.TotalNS > 0 {
-		row.Cells[2] = duration(line.TotalNS)
+		total = estimateCell(&line.TotalNS, line.TotalErrorNS)
+	}
+	if weight != nil && *weight > 0 {
+		margin = durationIfKnown(weightError)
 	}
 	if line.AllocBytes != nil && *line.AllocBytes > 0 {
-		row.Cells[3] = display.Bytes(float64(*line.AllocBytes))
+		allocated = display.Estimate(display.Bytes(float64(*line.AllocBytes)), *line.AllocErrorBytes > 0)
 	}
+	number := fmt.Sprint(line.Line)
 	if line.File != f.File {
-		row.Cells[4] = fmt.Sprintf("%s:%d", path.Base(line.File), line.Line)
+		number = fmt.Sprintf("%s:%d", path.Base(line.File), line.Line)
 	}
 	if line.Line == 0 {
-		row.Cells[4], row.Cells[5] = display.Unknown, "(no sample says which line)"
+		number, text = display.Unknown, "(no sample says which line)"
 	} else if line.Text != nil {
-		row.Cells[5] = strings.ReplaceAll(*line.Text, "\t", "    ")
+		text = strings.ReplaceAll(*line.Text, "\t", "    ")
 	}
+	row := display.Row{Cells: []string{calls, first, total, margin, allocated, number, text}}
 	if weight != nil && float64(*weight) > by.Of(f.Total)/5 {
 		row.Style = display.Red
 	}

@@ -49,21 +49,21 @@ func neighbourTable(s *display.Screen, p *profile.Profile, title string, neighbo
 		} else if n.Inlined {
 			n.Name += " (inlined call)"
 		}
-		rows = append(rows, display.Row{Cells: append(append([]string{countCell(n.Calls, n.Exact)}, totalCells(p, by, n.TotalNS, n.WallNS)...), n.Name)})
+		rows = append(rows, display.Row{Cells: append(append([]string{countCell(n.Calls, n.Exact)}, totalCells(p, by, n.TotalNS, n.WallNS, n.Errors)...), n.Name)})
 	}
 	s.FirstRows(append(append([]display.Column{{Title: "calls"}}, totalColumns(by)...), display.Column{Title: title, Text: true}), rows, limit)
 }
 
 func totalColumns(by model.Clock) []display.Column {
 	if by == model.Wall {
-		return []display.Column{{Title: "wall"}, {Title: "CPU"}}
+		return []display.Column{{Title: "wall"}, {Title: "±", Optional: 2}, {Title: "CPU"}}
 	}
-	return []display.Column{{Title: "total"}, {Title: "total%"}}
+	return []display.Column{{Title: "total"}, {Title: "total%"}, {Title: "±", Optional: 2}}
 }
 
-func totalCells(p *profile.Profile, by model.Clock, cpu int64, wall *int64) []string {
+func totalCells(p *profile.Profile, by model.Clock, cpu int64, wall *int64, e model.Errors) []string {
 	if by == model.Wall {
-		return []string{durationIfKnown(wall), duration(cpu)}
+		return []string{estimateCell(wall, e.WallErrorNS), durationIfKnown(e.WallErrorNS), estimateCell(&cpu, e.TotalErrorNS)}
 	}
-	return []string{duration(cpu), display.Percent(float64(cpu), p.ProgramCPU())}
+	return []string{estimateCell(&cpu, e.TotalErrorNS), shareCell(p, &cpu), shareCell(p, e.TotalErrorNS)}
 }

@@ -13,7 +13,7 @@ import (
 // Summary says what to look at first. again are the arguments with which latecc report shows the same profile.
 func Summary(s *display.Screen, p *profile.Profile, again []string) {
 	defer s.AtMost(80)()
-	ownCode(s, p)
+	ownCode(s, p, "CPU", model.ByCPU, p.ProgramCPU(), display.Duration)
 	findings := words.Findings(p)
 	for _, f := range findings {
 		s.Suggest(display.Yellow, fmt.Sprintf("%-5s %s", f.Topic, f.Text), slices.Concat([]string{"latecc", "report"}, f.Flags, again))
@@ -23,15 +23,16 @@ func Summary(s *display.Screen, p *profile.Profile, again []string) {
 	}
 }
 
-func ownCode(s *display.Screen, p *profile.Profile) {
-	functions, self := model.OwnFunctions(p)
-	if self > 0.9*p.ProgramCPU() {
+// ownCode lists the user's functions by a measure that has a title, of which the profile has so much in all.
+func ownCode(s *display.Screen, p *profile.Profile, title string, by model.Measure, all float64, format func(float64) string) {
+	functions, self := model.OwnFunctions(p, by)
+	if self > 0.9*all {
 		return // the table says the same
 	}
 	const mostRows = 5
 	var rows []display.Row
 	for _, f := range functions[:min(len(functions), mostRows)] {
-		if f.CPU < p.ProgramCPU()/100 {
+		if f.Amount < all/100 {
 			break
 		}
 		largest := "itself"
@@ -39,12 +40,12 @@ func ownCode(s *display.Screen, p *profile.Profile) {
 			largest = f.Largest.Name
 		}
 		rows = append(rows, display.Row{Cells: []string{
-			"~" + display.Duration(f.CPU), display.Percent(f.CPU, p.ProgramCPU()), f.Name, largest, fmt.Sprintf("%.0f%%", 100*f.LargestCPU/f.CPU),
+			"~" + format(f.Amount), display.Percent(f.Amount, all), display.Percent(f.Error, all), f.Name, largest, fmt.Sprintf("%.0f%%", 100*f.LargestAmount/f.Amount),
 		}})
 	}
 	if len(rows) > 0 {
 		s.Line(display.Plain, "Your functions, each with the library and runtime code that it calls:")
-		s.Table([]display.Column{{Title: "CPU"}, {Title: "CPU%"}, {Title: "function", Text: true}, {Title: "largest part", Text: true}, {}}, rows)
+		s.Table([]display.Column{{Title: title}, {Title: title + "%"}, {Title: "±"}, {Title: "function", Text: true}, {Title: "largest part", Text: true}, {}}, rows)
 		s.Line(display.Plain, "")
 	}
 }

@@ -58,12 +58,12 @@ func treeColumns(by model.Clock) []display.Column {
 func treeRow(p *profile.Profile, n *model.TreeNode, by model.Clock, depth int) display.Row {
 	cells, name := []string{countCell(n.Calls, n.Exact)}, strings.Repeat(" ", depth)+n.Name
 	if by == model.CPU {
-		cells = append(cells, duration(n.SelfNS))
+		cells = append(cells, estimateCell(&n.SelfNS, &n.SelfErrorNS))
 	}
 	if n.Inlined {
 		name += " (inlined)"
 	}
-	return display.Row{Cells: append(append(cells, totalCells(p, by, n.TotalNS, n.WallNS)...), name)}
+	return display.Row{Cells: append(append(cells, totalCells(p, by, n.TotalNS, n.WallNS, n.Errors)...), name)}
 }
 
 // visit walks the trees, and skips the callees of a node that f refuses.

@@ -10,6 +10,7 @@ import (
 
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/data/profile"
 )
 
 // Waits writes the first lines at which goroutines waited, and the sums of all.
@@ -22,7 +23,7 @@ func Waits(s *display.Screen, waits *model.Waits, limit int) {
 	for _, site := range shown {
 		rows = append(rows, display.Row{Cells: []string{
 			countCell(site.Count, site.ErrorNS == 0), timeCell(float64(site.WallNS), float64(site.ErrorNS)),
-			duration(site.ErrorNS), string(site.Kind), lineCell(site.File, site.Line), site.Function,
+			duration(site.ErrorNS), string(site.Kind), lineCell(site.File, site.Line), nameIn(site.Function, site.In),
 		}})
 		rows = append(rows, wakerRows(&site)...)
 	}
@@ -37,26 +38,33 @@ func Waits(s *display.Screen, waits *model.Waits, limit int) {
 		s.Line(display.Plain, "In all: "+byKind(waits.Sites)+".")
 	}
 	if waits.OffCPUNS > 0 {
-		s.Line(display.Plain, fmt.Sprintf("In no row: %s in which the kernel kept running goroutines off the CPU; -wall counts it as runnable.", duration(waits.OffCPUNS)))
+		s.Line(display.Plain, fmt.Sprintf("In no row: %s in which the kernel kept running goroutines off the CPU; -wall has it by function.", duration(waits.OffCPUNS)))
 	}
 	s.Line(display.Faint, "wall: summed over goroutines, open waits included; ±: its 95% error. ~ marks an estimate: short waits are sampled.")
+	if waits.UnseenNS > 1e6 {
+		s.Line(display.Faint, "A line whose short waits add up to under "+duration(waits.UnseenNS)+" may have no row.")
+	}
 }
 
 // wakerRows lists who ended a twentieth or more of a site's waits, where the kind does not say.
 func wakerRows(site *model.WaitSite) (rows []display.Row) {
 	verb := "woken by"
-	switch site.Kind {
-	case "sleep", "network", "gc":
-		return nil
-	case "lock":
+	if site.Kind == "lock" {
 		verb = "held by"
 	}
 	const most = 3
 	for _, waker := range site.WokenBy[:min(len(site.WokenBy), most)] {
-		if place := cmp.Or(waker.Caller, &waker.Place); waker.WallNS >= site.WallNS/20 {
-			share := display.Percent(float64(waker.WallNS), float64(site.WallNS))
-			rows = append(rows, display.Row{Style: display.Faint, Cells: []string{"", share, "", verb, lineCell(place.File, place.Line), place.Function}})
+		if waker.WallNS < site.WallNS/20 || site.Kind == "sleep" || waker.Function == profile.Poller || waker.Function == profile.Collector {
+			continue
 		}
+		place, name := waker.Place, waker.Function
+		if waker.Caller != nil {
+			place, name = *waker.Caller, nameIn(waker.Caller.Function, waker.Function)
+		}
+		share := func(ns int64) string { return display.Percent(float64(ns), float64(site.WallNS)) }
+		rows = append(rows, display.Row{Style: display.Faint, Cells: []string{
+			"", display.Estimate(share(waker.WallNS), waker.ErrorNS > site.WallNS/100), share(waker.ErrorNS), verb, lineCell(place.File, place.Line), name,
+		}})
 	}
 	return rows
 }

@@ -16,37 +16,64 @@ import (
 	"latecc/runtime/layout"
 )
 
-// cause says in one sentence where the largest part of a slow call went, or nothing if that is not known.
-func cause(others slowcalls.Others, samples *timeline.SampleIndex, call *profile.SlowCall, c *SlowCall) string {
+// An explanation puts one slow call's time into sentences.
+type explanation struct {
+	*SlowCall
+	call    *profile.SlowCall
+	around  slowcalls.Surroundings
+	samples *timeline.SampleIndex
+	flight  *profile.Flight
+}
+
+// cause says in one sentence where the largest part went, or nothing if that is not known.
+func (e *explanation) cause() string {
+	call := e.call
 	busiest := func(wait layout.Wait) (*profile.Stack, float64) {
-		return samples.Busiest(call, func(goroutine uint64, w layout.Wait) bool { return goroutine == call.Goroutine && w == wait })
+		return e.samples.Busiest(call, func(goroutine uint64, w layout.Wait) bool { return goroutine == call.Goroutine && w == wait })
 	}
-	waited := c.BlockedNS + c.SyscallNS
-	// With too few Ps, much of what looks like waiting for others is their wait for a P.
-	if theirs := model.Round(others.Times[layout.WaitRunnable]); theirs > 0 && c.RunnableNS+theirs > max(waited-theirs, c.GCNS, c.RunningNS) {
-		return "it and those that it waited on spent " + duration(c.RunnableNS+theirs) + " waiting " + forP(samples, call)
-	}
-	switch max(waited, c.RunnableNS, c.GCNS, c.RunningNS) {
+	// Much of what looks like waiting for others may be their wait for a P or a core.
+	theirsForP, theirsForCore := model.Round(e.around.Of(layout.WaitRunnable)), model.Round(e.around.Of(layout.WaitOffCPU))
+	waited, forP, forCore := e.BlockedNS+e.SyscallNS-theirsForP-theirsForCore, e.RunnableNS-e.offCPU()+theirsForP, e.offCPU()+theirsForCore
+	switch max(waited, forCore, forP, e.GCNS, e.RunningNS) {
 	case waited:
 		if call.WaitedAt == nil || call.WaitedFor == layout.NoWait || call.WaitedFor == layout.WaitRunnable || call.WaitedFor == layout.WaitGC {
 			return ""
 		}
-		return waitSentence(call, c.LongestWait)
-	case c.RunnableNS:
-		return "waited " + duration(c.RunnableNS) + " " + forP(samples, call)
-	case c.GCNS:
+		return e.waitSentence()
+	case forCore:
+		who := ""
+		if theirsForCore > forCore/10 {
+			who = "it and those that it waited on "
+		}
+		return who + "went " + duration(forCore) + " without a core" + e.whyNoCore()
+	case forP:
+		if theirsForP > 0 {
+			return "it and those that it waited on spent " + duration(forP) + " waiting " + e.forP()
+		}
+		return "waited " + duration(forP) + " " + e.forP()
+	case e.GCNS:
 		s, share := busiest(layout.WaitGC)
 		if s == nil && call.WaitedAt != nil && call.WaitedFor == layout.WaitGC {
-			s, share = call.WaitedAt.InOwnCode(), call.LongestWait/float64(c.GCNS)
+			s, share = call.WaitedAt.InOwnCode(), call.LongestWait/float64(e.GCNS)
 		}
-		return "spent " + duration(c.GCNS) + " assisting the garbage collector or held by it" + mostly(", mostly in %s")(s, share)
+		return "spent " + duration(e.GCNS) + " assisting the garbage collector or held by it" + mostly(", mostly in %s")(s, share)
 	}
-	return "ran for " + duration(c.RunningNS) + mostly(", sampled mostly in %s")(busiest(layout.NoWait))
+	return "ran for " + duration(e.RunningNS) + mostly(", sampled mostly in %s")(busiest(layout.NoWait))
 }
 
-func forP(samples *timeline.SampleIndex, call *profile.SlowCall) string {
-	others := func(goroutine uint64, w layout.Wait) bool { return goroutine != call.Goroutine && w == layout.NoWait }
-	return "for a P to run on" + mostly(", while the Ps ran mostly %s")(samples.Busiest(call, others))
+func (e *explanation) whyNoCore() string {
+	if e.flight.Quota.Throttled > 0 {
+		return ", in a process that its CPU quota throttles"
+	}
+	return ", as under a CPU quota, a stop or on a busy machine"
+}
+
+func (e *explanation) forP() string {
+	if e.flight.WaitsForCores && e.OffCPUNS == nil {
+		return "for a P or a core to run on"
+	}
+	others := func(goroutine uint64, w layout.Wait) bool { return goroutine != e.call.Goroutine && w == layout.NoWait }
+	return "for a P to run on" + mostly(", while the Ps ran mostly %s")(e.samples.Busiest(e.call, others))
 }
 
 // mostly names a function only if it has most of the time.
@@ -70,69 +97,73 @@ func at(s *profile.Stack) string {
 var waitedFor = [layout.WaitKinds]string{
 	layout.WaitLock: "for the lock", layout.WaitSend: "to send on a full channel", layout.WaitReceive: "to receive from a channel",
 	layout.WaitSelect: "in the select", layout.WaitSleep: "in a sleep", layout.WaitNetwork: "for the network", layout.WaitSyscall: "for a system call or C",
+	layout.WaitFile: "for a pipe or a terminal",
 }
 
-func waitSentence(call *profile.SlowCall, wait *slowcalls.Wait) string {
+func (e *explanation) waitSentence() string {
+	call := e.call
 	own, what := call.WaitedAt.InOwnCode(), waitedFor[call.WaitedFor]
 	// Where a library waited, what the program called says more than how it did.
-	if called := calleeOf(own, call.WaitedAt); own != call.WaitedAt.Owner() {
+	if site := model.SiteOf(call.WaitedAt); site.In != "" {
 		switch call.WaitedFor {
 		case layout.WaitLock:
 			what = "for a lock "
-		case layout.WaitNetwork:
+		case layout.WaitNetwork, layout.WaitFile:
 			what += " "
 		default:
 			what = ""
 		}
-		what += "in " + called.Function.Name
+		what += "in " + site.In
 	} else if what == "" {
-		what = "in " + wait.In
+		what = "in " + e.LongestWait.In
 	}
-	sentence := "waited " + display.Duration(call.LongestWait) + " " + what + at(own)
+	what = display.Duration(call.LongestWait) + " " + what + at(own)
 	switch {
-	case call.Waker == nil || call.WaitedFor == layout.WaitSleep || call.WaitedFor == layout.WaitNetwork:
-		return sentence
+	case call.Waker == nil || call.WaitedFor == layout.WaitSleep || call.Waker.Function.Name == profile.Poller:
+		return "waited " + what
+	case call.Waker.Function.Name == profile.Deadline:
+		return "timed out after waiting " + what
 	case call.Waker.Function.Name == profile.Timer:
-		return sentence + ", until a timer fired"
+		return "waited " + what + ", until a timer fired"
 	}
 	waker := call.Waker.InOwnCode()
 	if call.WaitedFor == layout.WaitLock {
-		return sentence + ", held by " + waker.Function.Name
+		return "waited " + what + ", held by " + waker.Function.Name
 	}
+	sentence := "waited " + what + ", woken by " + waker.Function.Name
 	// A pool's put or a queue's push says little without its caller.
-	if sentence += ", woken by " + waker.Function.Name; waker.Caller != nil && waker.Caller.Function.Own {
+	if waker.Caller != nil && waker.Caller.Function.Own {
 		sentence += ", called by " + waker.Caller.Function.Name
+	}
+	if e.around.ForTimer > call.LongestWait/2 {
+		sentence += ", once a timer had fired"
 	}
 	return sentence
 }
 
-// calleeOf returns the frame of a stack that one of its callers called.
-func calleeOf(caller, stack *profile.Stack) *profile.Stack {
-	for s := range stack.Frames() {
-		if s.Caller == caller {
-			return s
-		}
+var spentOn = map[model.WaitKind]string{
+	"running": "running", "sleep": "asleep", "network": "waiting for the network", "file": "waiting for a pipe or a terminal",
+	"syscall": "in a system call or C", "gc": "on garbage collection", "off-cpu": "without a core", slowcalls.Timer: "waiting for a timer",
+	"lock": "waiting for a lock", "runnable": "waiting for a P",
+}
+
+// behind says what the goroutines that the call waited on were doing, or nothing.
+func (e *explanation) behind() string {
+	if left := e.around.Abandoned; left != nil {
+		return fmt.Sprintf("meanwhile goroutine %d, which it had started, was %s in %s", left.Goroutine, cmp.Or(spentOn[left.Kind], "waiting"), left.At.Function.Name+at(left.At))
 	}
-	return stack
-}
-
-var spentOn = map[layout.Wait]string{
-	layout.NoWait: "running", layout.WaitSleep: "asleep", layout.WaitNetwork: "waiting for the network",
-	layout.WaitSyscall: "in a system call or C", layout.WaitGC: "on garbage collection",
-}
-
-// behind says what the goroutines that a slow call waited on were doing, or nothing.
-func behind(others slowcalls.Others, samples *timeline.SampleIndex, call *profile.SlowCall) string {
-	times, lines := others.Times, others.Lines
-	longestFirst := func(a, b layout.Wait) int { return cmp.Or(cmp.Compare(times[b], times[a]), cmp.Compare(a, b)) }
+	others := e.around.Others
+	longestFirst := func(a, b model.WaitKind) int {
+		return cmp.Or(cmp.Compare(others[b].Wall, others[a].Wall), cmp.Compare(a, b))
+	}
 	var parts []string
-	for _, wait := range slices.SortedFunc(maps.Keys(times), longestFirst) {
-		switch length := duration(model.Round(times[wait])); {
-		case times[wait] < call.Wall/10:
-		case wait == layout.WaitRunnable:
-			parts = append(parts, length+" waiting "+forP(samples, call))
+	for _, kind := range slices.SortedFunc(maps.Keys(others), longestFirst) {
+		switch length := duration(model.Round(others[kind].Wall)); {
+		case others[kind].Wall < e.call.Wall/10:
+		case kind == "runnable":
+			parts = append(parts, length+" waiting "+e.forP())
 		default:
-			parts = append(parts, length+" "+cmp.Or(spentOn[wait], "waiting")+mostly(" in %s")(lines[wait].Largest()))
+			parts = append(parts, length+" "+cmp.Or(spentOn[kind], "waiting")+mostly(" in %s")(others[kind].Lines.Largest()))
 		}
 	}
 	if len(parts) == 0 {

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/model/slowcalls"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/recording"
@@ -27,9 +28,9 @@ func TestCauseCountsOthersWaitsForAP(t *testing.T) {
 	} {
 		p := &profile.Profile{Flights: make([]profile.Flight, 1)}
 		call := &profile.SlowCall{CallTimes: recording.CallTimes{LongestWait: float64(c.blocked * ms), WaitedFor: layout.WaitLock}, WaitedAt: lock}
-		others := slowcalls.Others{Times: map[layout.Wait]float64{layout.WaitRunnable: float64(c.theirs * ms)}}
+		around := slowcalls.Surroundings{Others: map[model.WaitKind]*slowcalls.Doing{"runnable": {Wall: float64(c.theirs * ms)}}}
 		parts := &SlowCall{BlockedNS: c.blocked * ms, RunnableNS: c.runnable * ms, RunningNS: c.running * ms}
-		if got := cause(others, timeline.NewSampleIndex(p), call, parts); got != c.want {
+		if got := (&explanation{parts, call, around, timeline.NewSampleIndex(p), &p.Flights[0]}).cause(); got != c.want {
 			t.Errorf("%s: %q, want %q", c.name, got, c.want)
 		}
 	}

@@ -36,11 +36,14 @@ func Findings(p *profile.Profile) (all []Finding) {
 		}
 		add("GC:", text, "-alloc")
 	}
+	if c := worst.NoCore; c != nil {
+		add("Core:", noCoreOf(c), "-wall", "-sort=off_cpu")
+	}
 	if m := worst.Memory; m != nil {
-		add("Leak?", fmt.Sprintf("%s of %s in use is from %s", display.Bytes(m.Bytes), display.Bytes(m.AllBytes), shortName(m.Function)), "-heap")
+		add("Leak?", fmt.Sprintf("memory from %s grew by ~%s, to %s", shortName(m.Function), display.Bytes(m.Growth), display.Bytes(m.Bytes)), "-heap")
 	}
 	if g := worst.Goroutines; g != nil {
-		add("Leak?", display.Count(float64(g.Count))+" goroutines are blocked in "+shortName(g.Function), "-goroutines")
+		add("Leak?", fmt.Sprintf("goroutines blocked in %s grew by %s, to %s", shortName(g.Function), display.Count(float64(g.Growth)), display.Count(float64(g.Count))), "-goroutines")
 	}
 	return all
 }
@@ -48,6 +51,7 @@ func Findings(p *profile.Profile) (all []Finding) {
 var waitPhrases = [layout.WaitKinds]string{
 	layout.WaitLock: " for a lock", layout.WaitSend: " to send", layout.WaitReceive: " to receive", layout.WaitSelect: " in a select",
 	layout.WaitSleep: " in a sleep", layout.WaitNetwork: " for the network", layout.WaitSyscall: " in system calls",
+	layout.WaitCond: " for a Cond", layout.WaitGroup: " for a WaitGroup", layout.WaitFile: " for a pipe or a terminal",
 }
 
 func delayOf(d *findings.Delay) string {
@@ -56,6 +60,14 @@ func delayOf(d *findings.Delay) string {
 		where += " in " + shortName(d.Library)
 	}
 	return fmt.Sprintf("%s waited %s%s", shortName(d.Function), display.Duration(d.Wall), where)
+}
+
+func noCoreOf(c *findings.NoCore) string {
+	text := "running goroutines went " + display.Duration(c.Wall) + " without a core"
+	if c.Quota.Throttled == 0 {
+		return text + ", as in a stop"
+	}
+	return fmt.Sprintf("%s; the CPU quota throttled %s of %s periods", text, display.Count(float64(c.Quota.Throttled)), display.Count(float64(c.Quota.Periods)))
 }
 
 func tailOf(f *profile.Function, p99 float64) string {

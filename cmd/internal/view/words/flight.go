@@ -3,11 +3,14 @@ package words
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/model/flight"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/timeline"
 )
 
 // CoverageLine says what span the timelines cover, and what they dropped.
@@ -48,4 +51,29 @@ func NewCriticalPath(c *flight.Critical) CriticalPath {
 		path.Note = "Around this call, events under " + display.Duration(c.ShortestOther) + " were kept only of the goroutines that it waited for."
 	}
 	return path
+}
+
+var gapPhrases = map[timeline.Gap]string{
+	timeline.GapCoarse: "in goroutines that switched too often to follow", timeline.GapOpen: "in waits that never ended",
+	timeline.GapStart: "before the runtime, a timer or C started or woke a goroutine", timeline.GapWaker: "in waits for goroutines that the timeline lacks",
+	timeline.GapNoStack: "in goroutines that left no stack",
+}
+
+// Gaps says why a part of the path is not known. It leaves out the reasons that hardly matter.
+func (path *CriticalPath) Gaps() string {
+	var parts []string
+	for _, gap := range slices.SortedFunc(maps.Keys(path.Unknown), func(a, b timeline.Gap) int { return cmp.Compare(path.Unknown[b], path.Unknown[a]) }) {
+		if path.Unknown[gap] > path.UnknownNS/20 {
+			parts = append(parts, duration(path.Unknown[gap])+" "+gapPhrases[gap])
+		}
+	}
+	return strings.Join(parts, ", and ")
+}
+
+// Unlisted says what it means that the path does not go through a function.
+func (path *CriticalPath) Unlisted() string {
+	if rest := path.WallNS - path.KnownNS; rest > path.WallNS/100 {
+		return "A function that is not listed may have had some of the other " + duration(rest) + "."
+	}
+	return "A function that is not listed held nothing up."
 }

@@ -20,9 +20,30 @@ func HeapFacts(h *inuse.Heap) []string {
 			fmt.Sprintf("The collector counted %s in all. %s was allocated since, and may be garbage.", bytes(*h.MarkedBytes), bytes(h.RecentBytes)))
 	}
 	if h.GrowthBytes != nil {
-		facts = append(facts, fmt.Sprintf("That is a change of %s ±%s.", Signed(display.Bytes, *h.GrowthBytes), bytes(*h.GrowthErrorBytes)))
+		facts = append(facts, fmt.Sprintf("That is a change of %s ±%s%s.", Signed(display.Bytes, *h.GrowthBytes), bytes(*h.GrowthErrorBytes), inTheLast(h.GrowthOverNS)))
+	}
+	if h.StackBytes != nil {
+		stacks := "Goroutines' stacks have " + bytes(*h.StackBytes) + " more"
+		if h.LargestStacks != "" && *h.StackBytes > h.Bytes/10 {
+			stacks += ", mostly those in " + h.LargestStacks
+		}
+		facts = append(facts, fmt.Sprintf("%s. With garbage and its own needs, Go has taken %s.", stacks, bytes(*h.GoBytes)))
+	}
+	if h.ResidentBytes != nil {
+		resident := fmt.Sprintf("%s is resident, of which %s is in mapped files", bytes(*h.ResidentBytes), bytes(*h.FileBytes))
+		if *h.OtherBytes > *h.ResidentBytes/10 {
+			resident += ", and at least " + bytes(*h.OtherBytes) + " is C's, mapped by the program, or latecc's"
+		}
+		facts = append(facts, resident+".")
 	}
 	return facts
+}
+
+func inTheLast(ns *int64) string {
+	if ns == nil {
+		return ""
+	}
+	return " in the last " + duration(*ns)
 }
 
 // Signed writes a change with its sign.
@@ -52,7 +73,7 @@ func CensusFacts(c inuse.Census) []string {
 		count += fmt.Sprintf(", as of %s before the last sign of life", display.Duration(float64(c.AgeNS)))
 	}
 	if c.Growth != nil {
-		count += ", a change of " + Signed(display.Count, int64(*c.Growth))
+		count += ", a change of " + Signed(display.Count, int64(*c.Growth)) + inTheLast(c.GrowthOverNS)
 	}
 	if c.Exact {
 		return []string{count + "."}

@@ -1,6 +1,7 @@
 package words
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -17,17 +18,19 @@ import (
 
 // A SlowCall is a profile.SlowCall as a report tells it. The five parts add up to WallNS.
 type SlowCall struct {
-	Function   string            `json:"function"`
-	PID        uint64            `json:"pid"`
-	Goroutine  uint64            `json:"goroutine"`
-	Started    time.Time         `json:"started"`
-	WallNS     int64             `json:"wall_ns"`
-	RunningNS  int64             `json:"running_ns"`
-	RunnableNS int64             `json:"runnable_ns"`
-	BlockedNS  int64             `json:"blocked_ns"`
-	SyscallNS  int64             `json:"syscall_ns"`
-	GCNS       int64             `json:"gc_ns"`
-	Labels     map[string]string `json:"labels"`
+	Function   string    `json:"function"`
+	PID        uint64    `json:"pid"`
+	Goroutine  uint64    `json:"goroutine"`
+	Started    time.Time `json:"started"`
+	WallNS     int64     `json:"wall_ns"`
+	RunningNS  int64     `json:"running_ns"`
+	RunnableNS int64     `json:"runnable_ns"`
+	BlockedNS  int64     `json:"blocked_ns"`
+	SyscallNS  int64     `json:"syscall_ns"`
+	GCNS       int64     `json:"gc_ns"`
+	// OffCPUNS is the part of RunnableNS that it went without a core. It is null if there is no timeline to tell.
+	OffCPUNS *int64            `json:"off_cpu_ns"`
+	Labels   map[string]string `json:"labels"`
 	// LowerBound says that the call was not timed, and that only its wait is known.
 	LowerBound bool `json:"lower_bound"`
 	// Callers are innermost first.
@@ -71,12 +74,19 @@ func NewSlowCall(p *profile.Profile, call *profile.SlowCall) SlowCall {
 }
 
 func newSlowCall(p *profile.Profile, samples *timeline.SampleIndex, call *profile.SlowCall) SlowCall {
-	process := &p.Processes[call.Process]
+	process, flight := &p.Processes[call.Process], &p.Flights[call.Process]
+	around, waits, offCPU := slowcalls.Surround(p, samples, call), call.Waits, 0.0
+	for class, time := range around.OffCPU {
+		time = min(time, call.Waits[class])
+		waits[class] -= time
+		offCPU += time
+	}
+	waits[layout.WaitRunnable] += offCPU
 	c := SlowCall{
 		Function: call.Stack.Function.Name, PID: process.PID(), Goroutine: call.Goroutine,
 		Started: process.Started.Add(time.Duration(call.Start)), WallNS: model.Round(call.Wall), LowerBound: call.OnlyWait,
-		RunnableNS: model.Round(call.Waits[layout.WaitRunnable]), BlockedNS: model.Round(call.Waits[layout.WaitOther]),
-		SyscallNS: model.Round(call.Waits[layout.WaitSyscall]), GCNS: model.Round(call.Waits[layout.WaitGC]),
+		RunnableNS: model.Round(waits[layout.WaitRunnable]), BlockedNS: model.Round(waits[layout.WaitOther]),
+		SyscallNS: model.Round(waits[layout.WaitSyscall]), GCNS: model.Round(waits[layout.WaitGC]),
 		Labels: map[string]string{}, Callers: model.Places(call.Stack.Caller), Callees: []SlowCallee{}, LongestWait: slowcalls.LongestWait(call), Source: call,
 	}
 	c.RunningNS = max(c.WallNS-c.RunnableNS-c.BlockedNS-c.SyscallNS-c.GCNS, 0)
@@ -86,12 +96,17 @@ func newSlowCall(p *profile.Profile, samples *timeline.SampleIndex, call *profil
 	for _, callee := range call.Callees {
 		c.Callees = append(c.Callees, SlowCallee{callee.Function.Name, model.Round(callee.Wall)})
 	}
-	if c.HasTimeline = timeline.Covers(p, call); p.WaitsHaveStacks {
-		others := slowcalls.OthersOnPath(p, call)
-		c.Cause, c.Behind = nullIfEmpty(cause(others, samples, call, &c)), nullIfEmpty(behind(others, samples, call))
+	if c.HasTimeline = timeline.Covers(p, call); flight.WaitsForCores && (c.HasTimeline || c.RunnableNS == 0) {
+		c.OffCPUNS = new(model.Round(offCPU))
+	}
+	if p.WaitsHaveStacks {
+		e := explanation{&c, call, around, samples, flight}
+		c.Cause, c.Behind = nullIfEmpty(e.cause()), nullIfEmpty(e.behind())
 	}
 	return c
 }
+
+func (c *SlowCall) offCPU() int64 { return *cmp.Or(c.OffCPUNS, new(int64)) }
 
 func nullIfEmpty(sentence string) *string {
 	if sentence == "" {
@@ -131,9 +146,9 @@ func (c *SlowCall) Explain() (facts []Fact) {
 		add("behind", *c.Behind)
 	}
 	var parts, labels, callees []string
-	for i, ns := range []int64{c.RunningNS, c.RunnableNS, c.BlockedNS, c.SyscallNS, c.GCNS} {
+	for i, ns := range []int64{c.RunningNS, c.offCPU(), c.RunnableNS - c.offCPU(), c.BlockedNS, c.SyscallNS, c.GCNS} {
 		if ns > 0 {
-			parts = append(parts, []string{"running", "runnable", "blocked", "syscall", "GC"}[i]+" "+duration(ns))
+			parts = append(parts, []string{"running", "off CPU", "runnable", "blocked", "syscall", "GC"}[i]+" "+duration(ns))
 		}
 	}
 	add("time", strings.Join(parts, ", "))

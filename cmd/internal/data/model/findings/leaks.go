@@ -9,52 +9,46 @@ import (
 	"latecc/cmd/internal/data/profile"
 )
 
-// HeldMemory is a function's large part of all the memory in use.
-type HeldMemory struct {
-	Function        *profile.Function
-	Bytes, AllBytes float64
+// A leak is what grows: over a window, or over the later part of a run. What a command holds as it ends is its result.
+
+// GrowingMemory is what a function has added to the memory in use.
+type GrowingMemory struct {
+	Function      *profile.Function
+	Growth, Bytes float64
 }
 
-func heldMemory(p *profile.Profile) *HeldMemory {
-	const muchMemory = 16 << 20
-	// What a command still holds as it ends is its result.
-	if p.Heap == nil || p.Heap.Uncollected || isCommand(p) {
+func growingMemory(p *profile.Profile) *GrowingMemory {
+	const muchMemory = 8 << 20
+	c := inuse.ResourcesOf(p)
+	if p.Heap == nil || p.Heap.Uncollected || c.Before == nil || isCommand(p) {
 		return nil
 	}
-	// What a library allocated counts for the user's function that called it.
-	held := make([]float64, len(p.Functions))
-	var all float64
-	for _, h := range p.Heap.Held {
-		held[h.Stack.InOwnCode().Function.ID] += h.Bytes
-		all += h.Bytes
-	}
-	if all <= 0 || slices.Max(held) < max(muchMemory, all/3) {
+	heap, err := inuse.NewHeap(c, filter.Selection{})
+	if err != nil || len(heap.Functions) == 0 || heap.Functions[0].Grown() < max(muchMemory, heap.Bytes/100) {
 		return nil
 	}
-	most := slices.Index(held, slices.Max(held))
-	return &HeldMemory{p.Functions[most], held[most], all}
+	most := heap.Functions[0]
+	return &GrowingMemory{p.Function(most.Name), float64(most.Grown()), float64(most.Bytes)}
 }
 
-// StuckGoroutines are many that wait in one function for what only another goroutine can end.
-type StuckGoroutines struct {
-	Function *profile.Function
-	Count    int
+// GrowingGoroutines are ever more that wait in one function for what only another goroutine can end.
+type GrowingGoroutines struct {
+	Function      *profile.Function
+	Growth, Count int
 }
 
-func stuckGoroutines(p *profile.Profile) *StuckGoroutines {
+func growingGoroutines(p *profile.Profile) *GrowingGoroutines {
 	const manyGoroutines = 100
-	goroutines, err := inuse.NewGoroutines(inuse.Comparison{After: &p.Resources}, filter.Selection{})
+	goroutines, err := inuse.NewGoroutines(inuse.ResourcesOf(p), filter.Selection{})
 	if err != nil {
 		return nil
 	}
 	i := slices.IndexFunc(goroutines.Groups, func(g inuse.GoroutineGroup) bool {
-		return g.Count >= manyGoroutines && slices.Contains([]model.WaitKind{"lock", "send", "receive", "select", "other"}, g.Kind)
+		return g.Count >= manyGoroutines && g.HasGrown() && model.ForOthers(g.Kind)
 	})
 	if i < 0 {
 		return nil
 	}
-	if f := p.Function(goroutines.Groups[i].Function); f != nil {
-		return &StuckGoroutines{f, goroutines.Groups[i].Count}
-	}
-	return nil
+	g := goroutines.Groups[i]
+	return &GrowingGoroutines{p.Function(g.Function), *g.Growth, g.Count}
 }

@@ -37,6 +37,10 @@ type CriticalPath struct {
 	Goroutines  int   `json:"goroutines"`
 	// Kinds splits KnownNS into running and each kind of wait.
 	Kinds map[model.WaitKind]int64 `json:"kinds"`
+	// TimersNS is the part of those waits that was for timers, sleeps apart.
+	TimersNS int64 `json:"timers_ns"`
+	// Unknown splits UnknownNS by its reasons.
+	Unknown map[timeline.Gap]int64 `json:"unknown"`
 	// Steps are the longest of a slow call's, in order.
 	Steps []CriticalStep `json:"steps,omitzero"`
 }
@@ -104,11 +108,14 @@ type criticalSum struct {
 func newCritical(p *profile.Profile, sel filter.Selection, path *timeline.Path, goroutine uint64, call *profile.Stack) *Critical {
 	c := &Critical{Functions: []CriticalFunction{}}
 	sums, kinds := map[*profile.Function]*criticalSum{}, map[layout.Wait]float64{}
-	var known float64
+	var known, timers float64
 	for _, pool := range path.Pools(goroutine) {
 		inPool, squares := map[*criticalSum]float64{}, 0.0
 		for _, share := range pool.Shares {
 			known, squares = known+share.Wall, squares+share.Wall*share.Wall
+			if share.ForTimer {
+				timers += share.Wall
+			}
 			if kinds[share.Wait] += share.Wall; call == nil && !p.Keeps(share.Stack, share.Labels) {
 				continue
 			}
@@ -160,10 +167,25 @@ func newCritical(p *profile.Profile, sel filter.Selection, path *timeline.Path, 
 	}
 	c.Path.KnownNS = min(model.Round(known), c.Path.WallNS)
 	c.Path.UnknownNS = c.Path.WallNS - c.Path.KnownNS
+	c.Path.TimersNS, c.Path.Unknown = model.Round(timers), gapsOf(path, c.Path.UnknownNS)
 	for wait, wall := range kinds {
 		c.Path.Kinds[model.KindOf(wait)] = model.Round(wall)
 	}
 	return c
+}
+
+// gapsOf splits a path's unknown time. What its gaps leave is in steps that have no stack.
+func gapsOf(path *timeline.Path, unknown int64) map[timeline.Gap]int64 {
+	gaps := map[timeline.Gap]int64{}
+	for _, step := range path.Steps {
+		if length := min(model.Round(step.Length()), unknown); step.Track == nil && length > 0 {
+			gaps[step.Gap], unknown = gaps[step.Gap]+length, unknown-length
+		}
+	}
+	if unknown > 0 {
+		gaps[timeline.GapNoStack] += unknown
+	}
+	return gaps
 }
 
 func largestKind(kinds map[layout.Wait]float64) layout.Wait {

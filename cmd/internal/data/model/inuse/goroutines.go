@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/model"
@@ -13,17 +14,22 @@ import (
 // A GoroutineGroup is the goroutines with one stack, state and creator.
 type GoroutineGroup struct {
 	Count int `json:"count"`
-	// Growth is null except in a window or a diff.
+	// Growth is null if there is nothing earlier to compare with.
 	Growth *int `json:"growth"`
 	// Kind is runnable for those that wait for nothing. State has the words of Go's tracebacks.
 	Kind  model.WaitKind `json:"kind"`
 	State *string        `json:"state"`
-	// Place is the innermost frame that does not merely carry out a wait.
-	model.Place
-	Stack     []string      `json:"stack"` // innermost first, as are Frames
-	Frames    []model.Place `json:"frames"`
-	CreatedBy *string       `json:"created_by"`
-	CreatedAt *model.Place  `json:"created_at"`
+	model.Site
+	Stack  []string      `json:"stack"` // innermost first, as are Frames
+	Frames []model.Place `json:"frames"`
+	// Waiter is the index of the innermost of those that does not merely carry out a wait.
+	Waiter    int          `json:"-"`
+	CreatedBy *string      `json:"created_by"`
+	CreatedAt *model.Place `json:"created_at"`
+	// CreatedThrough is the library's function with the go statement, where the creator is the user's call.
+	CreatedThrough string `json:"created_through,omitzero"`
+	// StackBytes is that of them all, and null before format 4.
+	StackBytes *int64 `json:"stack_bytes"`
 	// These count from when a goroutine first ran, and are null in count mode.
 	OldestNS *int64 `json:"oldest_ns"`
 	NewestNS *int64 `json:"newest_ns"`
@@ -35,6 +41,8 @@ type GoroutineGroup struct {
 type Census struct {
 	Count  int  `json:"count"`
 	Growth *int `json:"growth"`
+	// GrowthOverNS is as in a Heap.
+	GrowthOverNS *int64 `json:"growth_over_ns"`
 	// Exact is false if the process was killed, or could not be asked.
 	Exact bool `json:"exact"`
 	// AgeNS is the time from the count to the last sign of life.
@@ -61,7 +69,7 @@ func NewGoroutines(c Comparison, sel filter.Selection) (*Goroutines, error) {
 			return &GoroutineGroup{Growth: new(0)}
 		}
 		row := newGoroutineGroup(g)
-		key := fmt.Sprint(row.Kind, stackKey(g.Stack), row.CreatedAt)
+		key := fmt.Sprint(row.Kind, stackKey(g.Stack), row.CreatedAt, row.CreatedThrough)
 		if !after.Pieced && (c.Before == nil || c.Before.Census == nil || !c.Before.Census.Pieced) {
 			key += g.State
 		}
@@ -75,7 +83,7 @@ func NewGoroutines(c Comparison, sel filter.Selection) (*Goroutines, error) {
 		all.Count += after.Groups[i].Count
 	}
 	if c.Before != nil && c.Before.Census != nil {
-		all.Growth, all.Exact = new(all.Count), all.Exact && !c.Before.Census.Pieced
+		all.Growth, all.GrowthOverNS, all.Exact = new(all.Count), c.growthOver(), all.Exact && !c.Before.Census.Pieced
 		for i := range all.Groups {
 			all.Groups[i].Growth = new(all.Groups[i].Count)
 		}
@@ -86,8 +94,16 @@ func NewGoroutines(c Comparison, sel filter.Selection) (*Goroutines, error) {
 			*all.Growth -= g.Count
 		}
 	}
+	growth := func(g *GoroutineGroup) int {
+		// In a whole run a few more or fewer are the load's.
+		if c.trend && !g.HasGrown() {
+			return 0
+		}
+		return orZero(g.Growth)
+	}
+	all.Groups = slices.DeleteFunc(all.Groups, func(g GoroutineGroup) bool { return g.Count == 0 && c.trend })
 	slices.SortStableFunc(all.Groups, func(a, b GoroutineGroup) int {
-		return cmp.Or(cmp.Compare(orZero(b.Growth), orZero(a.Growth)), cmp.Compare(b.Count, a.Count),
+		return cmp.Or(cmp.Compare(growth(&b), growth(&a)), cmp.Compare(b.Count, a.Count),
 			cmp.Compare(orZero(b.OldestNS), orZero(a.OldestNS)), slices.Compare(a.Stack, b.Stack))
 	})
 	return all, nil
@@ -106,11 +122,12 @@ func selects(sel filter.Selection, g *profile.GoroutineGroup) bool {
 			return true
 		}
 	}
-	return g.Creator != nil && sel.Has(g.Creator.Function)
+	own, _ := g.Creator.OwnCall()
+	return g.Creator != nil && sel.Has(g.Creator.Function) || own != nil && sel.Has(own.Function)
 }
 
 func newGoroutineGroup(g *profile.GoroutineGroup) GoroutineGroup {
-	row := GoroutineGroup{Kind: model.KindOf(g.Wait), Place: model.PlaceOf(g.Stack.Owner()), Frames: model.Places(g.Stack)}
+	row := GoroutineGroup{Kind: model.KindOf(g.Wait), Site: model.SiteOf(g.Stack), Frames: model.Places(g.Stack), Waiter: int(g.Stack.Depth - g.Stack.Owner().Depth)}
 	for _, frame := range row.Frames {
 		row.Stack = append(row.Stack, frame.Function)
 	}
@@ -118,13 +135,17 @@ func newGoroutineGroup(g *profile.GoroutineGroup) GoroutineGroup {
 		row.State = new(g.State)
 	}
 	if c := g.Creator; c != nil {
-		row.CreatedBy, row.CreatedAt = new(c.Function.Name), &model.Place{Function: c.Function.Name, File: c.File, Line: c.Line}
+		if row.CreatedBy, row.CreatedAt = new(userOf(c).Function.Name), new(model.PlaceOf(userOf(c))); userOf(c) != c {
+			row.CreatedThrough = strings.Replace(c.Function.Name, "time.goFunc", "time.AfterFunc", 1)
+		}
 	}
 	return row
 }
 
 func (row *GoroutineGroup) add(g *profile.GoroutineGroup) {
-	row.Count += g.Count
+	if row.Count += g.Count; g.StackBytes > 0 {
+		row.StackBytes = new(orZero(row.StackBytes) + int64(g.StackBytes))
+	}
 	for _, member := range g.Members {
 		age, waited := model.Round(member.Age), model.Round(member.Waited)
 		switch {
@@ -135,6 +156,12 @@ func (row *GoroutineGroup) add(g *profile.GoroutineGroup) {
 			*row.OldestNS, *row.NewestNS, *row.LongestWaitNS = max(*row.OldestNS, age), min(*row.NewestNS, age), max(*row.LongestWaitNS, waited)
 		}
 	}
+}
+
+// HasGrown reports whether the group has gained more than comes and goes.
+func (row *GoroutineGroup) HasGrown() bool {
+	const several = 20
+	return orZero(row.Growth) >= several
 }
 
 // Doing is the group's state, or failing that its kind.

@@ -21,6 +21,9 @@ type Heap struct {
 	// AgeNS is the time from the last of them to the last sign of life, and MarkedBytes what it found in use.
 	AgeNS       *int64 `json:"age_ns"`
 	MarkedBytes *int64 `json:"marked_bytes"`
+	// GrowthOverNS is set if a whole run has growth, which is then that of its last so many ns.
+	GrowthOverNS *int64 `json:"growth_over_ns"`
+	Beyond
 	// These are by descending bytes, or growth if there is any.
 	Functions []HeapFunction `json:"functions"`
 	Lines     []HeapLine     `json:"lines"`
@@ -34,12 +37,20 @@ type InUse struct {
 	Objects    int64 `json:"inuse_objects"`
 	// RecentBytes were allocated after the collection, and may be garbage.
 	RecentBytes int64 `json:"recent_bytes"`
-	// Growth is null except in a window or a diff.
+	// Growth is null if there is nothing earlier to compare with.
 	GrowthBytes      *int64 `json:"growth_bytes"`
 	GrowthErrorBytes *int64 `json:"growth_error_bytes"`
 }
 
-// A HeapFunction is what one function allocated.
+// Grown returns the growth if that is beyond its error, and otherwise 0.
+func (m InUse) Grown() int64 {
+	if m.GrowthBytes == nil || *m.GrowthBytes <= *m.GrowthErrorBytes {
+		return 0
+	}
+	return *m.GrowthBytes
+}
+
+// A HeapFunction is what one function allocated. One of the user's has what its calls into libraries did.
 type HeapFunction struct {
 	Name string `json:"name"`
 	InUse
@@ -48,7 +59,7 @@ type HeapFunction struct {
 
 // A HeapLine is what one line allocated.
 type HeapLine struct {
-	model.Place
+	model.Site
 	InUse
 }
 
@@ -56,18 +67,6 @@ type HeapLine struct {
 type HeapStack struct {
 	InUse
 	Frames []model.Place `json:"frames"` // innermost first
-}
-
-// A Comparison is the resources to show, and those that they have grown from, if any.
-type Comparison struct {
-	After, Before *profile.Resources
-	// SameProcess says that both have the same samples of what lasted from one to the other.
-	SameProcess bool
-}
-
-// ResourcesOf returns p's resources, against those at its start if it is a window.
-func ResourcesOf(p *profile.Profile) Comparison {
-	return Comparison{After: &p.Resources, Before: p.Earlier, SameProcess: true}
 }
 
 // heapSum is one row on both sides.
@@ -111,12 +110,12 @@ func NewHeap(c Comparison, sel filter.Selection) (*Heap, error) {
 		c.Before = nil
 	}
 	var whole heapSum
-	functions, lines, stacks := heapSums[string]{}, heapSums[model.Place]{}, heapSums[string]{}
+	functions, lines, stacks := heapSums[string]{}, heapSums[model.Site]{}, heapSums[string]{}
 	for side, heap := range sides {
 		for _, held := range heap.Held {
 			sums, key := []*heapSum{&whole}, stackKey(held.Stack)
-			if s := held.Stack; sel.Has(s.Function) {
-				sums = append(sums, functions.of(s.Function.Name, s), lines.of(model.PlaceOf(s), s), stacks.of(key, s))
+			if s, site := held.Stack, siteOf(held.Stack); sel.Has(s.Function) || sel.Has(userOf(s).Function) {
+				sums = append(sums, functions.of(site.Function, userOf(s)), lines.of(site, s), stacks.of(key, s))
 			}
 			for _, sum := range sums {
 				sum.add(side, key, held.HeapValues)
@@ -128,7 +127,7 @@ func NewHeap(c Comparison, sel filter.Selection) (*Heap, error) {
 	}
 
 	after := c.After.Heap
-	h := &Heap{InUse: c.inUse(&whole), Collections: after.Collections, Functions: []HeapFunction{}, Lines: []HeapLine{}, Stacks: []HeapStack{}}
+	h := &Heap{InUse: c.inUse(&whole), Collections: after.Collections, GrowthOverNS: c.growthOver(), Beyond: newBeyond(c.After), Functions: []HeapFunction{}, Lines: []HeapLine{}, Stacks: []HeapStack{}}
 	// Once in twenty times, three intervals' worth of bytes have no sample, and so no variance.
 	unseen := 3 * after.Rate
 	if !after.Uncollected {
@@ -140,12 +139,26 @@ func NewHeap(c Comparison, sel filter.Selection) (*Heap, error) {
 		h.Functions = append(h.Functions, HeapFunction{Name: sum.stack.Function.Name, InUse: c.inUse(sum), TotalBytes: model.Round(sum.totalBytes)})
 	}
 	for _, sum := range sortedSums(lines, c, sel.Sort) {
-		h.Lines = append(h.Lines, HeapLine{Place: model.PlaceOf(sum.stack), InUse: c.inUse(sum)})
+		h.Lines = append(h.Lines, HeapLine{Site: siteOf(sum.stack), InUse: c.inUse(sum)})
 	}
 	for _, sum := range sortedSums(stacks, c, sel.Sort) {
 		h.Stacks = append(h.Stacks, HeapStack{InUse: c.inUse(sum), Frames: model.Places(sum.stack)})
 	}
 	return h, nil
+}
+
+// userOf returns the user's nearest frame, or without one that which allocated.
+func userOf(s *profile.Stack) *profile.Stack {
+	own, _ := s.OwnCall()
+	return cmp.Or(own, s)
+}
+
+func siteOf(s *profile.Stack) model.Site {
+	site := model.Site{Place: model.PlaceOf(userOf(s))}
+	if _, callee := s.OwnCall(); callee != nil {
+		site.In = callee.Function.Name
+	}
+	return site
 }
 
 func addToCallers(functions heapSums[string], held profile.Held, sel filter.Selection) {
@@ -169,7 +182,7 @@ func stackKey(stack *profile.Stack) string {
 
 func sortedSums[Key comparable](sums heapSums[Key], c Comparison, order string) (sorted []*heapSum) {
 	for _, sum := range sums {
-		if sum.after.Bytes+sum.after.RecentBytes+sum.before.Bytes+sum.totalBytes > 0 {
+		if sum.after.Bytes+sum.after.RecentBytes+sum.totalBytes > 0 || sum.before.Bytes > 0 && !c.trend {
 			sorted = append(sorted, sum)
 		}
 	}
@@ -179,6 +192,8 @@ func sortedSums[Key comparable](sums heapSums[Key], c Comparison, order string) 
 			return s.after.Objects
 		case order == "total":
 			return s.totalBytes
+		case order == "" && c.Before != nil && c.trend:
+			return float64(c.inUse(s).Grown())
 		case order == "" && c.Before != nil:
 			return float64(model.Round(s.after.Bytes - s.before.Bytes))
 		}
@@ -197,7 +212,7 @@ func sortedSums[Key comparable](sums heapSums[Key], c Comparison, order string) 
 
 func (c Comparison) inUse(sum *heapSum) InUse {
 	a, b := sum.after, sum.before
-	row := InUse{Bytes: model.Round(a.Bytes), ErrorBytes: model.Round(profile.Margin(a.Variance)), Objects: model.Round(a.Objects), RecentBytes: model.Round(a.RecentBytes)}
+	row := InUse{Bytes: model.Round(a.Bytes), ErrorBytes: model.Round(profile.CountMargin(a.Bytes, a.Variance)), Objects: model.Round(a.Objects), RecentBytes: model.Round(a.RecentBytes)}
 	if c.Before == nil {
 		return row
 	}
@@ -228,12 +243,4 @@ func (h *Heap) Limit(rows int) *Heap {
 		cut.Functions, cut.Lines, cut.Stacks = h.Functions[:min(rows, len(h.Functions))], h.Lines[:min(rows, len(h.Lines))], h.Stacks[:min(rows, len(h.Stacks))]
 	}
 	return &cut
-}
-
-// SameCollection reports whether both sides are of one collection, so that no change can show.
-func (c Comparison) SameCollection() bool {
-	if c.Before == nil || !c.SameProcess || c.Before.Heap == nil || c.After.Heap == nil {
-		return false
-	}
-	return !c.After.Heap.Uncollected && c.Before.Heap.Collections == c.After.Heap.Collections
 }

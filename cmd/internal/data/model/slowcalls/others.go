@@ -1,38 +1,106 @@
 package slowcalls
 
 import (
+	"cmp"
+
+	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/recording"
 	"latecc/cmd/internal/data/timeline"
 	"latecc/runtime/layout"
 )
 
-// Others is the part of a slow call's critical path that lies in other goroutines.
-// The one that woke it may only have been next in a queue.
-type Others struct {
-	Times map[layout.Wait]float64
-	Lines map[layout.Wait]*timeline.Tally
+// Surroundings are what the timeline adds to a slow call's own sums.
+type Surroundings struct {
+	// OffCPU is the part of each of the call's Waits in which it had no core.
+	OffCPU recording.Waits
+	// Others is the part of its critical path that lies in other goroutines, by what they did. The one
+	// that woke it may only have been next in a queue.
+	Others map[model.WaitKind]*Doing
+	// ForTimer is the part of the path in which the call itself waited for a timer.
+	ForTimer float64
+	// Abandoned is nil unless a timer ended its longest wait while a goroutine that it had started was still busy.
+	Abandoned *Abandoned
 }
 
-// OthersOnPath is empty unless the call waited on others for a third of its time, and has a timeline.
-func OthersOnPath(p *profile.Profile, call *profile.SlowCall) Others {
-	if call.Waker == nil || call.Waker.Line == 0 || call.Waits[layout.WaitOther] < call.Wall/3 {
-		return Others{}
+// Doing is some time, and the lines that had it.
+type Doing struct {
+	Wall  float64
+	Lines timeline.Tally
+}
+
+// Timer stands among the Others for any wait for a timer but a sleep.
+const Timer model.WaitKind = "timer"
+
+// Abandoned is what a goroutine was doing as the call gave up on it.
+type Abandoned struct {
+	Goroutine uint64
+	Kind      model.WaitKind
+	At        *profile.Stack
+}
+
+// Of returns the time that the others spent on one thing.
+func (s *Surroundings) Of(wait layout.Wait) float64 {
+	return cmp.Or(s.Others[model.KindOf(wait)], &Doing{}).Wall
+}
+
+// Surround follows the path only of a call that has a timeline, and lacked a core or waited on others for a third of its time.
+func Surround(p *profile.Profile, samples *timeline.SampleIndex, call *profile.SlowCall) (s Surroundings) {
+	waitsOnOthers := call.Waits[layout.WaitOther] >= call.Wall/3 && call.WaitedAt != nil && (profile.ForOthers(call.WaitedFor) || call.Waker != nil && call.Waker.Line != 0)
+	if !waitsOnOthers && !samples.LackedCores(call) || !timeline.Covers(p, call) {
+		return s
 	}
 	t := timeline.Around(p, call)
-	if t == nil {
-		return Others{}
+	if s.OffCPU = t.OffCPU(call.Goroutine); !waitsOnOthers {
+		return s
 	}
-	times, lines := map[layout.Wait]float64{}, map[layout.Wait]*timeline.Tally{}
+	s.Others = map[model.WaitKind]*Doing{}
 	for _, pool := range t.PathTo(call.Goroutine).Pools(call.Goroutine) {
 		for _, share := range pool.Shares {
-			if share.Own {
-				continue
-			}
-			if times[share.Wait] += share.Wall; lines[share.Wait] == nil {
-				lines[share.Wait] = &timeline.Tally{}
-			}
-			lines[share.Wait].Add(share.Stack.InOwnCode(), share.Wall)
+			s.add(share)
 		}
 	}
-	return Others{times, lines}
+	if s.ForTimer > call.LongestWait/2 {
+		s.Abandoned = abandoned(t, call.Goroutine)
+	}
+	return s
+}
+
+func (s *Surroundings) add(share timeline.Share) {
+	kind := model.KindOf(share.Wait)
+	if share.ForTimer {
+		kind = Timer
+	}
+	if share.Own {
+		if share.ForTimer {
+			s.ForTimer += share.Wall
+		}
+		return
+	}
+	s.Others[kind] = cmp.Or(s.Others[kind], &Doing{})
+	s.Others[kind].Wall += share.Wall
+	s.Others[kind].Lines.Add(share.Stack.InOwnCode(), share.Wall)
+}
+
+// abandoned looks, among the goroutines that one started and that these did, for the last to begin what it was doing at the time-out.
+func abandoned(t *timeline.Timeline, goroutine uint64) (found *Abandoned) {
+	longest := &timeline.Event{}
+	for _, wait := range t.Tracks[goroutine].Waits {
+		if wait.Woken()-wait.Start > longest.Woken()-longest.Start {
+			longest = wait
+		}
+	}
+	var latest float64
+	started := map[uint64]bool{goroutine: true}
+	for _, track := range t.ByBirth() {
+		if birth := track.Waits[0]; started[birth.Waker] && birth.Start >= t.From && birth.End < longest.Woken() {
+			started[track.Goroutine] = true
+			if step, busy := t.StepAt(track, longest.Woken()); busy && (found == nil || step.From > latest) {
+				if at := t.Where(step); at != nil {
+					found, latest = &Abandoned{track.Goroutine, model.KindOf(step.Wait), at}, step.From
+				}
+			}
+		}
+	}
+	return found
 }

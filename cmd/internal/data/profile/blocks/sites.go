@@ -59,6 +59,7 @@ func Add(t *intern.Table, recordings []*recording.Recording) {
 		}
 		open, functions = open+f.Work.Open, functions+min(f.Work.Open, 1)
 	}
+	countObjects(t)
 	t.Work.Lines = w.sumLines()
 	if open > 0 {
 		t.Warn(fmt.Sprintf("%s calls of %s functions were under way at an unknown line, as in a live or killed process: each can put a block's count in its function off by one; ~ marks those counts",

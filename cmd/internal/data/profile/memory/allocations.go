@@ -22,11 +22,13 @@ func addAllocations(t *intern.Table, r *recording.Recording) {
 			continue
 		}
 		size := float64(sample.Size)
-		objects := float64(sample.Count) * objectsPerSample(size, sample.Amount/float64(sample.Count))
+		weight := objectsPerSample(size, sample.Amount/float64(sample.Count))
+		objects := float64(sample.Count) * weight
 		bytes += objects * size
 		t.Entries = append(t.Entries, profile.Entry{
 			Stack: allocator(t.Join(sample.Location)), Labels: sample.Labels,
 			Values: profile.Values{AllocatedObjects: objects, AllocatedBytes: objects * size}, Wait: layout.NoWait,
+			Weight: profile.Roughly(weight),
 		})
 	}
 	// Earlier formats have none of what the runtime allocated for itself.
@@ -51,7 +53,7 @@ func objectsPerSample(size, rate float64) float64 {
 // allocations the first outside the code that every allocation goes through.
 func allocator(stack *profile.Stack) *profile.Stack {
 	for _, skipped := range [][]string{
-		{"runtime.", "internal/runtime/"},
+		{"runtime.", "internal/runtime/", "internal/bytealg.MakeNoZero"},
 		{"runtime.mProf_Malloc", "runtime.profilealloc", "runtime.mallocgc", "runtime.newobject", "runtime.newarray", "runtime.makeslice"},
 	} {
 		for s := range stack.Frames() {

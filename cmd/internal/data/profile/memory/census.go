@@ -20,11 +20,12 @@ func addCensus(t *intern.Table, to *profile.Resources, from recording.Resources)
 		c.Age, c.Pieced = max(c.Age, from.Census.Age), c.Pieced || from.Census.Pieced
 		for _, g := range from.Census.Groups {
 			group := profile.GoroutineGroup{Stack: stackOf(t, g.GoroutineState), Labels: g.Labels, Wait: g.Wait, State: g.State, Count: len(g.Members) + g.Unlisted, Members: g.Members}
-			if g.Creator != nil {
-				if creator := t.PushSite(nil, g.Creator); creator != nil {
-					group.Creator = creator.Frame
+			for _, site := range []*recording.Stack{g.UsersCall, g.Creator} {
+				if site != nil {
+					group.Creator = t.PushSite(group.Creator, site)
 				}
 			}
+			group.StackBytes = g.StackBytes
 			c.Groups = append(c.Groups, group)
 		}
 		if missed := int(min(from.Census.Missed, 1<<30)); missed > 0 {

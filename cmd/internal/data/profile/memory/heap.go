@@ -40,6 +40,11 @@ func addMemory(t *intern.Table, to *profile.Resources, m *recording.Memory, ende
 	if ended {
 		return
 	}
+	if sum, part := h.Process, m.Process; sum != nil && part != nil {
+		*sum = recording.ProcessMemory{Stacks: sum.Stacks + part.Stacks, Taken: sum.Taken + part.Taken, Resident: sum.Resident + part.Resident, ResidentFiles: sum.ResidentFiles + part.ResidentFiles}
+	} else {
+		h.Process = nil
+	}
 	h.Collections, h.Uncollected = h.Collections+m.Collection, h.Uncollected || m.Collection == 0
 	h.Age, h.Marked, h.Rate = max(h.Age, m.Age), h.Marked+float64(m.Marked), max(h.Rate, m.Rate)
 	if m.Rate < 0 {

@@ -2,6 +2,7 @@
 package memory
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -14,7 +15,15 @@ var errOlderRecording = errors.New("an older latecc made this recording, without
 
 // Begin makes a profile ready for Add.
 func Begin(t *intern.Table, recordings []*recording.Recording) {
-	t.Resources = profile.Resources{Heap: &profile.Heap{}, Census: &profile.Census{}}
+	t.Resources = profile.Resources{Heap: &profile.Heap{Process: &recording.ProcessMemory{}}, Census: &profile.Census{}}
+	for _, r := range recordings {
+		if b := r.Baseline; b != nil {
+			t.Baseline, t.BaselineAge = cmp.Or(t.Baseline, &profile.Resources{Census: &profile.Census{}}), max(t.BaselineAge, b.Age)
+			if b.Memory != nil {
+				t.Baseline.Heap = &profile.Heap{}
+			}
+		}
+	}
 	if slices.ContainsFunc(recordings, func(r *recording.Recording) bool { return r.Earlier != nil }) {
 		t.Earlier = &profile.Resources{Heap: &profile.Heap{}, Census: &profile.Census{}}
 	}
@@ -32,6 +41,12 @@ func Add(t *intern.Table, r *recording.Recording, anyAlive bool) {
 	addMemory(t, &t.Resources, r.Memory, ended)
 	if !ended {
 		addCensus(t, &t.Resources, r.Resources)
+	}
+	if t.Baseline != nil && !ended {
+		// A process that has none counts as unchanged.
+		then := cmp.Or(r.Baseline, &recording.Baseline{Resources: r.Resources})
+		addMemory(t, t.Baseline, cmp.Or(then.Memory, r.Memory), false)
+		addCensus(t, t.Baseline, recording.Resources{Memory: r.Memory, Census: then.Census})
 	}
 	if r.Earlier != nil {
 		t.WithEarlierReading(func() {

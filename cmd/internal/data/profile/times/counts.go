@@ -71,6 +71,13 @@ func (a *attribution) callsOf(call *recording.Call) float64 {
 func (a *attribution) addCalls(call *recording.Call, calls float64) {
 	if calls > 0 {
 		stack := a.PushBody(a.Stack(call.Caller), call.Symbol)
-		a.Entries = append(a.Entries, profile.Entry{Stack: stack, Labels: call.Labels, Values: profile.Values{Calls: calls}, Wait: layout.NoWait})
+		a.Entries = append(a.Entries, a.callsEntry(stack, call, calls))
 	}
+}
+
+func (a *attribution) callsEntry(stack *profile.Stack, call *recording.Call, calls float64) profile.Entry {
+	e := profile.Entry{Stack: stack, Labels: call.Labels, Values: profile.Values{Calls: calls}, Wait: layout.NoWait}
+	// Timed calls are scaled up too, to stand for the calls since the last draw.
+	e.Weight = profile.Roughly(a.callsPerWeight[call.Symbol] * (1 + call.Variance/float64(max(call.Weight, 1))))
+	return e
 }

@@ -154,9 +154,9 @@ func (a *attribution) addCallsBeside(reg *region, f *profile.Function, frames in
 	case call.Function != f || call.Inlined:
 		return
 	case call == e.Stack && e.Labels == reg.Labels && e.Wait == layout.NoWait:
-		e.Calls = reg.calls
+		e.Calls, e.Weight = reg.calls, a.callsEntry(call, reg.Call, reg.calls).Weight
 	default:
-		a.Entries = append(a.Entries, profile.Entry{Stack: call, Labels: reg.Labels, Values: profile.Values{Calls: reg.calls}, Wait: layout.NoWait})
+		a.Entries = append(a.Entries, a.callsEntry(call, reg.Call, reg.calls))
 	}
 	reg.calls = 0
 }

@@ -103,6 +103,7 @@ func (d *reader) addCounts(r *recording.Recording, c *counts) map[*recording.Sym
 	l := &r.Losses
 	l.Events, l.Calls, l.Processors, l.Periods = c.counters[layout.LostEvents], c.counters[layout.LostCalls], c.counters[layout.LostProcessors], c.counters[layout.LostPeriods]
 	l.Lowered, r.LostBenchmarks = d.ns(float64(c.counters[layout.LoweredTicks])), c.counters[layout.LostBenchmarks]
+	r.Quota = recording.Quota{Periods: c.counters[layout.QuotaPeriods], Throttled: c.counters[layout.ThrottledPeriods]}
 	index := map[*recording.Symbol]int{}
 	for _, f := range d.functions {
 		if !f.symbol.IsProgram() {

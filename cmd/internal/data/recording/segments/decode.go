@@ -133,7 +133,7 @@ func (d *reader) newRecording() *recording.Recording {
 	h := &d.header
 	each := func(scaled uint64) float64 { return d.ns(float64(scaled)) / layout.CostScale }
 	return &recording.Recording{
-		Process: recording.ProcessOf(&h.Preamble, d.text), Timed: h.Mode >= layout.ModeAuto, WaitsHaveStacks: true,
+		Process: recording.ProcessOf(&h.Preamble, d.text), Timed: h.Mode >= layout.ModeAuto, WaitsHaveStacks: true, WaitsForCores: true,
 		Names: d.text(h.Names), OwnRules: d.text(h.Own), Faults: h.Faults, Symbols: d.symbols,
 		Costs: recording.Costs{
 			Unprobed: each(h.Costs.Unprobed), Counted: each(h.Costs.Counted), Signal: each(h.Costs.Signal),

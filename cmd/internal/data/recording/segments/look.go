@@ -74,13 +74,13 @@ func (l *lookReader) addGoroutines(head fold.Head, frames map[*recording.Symbol]
 	groups := map[uint32]*recording.GoroutineGroup{}
 	var order []uint32
 	for id := range uint32(len(l.Rows())) {
-		if row := &l.Rows()[id]; row.Kind == layout.RowGoroutine && row.Wait < layout.WaitKinds && row.Count >= 1 {
-			groups[id], order = &recording.GoroutineGroup{GoroutineState: l.state(row), Unlisted: int(min(row.Count, 1<<30))}, append(order, id)
+		if row := &l.Rows()[id]; isOfGoroutines(row) {
+			groups[id], order = l.goroutines(row), append(order, id)
 		}
 	}
 	for _, s := range l.Spans() {
 		if g := groups[s.Row]; g != nil && g.Unlisted > 0 {
-			g.Members, g.Unlisted = append(g.Members, l.member(s, g)), g.Unlisted-1
+			g.Members, g.Unlisted = append(g.Members, l.member(s)), g.Unlisted-1
 		}
 		if l.r.Timeline != nil && !l.forgotten && l.isStillOpen(s) {
 			before := len(l.r.Timeline.Events)
@@ -122,21 +122,27 @@ func (l *lookReader) isStillOpen(s fold.Span) bool {
 	return !returned || l.view.sinceStart(s.Start) < start
 }
 
-func (l *lookReader) state(row *fold.Row) recording.GoroutineState {
+func (v *view) goroutines(row *fold.Row) *recording.GoroutineGroup {
 	site := func(pc layout.PC) *recording.Stack {
-		if frames := l.view.site(pc).frames; len(frames) > 0 {
+		if frames := v.site(pc).frames; len(frames) > 0 {
 			return &recording.Stack{Frames: frames}
 		}
 		return nil
 	}
-	return recording.GoroutineState{
-		Location: l.location(row), Whole: row.Stack != 0, Labels: l.labels(row.Labels), Wait: row.Wait,
-		Start: site(layout.PC(row.Size >> 32)), Creator: site(layout.PC(row.Size)), State: string(l.TextAt(l.Rows()[row.Waker].Labels)),
+	about := &v.Rows()[row.Waker]
+	state := recording.GoroutineState{
+		Location: v.location(row), Whole: row.Stack != 0, Labels: v.labels(row.Labels), Wait: v.location(row).TrueWait(row.Wait), State: string(v.TextAt(about.Labels)),
+		Start: site(layout.PC(row.Size >> 32)), Creator: site(layout.PC(row.Size)), UsersCall: site(layout.PC(about.Size)),
 	}
+	return &recording.GoroutineGroup{GoroutineState: state, Unlisted: int(min(row.Count, 1<<30)), StackBytes: whole(row.Amount)}
+}
+
+func isOfGoroutines(row *fold.Row) bool {
+	return row.Kind == layout.RowGoroutine && row.Wait < layout.WaitKinds && row.Count >= 1
 }
 
 // member also notes the goroutine's wait as an open one, and books the rest of it.
-func (l *lookReader) member(s fold.Span, g *recording.GoroutineGroup) recording.Goroutine {
+func (l *lookReader) member(s fold.Span) recording.Goroutine {
 	member := recording.Goroutine{ID: s.Goroutine, Followed: s.Born != 0 && l.r.Timed}
 	if member.Followed {
 		member.Age = max(l.to-l.view.sinceStart(s.Born), 0)
@@ -154,7 +160,7 @@ func (l *lookReader) member(s fold.Span, g *recording.GoroutineGroup) recording.
 		}
 		sample.Open, sample.OpenTime = sample.Open+1, min(sample.OpenTime+waited, sample.Amount)
 	}
-	if member.Followed && g.Wait == key.Wait {
+	if member.Followed && l.Rows()[s.Row].Wait == key.Wait {
 		member.Waited = waited
 	}
 	return member

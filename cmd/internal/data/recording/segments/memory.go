@@ -35,13 +35,16 @@ func (d *reader) sampledObjects(keys *fold.LabelKeys) *fold.Table {
 func (d *reader) addMemory(r *recording.Recording, keys *fold.LabelKeys, end uint64) {
 	objects := d.sampledObjects(keys)
 	head, v := objects.Head, d.viewOf(newTable(objects.Scale()+fold.PageScale))
-	v.AddHeld(objects, keys, head.Collection)
+	v.AddHeld(objects, keys, head.Collection, fold.NoLimit)
 	m := &recording.Memory{Collection: head.Collection, Marked: head.Marked, Rate: int64(d.header.Collections.Rate)}
 	if head.Collection > 0 {
 		m.Age = d.between(head.Collected, end)
 	}
 	if d.header.Faults&layout.FaultHeapLost != 0 || d.objects != nil && d.objects.Missed > 0 {
 		m.Rate = -1
+	}
+	if look := d.look; look != nil && look.Taken > 0 {
+		m.Process = &recording.ProcessMemory{Stacks: look.Stacks, Taken: look.Taken, Resident: look.Resident, ResidentFiles: look.ResidentFiles}
 	}
 	index := map[uint64]int{}
 	for _, s := range r.Samples {
@@ -67,5 +70,5 @@ func (d *reader) addMemory(r *recording.Recording, keys *fold.LabelKeys, end uin
 		held.InUse, held.Recent = held.InUse+inUse, held.Recent+recent
 		held.Sampled = max(held.Sampled, held.InUse+held.Recent)
 	}
-	r.Memory = m
+	r.Memory, r.Baseline = m, d.baseline(objects, keys, end)
 }

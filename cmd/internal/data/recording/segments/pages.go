@@ -23,6 +23,7 @@ type contents struct {
 	periods       []*segment
 	latest        *segment
 	look, objects *segment
+	baselines     []*segment // the latest first
 	parts         map[uint64][]*segment
 	// broken says that a period is missing, or that a later copy of one is not whole.
 	broken bool
@@ -86,6 +87,8 @@ func (c *contents) add(s *segment) {
 		c.look = cmp.Or(c.look, s)
 	case fold.SegmentObjects:
 		c.objects = cmp.Or(c.objects, s)
+	case fold.SegmentBaseline:
+		c.baselines = append(c.baselines, s)
 	case fold.SegmentBenchmark:
 		c.parts[s.First] = append(c.parts[s.First], s)
 	case fold.SegmentPeriods:

@@ -69,7 +69,7 @@ func (p *placer) place(id uint32) int32 {
 	case row.Kind != layout.RowCall:
 		place.Location, place.Labels, place.Waker = p.location(row), p.labels(row.Labels), p.waker(row)
 		if row.Wait < layout.WaitKinds {
-			place.Wait = row.Wait
+			place.Wait = place.TrueWait(row.Wait)
 		}
 	case symbol.IsProgram():
 		place.Location, place.Labels, place.Brief = p.location(row), p.labels(row.Labels), p.brief[symbol]
@@ -82,7 +82,10 @@ func (p *placer) add(events []recording.Event, s fold.Span) []recording.Event {
 	f := p.view.file
 	e := recording.Event{
 		Start: f.sinceStart(s.Start), End: f.sinceStart(s.End), Goroutine: s.Goroutine, Waker: s.Waker,
-		Kind: s.Kind, Wait: layout.Wait(s.Wait), Place: p.place(s.Row),
+		Kind: s.Kind, Wait: layout.Wait(s.Wait), Place: p.place(s.Row), Lock: s.Lock,
+	}
+	if e.Wait = p.r.Places[e.Place].TrueWait(e.Wait); s.Waker == layout.ByTimer {
+		e.Waker, e.ByTimer = 0, true
 	}
 	e.Queued = min(f.ns(float64(s.Queued)), e.End-e.Start)
 	if s.Kind == 0 || s.Kind >= layout.EventKinds || e.End < e.Start || s.Kind == layout.EventCall && p.r.Places[e.Place].Brief && e.End-e.Start < slowCall {

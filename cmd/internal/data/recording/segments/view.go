@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"latecc/cmd/internal/data/recording"
 	"latecc/runtime/fold"
@@ -39,12 +40,22 @@ func (v *view) stack(id uint32) *recording.Stack {
 		v.stacks++
 		v.spare[0] = recording.Stack{ID: layout.Mix(idOf(s), uint64(nodes[id].PC)+1), Index: v.stacks, Caller: s, Frames: v.site(nodes[id].PC).frames}
 		if nodes[id].PC == layout.Unstarted && s != nil && len(s.Frames) > 0 {
-			v.spare[0].Caller, v.spare[0].Frames = nil, v.unstarted(s.Frames[len(s.Frames)-1])
+			v.spare[0].Caller, v.spare[0].Frames = nil, v.unstarted(startedFunction(s))
 		}
 		s, v.spare = &v.spare[0], v.spare[1:]
 		v.converted[id] = s
 	}
 	return s
+}
+
+// startedFunction returns a goroutine's, or for a helper's that only calls what it was given, the user's that called the helper.
+func startedFunction(s *recording.Stack) recording.Frame {
+	name := s.Frames[len(s.Frames)-1].Symbol.Name
+	helpers := []string{"sync.(*WaitGroup).Go.", "golang.org/x/sync/", "iter.Pull", "context."}
+	if s.Caller != nil && len(s.Caller.Frames) > 0 && slices.ContainsFunc(helpers, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+		s = s.Caller
+	}
+	return s.Frames[len(s.Frames)-1]
 }
 
 func idOf(s *recording.Stack) uint64 {
@@ -176,7 +187,7 @@ func (v *view) addSample(r *recording.Recording, row *fold.Row) {
 		v.damaged("a sample has the unknown wait %d", uint64(s.Wait))
 		return
 	}
-	if !timesWaits {
+	if s.Wait = s.TrueWait(s.Wait); !timesWaits {
 		s.OffCPU = max(row.Extra, 0)
 		r.Samples = append(r.Samples, s)
 		return

@@ -8,7 +8,7 @@ function pathFacts(path) {
   const kinds = Object.entries(path.kinds).sort(([, a], [, b]) => b - a).map(([kind, ns]) => `${kind} ${duration(ns)}`).join(", ");
   return [
     `Known: ${part(path.known_ns)}, in ${counted(path.goroutines, "goroutine")}${kinds && ": " + kinds}.`,
-    path.unknown_ns > path.wall_ns / 1000 && `Not known: ${part(path.unknown_ns)}, in waits that never ended or goroutines that switched too often to follow.`,
+    path.unknown_ns > path.wall_ns / 1000 && `Not known: ${part(path.unknown_ns)}: ${path.gaps}.`,
   ].filter(Boolean);
 }
 
@@ -30,7 +30,7 @@ function criticalView() {
   return sectionView({ unknown: missing, notes: missing ? [] : [process, ...pathFacts(path), ...notes].filter(Boolean) }, pathRows(data.critical), (row) => row.f, (rows) => [
     path.note && element("p", { class: "warning" }, `No goroutine ended the process, so the path ends in goroutine ${path.goroutine}. For a service, see the path of one of `, linkTo({ view: "latency" }, {}, "the slow calls"), "."),
     listed("critical", pathColumns(path, { lead: true }), rows, { order: "-wall", lead: (row) => row.f }),
-    note("The path goes back from the end of the run, from each goroutine to the one that woke it. A function that is not listed held nothing up. ",
+    note("The path goes back from the end of the run, from each goroutine to the one that woke it. ", path.unlisted, " ",
       toFlameGraph("critical", "The flame graph of the critical path"), " has the stacks."),
   ]);
 }

@@ -4,8 +4,8 @@ const heapLines = (data.heap.rows ?? []).map((row) => ({ ...row, ...placeOf(row.
 const goroutineGroups = (data.goroutines.rows ?? []).map((g) => ({ ...g, frames: g.frames.map(placeOf), creator: g.created_at && placeOf(g.created_at) }));
 
 const growthColumn = (rows, field, format, error = () => 0) => rows.some((row) => row[field] != null) && {
-  title: "change", hint: data.base ? "since the base" : "during the window", key: (row) => row[field],
-  cell: (row) => changeText(row[field], error(row), format),
+  title: "change", hint: data.base ? "since the base" : "during the window, or the later part of the run", key: (row) => row[field],
+  cell: (row) => (row[field] == null ? "" : changeText(row[field], error(row), format)),
 };
 
 function heapView() {

@@ -7,7 +7,7 @@ function describeSpan(span) {
   const at = span.at && placeOf(span.at), by = span.woken_by && placeOf(span.woken_by);
   const length = duration(span.length) + (span.cut ? " of this timeline" : "");
   if (!span.name) return { ...span, colour: functionColour(at.f), text: at.f.short, title: `${at.f.name}: ${length}`, changes: choosing(at.f) };
-  const ending = by && namesWaker(span.name) && `${wakerVerb(span.name)} `;
+  const ending = by && namesWaker(span.name, by) && `${wakerVerb(span.name)} `;
   return {
     ...span,
     colour: spanColours[span.name] ?? colours.waiting,

@@ -1,10 +1,10 @@
 // The waits, by kind and line, and who ended them.
 
 // The kind of some waits already says what ended them.
-const namesWaker = (kind) => !["sleep", "network", "gc"].includes(kind);
+const namesWaker = (kind, waker) => kind !== "sleep" && !["[poller]", "[gc]"].includes(waker.f.name);
 const wakerVerb = (kind) => (kind === "lock" ? "held by" : "woken by");
 const wakerOf = (waker) => ({ ...waker, ...placeOf(waker.at), caller: waker.caller && placeOf(waker.caller) });
-const waits = (data.waits.rows ?? []).map((wait) => ({ ...wait, ...placeOf(wait.at), woken_by: namesWaker(wait.kind) ? wait.woken_by.map(wakerOf) : [] }));
+const waits = (data.waits.rows ?? []).map((wait) => ({ ...wait, ...placeOf(wait.at), woken_by: wait.woken_by.map(wakerOf).filter((waker) => namesWaker(wait.kind, waker)) }));
 
 const waitTime = { title: "wall", key: (wait) => wait.wall_ns, cell: (wait) => measured(wait.wall_ns, wait.error_ns) };
 const waitKind = { title: "kind", class: "text", key: (wait) => wait.kind, cell: (wait) => wait.kind };
@@ -17,10 +17,10 @@ function sectionView(section, rows, named, show) {
 }
 
 function waitsView() {
-  const waker = (wait) => (w) => element("div", {}, element("span", { class: "faint" }, percent(w.wall_ns, wait.wall_ns), " "),
+  const waker = (wait) => (w) => element("div", {}, element("span", { class: "faint" }, estimate(percent(w.wall_ns, wait.wall_ns), w.error_ns > wait.wall_ns / 100), w.error_ns > wait.wall_ns / 100 && " ±" + percent(w.error_ns, wait.wall_ns), " "),
     w.caller ? [placeLinks(w.caller), element("span", { class: "faint" }, " in "), link(w.f, { lead: false })] : placeLinks(w));
   const where = (wait) => [
-    element("div", {}, link(wait.f), wait.line > 0 && [" ", lineLink(wait)]),
+    element("div", {}, link(wait.f), wait.line > 0 && [" ", lineLink(wait)], wait.in && element("span", { class: "faint" }, " in " + wait.in)),
     wait.woken_by.length > 0 && element("dl", { class: "wakers" }, element("dt", {}, "↳ " + wakerVerb(wait.kind)), element("dd", {}, wait.woken_by.map(waker(wait)))),
   ];
   return sectionView(data.waits, waits, (wait) => [wait.f, ...wait.woken_by.flatMap((w) => [w.f, w.caller?.f])], (rows) => [

@@ -1,0 +1,29 @@
+package recording
+
+import (
+	"strings"
+
+	"latecc/runtime/layout"
+)
+
+// TrueWait returns the kind of a wait at a location, where its stack says more than its reason did.
+func (at Location) TrueWait(wait layout.Wait) layout.Wait {
+	if wait != layout.WaitNetwork && wait != layout.WaitReceive {
+		return wait
+	}
+	for _, s := range []*Stack{at.Stack, at.Caller} {
+		for ; s != nil; s = s.Caller {
+			for _, frame := range s.Frames {
+				switch name := frame.Symbol.Name; {
+				case name == "runtime.gcBgMarkStartWorkers":
+					return layout.WaitGC
+				case wait == layout.WaitNetwork && strings.HasPrefix(name, "os."):
+					return layout.WaitFile
+				case !strings.HasPrefix(name, "runtime.") && !strings.HasPrefix(name, "internal/poll."):
+					return wait
+				}
+			}
+		}
+	}
+	return wait
+}
