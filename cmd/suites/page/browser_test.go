@@ -167,7 +167,8 @@ func (r row) want(t *testing.T, cells row) {
 func (b *tab) find(selector, text string) (x, y float64) {
 	b.t.Helper()
 	at := evaluate[[2]float64](b, `{
-		const e = all(%s).find((e) => (e.ariaLabel ?? e.textContent).includes(%s));
+		const wanted = %[2]s, text = (e) => e.ariaLabel ?? e.textContent, found = all(%[1]s).filter((e) => text(e).includes(wanted));
+		const e = found.find((e) => wanted !== "" && text(e) === wanted) ?? found[0];
 		e.scrollIntoView({block: "center"});
 		const r = e.getClientRects()[0];
 		return [r.x + Math.min(r.width / 2, 8), r.y + r.height / 2];
