@@ -159,7 +159,7 @@ func (gr *lateccGoroutine) endGCWork(gp *g) {
 	t := getg().m.latecc
 	// Whoever stops the world sleeps until the others have stopped.
 	if gp.waitreason != waitReasonGCAssistMarking && gp.waitreason != waitReasonGCWorkerActive {
-		t.core = lateccCoreWatch{busy: t.core.busy - int64(lateccSince(start, gr.mark)), checkedAt: gr.mark}
+		t.core.begin(gr.mark)
 	}
 	end := gr.mark - t.checkCore(gp, gr, gr.mark)
 	ticks := lateccSince(start, end)

@@ -145,8 +145,8 @@ func (h *lateccLockHistory) share(gr *lateccGoroutine, now uint64) {
 			changes += turn.changes + 1
 		}
 	}
-	// The lock and unlock themselves lie about a microsecond from what the hooks see, and always the same way.
-	edges := min(float32(uint64(changes)*lateccTicks.Microsecond)/float32(now-gr.mark), 1) / 2
+	// The lock and unlock themselves lie a microsecond or two from what the hooks see, and always the same way.
+	edges := min(1.5*float32(uint64(changes)*lateccTicks.Microsecond)/float32(now-gr.mark), 1) / 2
 	gr.wakers.variance = (all.variance + edges*edges) * float32(h.crowd)
 	for _, holder := range all.shares {
 		gr.wakers.variance += holder.addTo(gr.wakers.turns[:])

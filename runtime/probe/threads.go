@@ -96,7 +96,7 @@ func lateccThreadStarted() {
 	for i := lateccThreads.hint.Load(); mp.latecc == nil; i++ {
 		if t := &lateccThreads.all[i%lateccMostThreads]; t.taken.CompareAndSwap(0, 1) {
 			lateccThreads.hint.Store(i%lateccMostThreads + 1)
-			t.random, t.credit = lateccRandom(lateccNow()), lateccMostTimerCredit()
+			t.random, t.credit, t.core.readAt = lateccRandom(lateccNow()), lateccMostTimerCredit(), 0
 			mp.latecc = t
 			if lateccCThreads != nil && !mp.isextra {
 				lateccCThreads.goThreadStarted(t, int32(mp.procid))
@@ -163,10 +163,8 @@ func (t *lateccThread) run(gr *lateccGoroutine, now uint64) {
 }
 
 func (t *lateccThread) startRunning(now uint64) {
-	if gap := now - t.runningSince; gap < lateccTicks.ShortSyscall {
-		t.core.busy += int64(gap)
-	}
-	t.runningSince, t.core.checkedAt, t.core.lost = now, now, 0
+	t.core.begin(now)
+	t.runningSince = now
 	t.activity = lateccThreadRunning
 	if !t.armed && t.credit > 0 && lateccSampling() {
 		t.arm()
@@ -181,7 +179,7 @@ func (t *lateccThread) stopRunning(now uint64) {
 	if t.activity != lateccThreadRunning {
 		ticks = 0
 	}
-	t.activity, t.runningSince, t.core.busy = lateccThreadBetween, now, t.core.busy+int64(ticks)
+	t.activity = lateccThreadBetween
 	if t.armed {
 		t.armedTicks += ticks
 		ticks *= 8
@@ -265,7 +263,7 @@ func (t *lateccThread) setCPUTimer() {
 		}
 		return
 	case t.cpuPeriod == 0:
-		t.cpu, t.unsampledCPU, t.armedTicks, t.core.busy = lateccReadClock(lateccClockThreadCPU), 0, 0, 0
+		t.cpu, t.unsampledCPU, t.armedTicks = lateccReadClock(lateccClockThreadCPU), 0, 0
 	case period < t.cpuPeriod*5/4 && period > t.cpuPeriod*4/5:
 		return
 	}
@@ -284,11 +282,10 @@ func (t *lateccThread) readCPU() (offCPU int64) {
 	cpu, now := lateccReadClock(lateccClockThreadCPU), lateccNow()
 	if t.activity == lateccThreadRunning {
 		t.stopRunning(now)
-		t.activity = lateccThreadRunning
-		t.noteLost(cpu, now)
+		t.runningSince, t.activity = now, lateccThreadRunning
 	}
 	unarmed := cpu - t.cpu - lateccNanoseconds(t.armedTicks)
-	t.cpu, t.armedTicks, t.core.busy = cpu, 0, 0
+	t.cpu, t.armedTicks = cpu, 0
 	// The steps of a coarse clock even out over many samples.
 	if unarmed >= 0 || lateccFile.header.Faults&lateccFaultCoarseCPU != 0 {
 		t.unsampledCPU += unarmed

@@ -159,6 +159,10 @@ func (w *lateccWorker) keepExcerpts(worked int64) {
 	pages, covered := float64(w.newest-w.oldest+uint64(w.opens)), float64(lateccSince(max(header.Forgotten, header.Start.Tick), began)+1)
 	wanted := func(function uint32, wall uint64) bool {
 		cost := int64(pages*min(float64(wall+after)/covered, 1)) * nsPerPage
+		// The last of the savings are for a function's slowest call of all, which the whole run's report will show.
+		if wall <= w.excerpted[function] {
+			cost += 16e6
+		}
 		return w.excerptsSpent+cost <= worked/share+4e6 && lateccFunctionOf(function).is(lateccFunctionOwn|lateccFunctionAsked)
 	}
 	for from := began; header.Ring != 0 && w.Size() < w.room()/32; {
@@ -181,6 +185,7 @@ func (w *lateccWorker) keepExcerpts(worked int64) {
 			offer(page.ref)
 		}
 		w.Fill(x, header.Forgotten, (*(*[]*lateccPageBytes)(unsafe.Pointer(&w.around)))[:count])
+		w.excerpted[x.Function] = max(w.excerpted[x.Function], x.End-x.Start)
 		now := lateccNow()
 		w.excerptsSpent, from = w.excerptsSpent+lateccNanoseconds(lateccSince(from, now)), now
 	}

@@ -23,8 +23,9 @@ type lateccPeriods struct {
 	current, savedObjects  lateccSaved
 	history                [lateccHistoryLength + 64]lateccSaved
 	closed                 int
-	agedAt, savedAt        int64 // on the monotonic clock
-	excerptsSpent          int64 // ns
+	agedAt, savedAt        int64    // on the monotonic clock
+	excerptsSpent          int64    // ns
+	excerpted              []uint64 // by function, the longest call that has had one
 	around                 []uintptr
 	sweptObjects           int
 	resultPages            int // of benchmarks
@@ -77,12 +78,12 @@ func lateccInitWork(limit uint64) bool {
 	w.known.Init(anonymous(w.known.Init(nil, mostNames)), mostNames)
 
 	cells := lateccCellCount + 1
-	next := uintptr(anonymous(cells*(3*8+4+unsafe.Sizeof(lateccEvidence{})) + pages*(4*4+2*8) + uintptr(limit/2) + 8))
+	next := uintptr(anonymous(cells*(4*8+4+unsafe.Sizeof(lateccEvidence{})) + pages*(4*4+2*8) + uintptr(limit/2) + 8))
 	if !mapped {
 		return false
 	}
 	w.counted, w.heavy, w.sums = lateccSlice[uint64](&next, cells), lateccSlice[uint64](&next, cells), lateccSlice[uint64](&next, cells)
-	w.evidence = lateccSlice[lateccEvidence](&next, cells)
+	w.excerpted, w.evidence = lateccSlice[uint64](&next, cells), lateccSlice[lateccEvidence](&next, cells)
 	w.open, w.around = lateccSlice[lateccOpenPage](&next, pages), lateccSlice[uintptr](&next, pages)
 	for _, ring := range [...]*lateccRing{&lateccSupply.ready, &lateccSupply.opened, &w.done} {
 		*ring = lateccRing{next, pages - 1}

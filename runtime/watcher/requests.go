@@ -36,6 +36,7 @@ func (w *lateccWorker) obey() {
 		w.look(stamp, false)
 		w.save(stamp, true)
 		w.Keys.Forget()
+		clear(w.excerpted)
 		w.windowStart, w.agedAt, epoch = window, stamp.Monotonic, epoch+lateccFreshEpoch
 		w.budget.BeginWindow()
 		w.publishTerms()

@@ -113,7 +113,7 @@ func explanationsAgree(v *Views, found *findings) {
 		switch {
 		case blocked > call.BlockedNS+slack, path.Own["syscall"] > call.SyscallNS+slack, path.Own["runnable"]+path.Own["off-cpu"] > call.RunnableNS+slack:
 			found.add("%s has the parts %v, and on its path %v", call.Function, call.Explain(), path.Own)
-		case says(call.Cause, "ran for") && path.Own["off-cpu"] > call.RunningNS+slack:
+		case says(call.Cause, "ran for") && !says(call.Cause, "it also") && path.Own["off-cpu"] > call.RunningNS+slack:
 			found.add("%s %s, and went %d ns without a core", call.Function, *call.Cause, path.Own["off-cpu"])
 		case says(call.Behind, " asleep in") && path.Kinds["sleep"] == 0 && !says(call.Behind, "meanwhile"),
 			says(call.Behind, " for the network") && path.Kinds["network"] == 0 && !says(call.Behind, "meanwhile"):

@@ -1,6 +1,7 @@
 package waits
 
 import (
+	"strings"
 	"testing"
 
 	"latecc/cmd/suites/testbed"
@@ -23,6 +24,8 @@ func TestFaultsAreNamed(t *testing.T) {
 			cmd, folder := testbed.Recorder(t, binary, "", "-fault="+c.fault, "-for="+length)
 			if *long {
 				t.Parallel()
+				// The others may truly have cost the slowest call more than its own fault did.
+				c.want = strings.Replace(c.want, "why +", "why +(.* without a core.*; it also )?", 1)
 			}
 			testbed.Succeed(t, cmd)
 			wantExplanation(t, folder, "checkout", c.want)

@@ -105,3 +105,17 @@ func (t *Timeline) OffCPU(goroutine uint64) (byClass recording.Waits) {
 	}
 	return byClass
 }
+
+// Crowded returns the time in which some goroutine was waiting for a P, for longer than it takes to wake one.
+func (t *Timeline) Crowded() (time float64) {
+	var queues []Span
+	for i := range t.Events {
+		if e := &t.Events[i]; e.Queued >= shortestStall {
+			queues = append(queues, Span{e.Woken(), e.End}.Clip(t.Span()))
+		}
+	}
+	for _, queue := range union(queues) {
+		time += queue.Length()
+	}
+	return time
+}

@@ -27,38 +27,55 @@ type explanation struct {
 
 // cause says in one sentence where the largest part went, or nothing if that is not known.
 func (e *explanation) cause() string {
+	// Much of what looks like waiting for others may be their wait for a P or a core.
+	theirsForP, theirsForCore := model.Round(e.around.Of(layout.WaitRunnable)), model.Round(e.around.Of(layout.WaitOffCPU))
+	waited, forP, forCore := e.BlockedNS+e.SyscallNS-theirsForP-theirsForCore, e.RunnableNS-e.offCPU()+theirsForP, e.offCPU()+theirsForCore
+	own, sentence := e.ownCause(waited)
+	switch {
+	case own >= forP+forCore:
+		return sentence
+	case forCore <= forP && theirsForP > 0:
+		sentence = "it and those that it waited on spent " + duration(forP) + " waiting " + e.forP() + e.also(own, sentence)
+	case forCore <= forP:
+		sentence = "waited " + duration(forP) + " " + e.forP() + e.also(own, sentence)
+	case theirsForCore > forCore/10:
+		sentence = "it and those that it waited on went " + duration(forCore) + " without a core" + e.whyNoCore() + e.also(own, sentence)
+	default:
+		sentence = "went " + duration(forCore) + " without a core" + e.whyNoCore() + e.also(own, sentence)
+	}
+	return sentence
+}
+
+// also adds what would have made the call slow with Ps and cores to spare.
+func (e *explanation) also(own int64, sentence string) string {
+	if own < e.WallNS/4 || sentence == "" {
+		return ""
+	}
+	return "; it also " + sentence
+}
+
+// ownCause returns the largest part that was no wait for a P or a core, and its sentence, which may be empty.
+func (e *explanation) ownCause(waited int64) (int64, string) {
 	call := e.call
 	busiest := func(wait layout.Wait) (*profile.Stack, float64) {
 		return e.samples.Busiest(call, func(goroutine uint64, w layout.Wait) bool { return goroutine == call.Goroutine && w == wait })
 	}
-	// Much of what looks like waiting for others may be their wait for a P or a core.
-	theirsForP, theirsForCore := model.Round(e.around.Of(layout.WaitRunnable)), model.Round(e.around.Of(layout.WaitOffCPU))
-	waited, forP, forCore := e.BlockedNS+e.SyscallNS-theirsForP-theirsForCore, e.RunnableNS-e.offCPU()+theirsForP, e.offCPU()+theirsForCore
-	switch max(waited, forCore, forP, e.GCNS, e.RunningNS) {
+	switch max(waited, e.GCNS, e.RunningNS) {
 	case waited:
-		if call.WaitedAt == nil || call.WaitedFor == layout.NoWait || call.WaitedFor == layout.WaitRunnable || call.WaitedFor == layout.WaitGC {
-			return ""
+		// Without a timeline, the longest wait that was kept need not be the call's longest.
+		lacking := e.flight.WaitsForCores && !e.HasTimeline && call.LongestWait < float64(waited)/2
+		if call.WaitedAt == nil || call.WaitedFor == layout.NoWait || call.WaitedFor == layout.WaitRunnable || call.WaitedFor == layout.WaitGC || lacking {
+			return waited, ""
 		}
-		return e.waitSentence()
-	case forCore:
-		who := ""
-		if theirsForCore > forCore/10 {
-			who = "it and those that it waited on "
-		}
-		return who + "went " + duration(forCore) + " without a core" + e.whyNoCore()
-	case forP:
-		if theirsForP > 0 {
-			return "it and those that it waited on spent " + duration(forP) + " waiting " + e.forP()
-		}
-		return "waited " + duration(forP) + " " + e.forP()
+		return waited, e.waitSentence()
 	case e.GCNS:
 		s, share := busiest(layout.WaitGC)
 		if s == nil && call.WaitedAt != nil && call.WaitedFor == layout.WaitGC {
 			s, share = call.WaitedAt.InOwnCode(), call.LongestWait/float64(e.GCNS)
 		}
-		return "spent " + duration(e.GCNS) + " assisting the garbage collector or held by it" + mostly(", mostly in %s")(s, share)
+		return e.GCNS, "spent " + duration(e.GCNS) + " assisting the garbage collector or held by it" + mostly(", mostly in %s")(s, share)
 	}
-	return "ran for " + duration(e.RunningNS) + mostly(", sampled mostly in %s")(busiest(layout.NoWait))
+	return e.RunningNS, "ran for " + duration(e.RunningNS) + mostly(", sampled mostly in %s")(busiest(layout.NoWait))
 }
 
 func (e *explanation) whyNoCore() string {
@@ -169,5 +186,9 @@ func (e *explanation) behind() string {
 	if len(parts) == 0 {
 		return ""
 	}
-	return "those that it waited on spent " + strings.Join(parts, ", and ")
+	sentence := "those that it waited on spent " + strings.Join(parts, ", and ")
+	if e.around.Crowded > e.call.Wall/2 && e.around.Of(layout.WaitRunnable) < e.call.Wall/10 {
+		sentence += "; for " + duration(model.Round(e.around.Crowded)) + " others were waiting " + e.forP()
+	}
+	return sentence
 }

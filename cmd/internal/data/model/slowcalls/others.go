@@ -17,6 +17,8 @@ type Surroundings struct {
 	// Others is the part of its critical path that lies in other goroutines, by what they did. The one
 	// that woke it may only have been next in a queue.
 	Others map[model.WaitKind]*Doing
+	// Crowded is the time in which any goroutine was in a long wait for a P. The network is then polled late.
+	Crowded float64
 	// ForTimer is the part of the path in which the call itself waited for a timer.
 	ForTimer float64
 	// Abandoned is nil unless a timer ended its longest wait while a goroutine that it had started was still busy.
@@ -46,7 +48,8 @@ func (s *Surroundings) Of(wait layout.Wait) float64 {
 
 // Surround follows the path only of a call that has a timeline, and lacked a core or waited on others for a third of its time.
 func Surround(p *profile.Profile, samples *timeline.SampleIndex, call *profile.SlowCall) (s Surroundings) {
-	waitsOnOthers := call.Waits[layout.WaitOther] >= call.Wall/3 && call.WaitedAt != nil && (profile.ForOthers(call.WaitedFor) || call.Waker != nil && call.Waker.Line != 0)
+	forTheWorld := call.Waker != nil && (call.WaitedFor == layout.WaitSleep || call.Waker.Function.Name == profile.Poller)
+	waitsOnOthers := call.Waits[layout.WaitOther] >= call.Wall/3 && call.WaitedAt != nil && !forTheWorld
 	if !waitsOnOthers && !samples.LackedCores(call) || !timeline.Covers(p, call) {
 		return s
 	}
@@ -54,7 +57,7 @@ func Surround(p *profile.Profile, samples *timeline.SampleIndex, call *profile.S
 	if s.OffCPU = t.OffCPU(call.Goroutine); !waitsOnOthers {
 		return s
 	}
-	s.Others = map[model.WaitKind]*Doing{}
+	s.Others, s.Crowded = map[model.WaitKind]*Doing{}, t.Crowded()
 	for _, pool := range t.PathTo(call.Goroutine).Pools(call.Goroutine) {
 		for _, share := range pool.Shares {
 			s.add(share)
