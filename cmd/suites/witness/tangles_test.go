@@ -4,7 +4,6 @@ package witness
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -91,9 +90,9 @@ func TestTangles(t *testing.T) {
 			onPath[f.Name] = float64(f.WallNS)
 		}
 		onPath["main.iterate"] += onPath["main.iterate.func1"]
-		for name, want := range told {
-			if name != "wall" {
-				worst = max(worst, math.Abs(onPath[name]-want)/told["wall"])
+		for key, least := range told {
+			if name, ok := strings.CutPrefix(key, "least:"); ok {
+				worst = max(worst, (least-onPath[name])/told["wall"], (onPath[name]-told["most:"+name])/told["wall"])
 			}
 		}
 		agreement := both / max(allOurs, allTheirs)

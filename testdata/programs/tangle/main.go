@@ -1,5 +1,6 @@
 // Tangle runs a random graph of tasks, which wait for each other in every way. It prints
-// each kind of work's part of the chain that the run's end depended on, in nanoseconds.
+// each kind of work's part of the chain that the run's end depended on, in nanoseconds: the least and
+// the most, since two chains can be equally long.
 //
 //	tangle SEED
 package main
@@ -8,6 +9,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -20,8 +22,8 @@ type task struct {
 	signals      []func()
 	work         string
 	length       time.Duration
-	// It came to its wait, began and ended at these times.
-	came, began, ended time.Time
+	// It came to its wait, was signalled, began and ended at these times.
+	came, signalled, began, ended time.Time
 }
 
 func main() {
@@ -39,7 +41,10 @@ func main() {
 			t.needs = all[max(len(all)-1-random.IntN(6), 0)]
 			await, signal := links[random.IntN(len(links))]()
 			through := signallers[random.IntN(len(signallers))]
-			t.await, t.needs.signals = await, append(t.needs.signals, func() { through(signal) })
+			t.await, t.needs.signals = await, append(t.needs.signals, func() {
+				t.signalled = time.Now()
+				through(signal)
+			})
 		}
 		all, *worker = append(all, t), append(*worker, t)
 	}
@@ -50,8 +55,16 @@ func main() {
 	}
 	group.Wait()
 	wall := time.Since(start)
-	for name, time := range longestChain(all) {
-		fmt.Println(name, int64(time))
+	last := slices.MaxFunc(all, func(a, b *task) int { return a.ended.Compare(b.ended) })
+	for _, name := range workNames {
+		var parts []time.Duration
+		for _, t := range all {
+			if last.ended.Sub(t.ended) < tie {
+				parts = append(parts, t.chains(name)...)
+			}
+		}
+		fmt.Println("least:"+name, int64(slices.Min(parts)))
+		fmt.Println("most:"+name, int64(slices.Max(parts)))
 	}
 	fmt.Println("wall", int64(wall))
 }
@@ -71,19 +84,23 @@ func perform(tasks []*task, group *sync.WaitGroup) {
 	}
 }
 
-func longestChain(all []*task) map[string]time.Duration {
-	t, chain := all[0], map[string]time.Duration{}
-	for _, other := range all {
-		if other.ended.After(t.ended) {
-			t = other
-		}
+// tie is about what it takes to begin a wait. Timers fire in batches, so times are often that close.
+const tie = 50 * time.Microsecond
+
+// chains returns a work's part of each longest chain that ends with t.
+func (t *task) chains(work string) (parts []time.Duration) {
+	if t == nil {
+		return []time.Duration{0}
 	}
-	for t != nil {
-		if chain[t.work] += t.ended.Sub(t.began); t.needs != nil && t.needs.ended.After(t.came) {
-			t = t.needs
-		} else {
-			t = t.after
-		}
+	late := t.signalled.Sub(t.came)
+	if t.needs != nil && late > -tie {
+		parts = t.needs.chains(work)
 	}
-	return chain
+	if t.needs == nil || late < tie {
+		parts = append(parts, t.after.chains(work)...)
+	}
+	for i := 0; i < len(parts) && t.work == work; i++ {
+		parts[i] += t.ended.Sub(t.began)
+	}
+	return []time.Duration{slices.Min(parts), slices.Max(parts)}
 }

@@ -69,7 +69,7 @@ func waitsForOthers(w *Event) bool {
 // PathTo walks back from the timeline's end in a goroutine. Where another woke or started
 // it, the walk goes on in that one. Any other wait is itself on the path.
 func (t *Timeline) PathTo(goroutine uint64) *Path {
-	w := walk{Path: &Path{Timeline: t}, now: t.To}
+	w := walk{Path: &Path{Timeline: t}, now: t.To, ledTo: map[uint64]*Event{}}
 	root := t.Tracks[goroutine]
 	// Only damage makes goroutines wake each other at one instant for long.
 	const mostHops = 1000
@@ -111,6 +111,8 @@ type walk struct {
 	lost Gap // or empty
 	// followed has the waits that the walk has left for their wakers, the nearest last.
 	followed []*Event
+	// ledTo has the latest of them that led to a goroutine, or to one that it started.
+	ledTo map[uint64]*Event
 	// turn is a wait for a lock whose waker the walk goes over to, when it gets back to that unlock.
 	turn *Event
 }
@@ -178,19 +180,22 @@ func (w *walk) follow(track *Track) (waker uint64, ok bool) {
 	w.followed = slices.DeleteFunc(w.followed, func(e *Event) bool { return e.Start >= w.now })
 	switch {
 	case w.now <= w.limit():
-	case wait.Kind == layout.EventStart && wait.ByTimer && len(w.followed) > 0:
-		// Until the timer fired, the wait that led here was for that.
-		waiting := w.followed[len(w.followed)-1]
+	case wait.Kind == layout.EventStart && wait.ByTimer && w.ledTo[track.Goroutine] != nil:
+		// Until the timer fired, the wait that led here was for that, if it had begun.
+		waiting := w.ledTo[track.Goroutine]
 		w.addWait(waiting.Start, Step{Track: w.Tracks[waiting.Goroutine], Wait: waiting.Wait, Event: waiting, ForTimer: true})
 		return waiting.Goroutine, true
 	case wait.Kind == layout.EventStart:
+		w.ledTo[wait.Waker] = w.ledTo[track.Goroutine]
 		return wait.Waker, wait.Waker != 0
 	case wait.Waker != 0 && w.now >= woken:
 		if turn := w.turnBefore(wait); turn != nil && turn.Woken() > w.limit() {
 			w.turn = turn
 		}
-		w.followed = append(w.followed, wait)
+		w.followed, w.ledTo[wait.Waker] = append(w.followed, wait), wait
 		return wait.Waker, true
+	case w.Tracks[wait.Waker].isTimers():
+		w.addWait(wait.Start, Step{Track: track, Wait: wait.Wait, Event: wait, ForTimer: true})
 	case wait.Waker != 0:
 		w.add(wait.Start, Step{Gap: GapWaker})
 	case waitsForOthers(wait):
@@ -206,10 +211,16 @@ func (w *walk) follow(track *Track) (waker uint64, ok bool) {
 	return 0, true
 }
 
-// requestFor returns the wait whose reply a network wait brought, or nil. A client library's reader
+// isTimers reports whether a timer started the goroutine of a track, which may be nil.
+func (t *Track) isTimers() bool {
+	return t != nil && len(t.Waits) > 0 && t.Waits[0].Kind == layout.EventStart && t.Waits[0].ByTimer
+}
+
+// requestFor returns the wait whose reply a wait for input brought, or nil. A client library's reader
 // waits on an idle connection too, and that holds nobody up until a request has been sent.
 func (w *walk) requestFor(reader *Track, wait *Event) *Event {
-	if stack := w.Context(reader, wait).Stack; wait.Wait != layout.WaitNetwork || stack == nil || stack.InOwnCode().Function.Own {
+	forInput := wait.Wait == layout.WaitNetwork || wait.Wait == layout.WaitFile || wait.Wait == layout.WaitSyscall
+	if stack := w.Context(reader, wait).Stack; !forInput || stack == nil || stack.InOwnCode().Function.Own {
 		return nil
 	}
 	for _, e := range slices.Backward(w.followed) {

@@ -115,3 +115,19 @@ func TestAStallHoldsUpOnlyTheWaitsThatEndWithIt(t *testing.T) {
 		}
 	}
 }
+
+func TestPathGoesBackToWhoeverCameLateToItsTimer(t *testing.T) {
+	const outer, late, timers = 1, 2, 3
+	events := []Event{
+		{Kind: layout.EventWait, Wait: layout.WaitLock, Goroutine: outer, Waker: late, Start: 0, End: 100},
+		{Kind: layout.EventStart, Goroutine: timers, ByTimer: true, Start: 80, End: 90, Queued: 10},
+		{Kind: layout.EventWait, Wait: layout.WaitReceive, Goroutine: late, Waker: timers, Start: 85, End: 95},
+	}
+	got := map[uint64]float64{}
+	for _, step := range timelineOf(rand.New(rand.NewPCG(0, 0)), events, 100).PathTo(outer).Steps {
+		got[step.Track.Goroutine] += step.Length()
+	}
+	if want := map[uint64]float64{late: 85, timers: 15}; !maps.Equal(got, want) {
+		t.Errorf("the path has %v, want %v", got, want)
+	}
+}

@@ -74,6 +74,9 @@ func union(spans []Span) []Span {
 
 // stalled returns the stalls that held up a part of a wait, which is of a kind.
 func (t *Timeline) stalled(wait *Event, kind layout.Wait, part Span) (spans []Span) {
+	if part.Length() == 0 {
+		return nil
+	}
 	stalls := t.Stalls()
 	for _, stall := range stalls[sort.Search(len(stalls), func(i int) bool { return stalls[i].To > part.From }):] {
 		if stall.From >= part.To {
