@@ -167,7 +167,7 @@ func (r row) want(t *testing.T, cells row) {
 func (b *tab) find(selector, text string) (x, y float64) {
 	b.t.Helper()
 	at := evaluate[[2]float64](b, `{
-		const wanted = %[2]s, text = (e) => e.ariaLabel ?? e.textContent, found = all(%[1]s).filter((e) => text(e).includes(wanted));
+		const among = all(%s), wanted = %s, text = (e) => e.ariaLabel ?? e.textContent, found = among.filter((e) => text(e).includes(wanted));
 		const e = found.find((e) => wanted !== "" && text(e) === wanted) ?? found[0];
 		e.scrollIntoView({block: "center"});
 		const r = e.getClientRects()[0];
