@@ -46,9 +46,11 @@ func (a *attribution) takeOutOffCPU() {
 	a.placeOffCPU(min(known-a.charged, clocked))
 }
 
+// timeBeyondSamples is the most of the clock's time that can have been no CPU. The samples'
+// intervals are random, which gives their sum a standard error of under a third of this margin.
 func (a *attribution) timeBeyondSamples() (time float64) {
 	for _, p := range a.pools {
-		time += max(p.time()-p.sampled(), 0)
+		time += max(p.time()-max(p.sampled()-math.Sqrt(p.sampled()*a.interval), 0), 0)
 	}
 	return time
 }
