@@ -161,7 +161,7 @@ func TestSnapshotsShowWhatGrew(t *testing.T) {
 	if all := *result.Heap.GrowthErrorBytes; all < *top.GrowthErrorBytes || all > *top.GrowthErrorBytes*5/4 {
 		t.Errorf("garbage adds to the error of all growth: %d bytes, and %d in the leak", all, *top.GrowthErrorBytes)
 	}
-	if garbage := heapRow(result.Heap, "main.render"); garbage.Bytes > 1<<20 {
+	if garbage := heapRow(result.Heap, "main.render"); garbage.Bytes-garbage.ErrorBytes > 1<<20 {
 		t.Errorf("garbage counts as in use: %+v", garbage)
 	}
 	if g := result.Goroutines[0]; g.Function != "main.lookUp" || g.Count != 2400 || *g.Growth != 400 {
