@@ -138,6 +138,8 @@ func TestInlinedCallsEqualThoseOfABuildWithoutInlining(t *testing.T) {
 			// A sync.Map has a random seed. As it starts, gofmt has package strings parse its build flags.
 			varies := strings.HasPrefix(f.Name, "internal/sync.") || s.pkg == "cmd/gofmt" && strings.HasPrefix(f.Name, "strings.")
 			varies = varies || strings.HasPrefix(f.Name, "sync/atomic.(*Pointer[") && (keysCollided(usual) || keysCollided(uninlined))
+			// gofmt may exit before its last task has released their semaphore.
+			varies = varies || s.pkg == "cmd/gofmt" && (strings.Contains(f.Name, "/semaphore.") || strings.HasPrefix(f.Name, "container/list."))
 			if f.Calls == nil || closureOfInlined.MatchString(f.Name) || varies {
 				continue
 			}
