@@ -10,7 +10,7 @@ import (
 // the running, or one kind of waiting, directly within one timed call's stack.
 type Pool struct {
 	Wall float64
-	// Shares add up to Wall, or there are none if nothing is known of where it went.
+	// Shares add up to Wall, or to less if nothing is known of where the rest went.
 	Shares []Share
 	// Sampled is false if the shares are exact.
 	Sampled bool
@@ -62,22 +62,35 @@ func (p *Path) Pools(goroutine uint64) []Pool {
 	}
 	pools := []Pool{s.exact}
 	for _, p := range s.order {
-		var weights float64
-		for _, share := range p.Shares {
-			weights += share.Wall
-		}
-		for i := range p.Shares {
-			p.Shares[i].Wall *= p.Wall / weights
-		}
-		if p.Sampled = weights > 0; !p.Sampled && p.fallback.Stack != nil {
-			p.fallback.Wall = p.Wall
-			p.Shares = []Share{p.fallback}
-		}
-		if p.Wall > 0 {
+		if p.split(); p.Wall > 0 {
 			pools = append(pools, p.Pool)
 		}
 	}
 	return pools
+}
+
+// split turns the weights of the shares into times.
+func (p *pool) split() {
+	// Among running, a wait too brief to be an event stands for its weight and no more, however few the other samples.
+	isBrief := func(s Share) bool { return s.Wait != p.fallback.Wait && s.Wait != layout.WaitGC }
+	var brief, weights float64
+	for _, share := range p.Shares {
+		if weights += share.Wall; isBrief(share) {
+			brief += share.Wall
+		}
+	}
+	p.Sampled = weights > 0
+	briefScale := min(p.Wall/max(weights, 1), 1)
+	rest := p.Wall - brief*briefScale
+	for i, share := range p.Shares {
+		if p.Shares[i].Wall *= briefScale; !isBrief(share) {
+			p.Shares[i].Wall = share.Wall * rest / (weights - brief)
+		}
+	}
+	if weights == brief && rest > 0 && p.fallback.Stack != nil {
+		p.fallback.Wall = rest
+		p.Shares = append(p.Shares, p.fallback)
+	}
 }
 
 // drawnWait is the length below which a wait has a stack only by chance.
