@@ -42,7 +42,7 @@ type Site struct {
 // SiteOf returns that of a wait.
 func SiteOf(s *profile.Stack) Site {
 	own, callee := s.OwnCall()
-	if own == nil || own == s.Owner() {
+	if callee == nil || own == s.Owner() {
 		return Site{Place: PlaceOf(s.Owner())}
 	}
 	return Site{PlaceOf(own), callee.Function.Name}
