@@ -162,6 +162,17 @@ func lateccReadClock(clock uintptr) int64 {
 	return now.tv_sec*1e9 + now.tv_nsec
 }
 
+// lateccChargedCPU returns what the thread's CPU clock was at its last switch, or the kernel's last tick.
+func lateccChargedCPU() int64 {
+	const thread = 1
+	var usage struct {
+		user, system timeval
+		_            [14]int64
+	}
+	lateccSyscall(lateccSysGetrusage, thread, uintptr(noescape(unsafe.Pointer(&usage))), 0, 0)
+	return (usage.user.tv_sec+usage.system.tv_sec)*1e9 + (usage.user.tv_usec+usage.system.tv_usec)*1e3
+}
+
 // lateccThreadClock names the CPU clock of a thread of this process.
 func lateccThreadClock(tid int32) uintptr { return uintptr(^int(tid)<<3 | 6) }
 

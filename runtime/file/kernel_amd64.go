@@ -10,6 +10,7 @@ const (
 	lateccSysFlock        = 73
 	lateccSysFtruncate    = 77
 	lateccSysFchmod       = 91
+	lateccSysGetrusage    = 98
 	lateccSysGeteuid      = 107
 	lateccSysGetdents     = 217
 	lateccSysClockGettime = 228

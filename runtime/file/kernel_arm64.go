@@ -18,6 +18,7 @@ const (
 	lateccSysFstatat      = 79
 	lateccSysFstat        = 80
 	lateccSysClockGettime = 113
+	lateccSysGetrusage    = 165
 	lateccSysGeteuid      = 175
 	lateccSysMadvise      = 233
 	lateccSysPrlimit      = 261

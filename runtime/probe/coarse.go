@@ -21,6 +21,9 @@ var lateccCoarseClock struct {
 	_   [lateccCacheLine]byte
 }
 
+// lateccCoarseIsUsed spares most programs the steps. It is set as the first goroutine goes on that clock.
+var lateccCoarseIsUsed bool
+
 // lateccAdvanceCoarse leaves out small steps, since every thread reads the word.
 // Racing stores can set it back a little, which is harmless.
 //
@@ -29,7 +32,7 @@ var lateccCoarseClock struct {
 //go:nosplit
 //go:nowritebarrierrec
 func lateccAdvanceCoarse() {
-	if !lateccFollowing {
+	if !lateccCoarseIsUsed || !lateccFollowing {
 		return
 	}
 	if now := lateccNow(); now-lateccCoarseClock.now.Load() > lateccTicks.LongWait/10 {

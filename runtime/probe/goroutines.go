@@ -249,7 +249,7 @@ func lateccResume(gp *g, now uint64) {
 		t.endWait(gp, gr, now)
 	}
 	if goesCoarse {
-		gr.coarse = lateccFewestSwitches
+		gr.coarse, lateccCoarseIsUsed = lateccFewestSwitches, true
 	}
 	gr.mark, gr.state = now, lateccStateRunning
 	t.run(gr, now)

@@ -123,7 +123,9 @@ func (t *lateccThread) logCPU(e *lateccCPUSample, gp *g, c *sigctxt) bool {
 		}
 		if kind == lateccSampleCode || kind == lateccSampleFastProbe {
 			at.within(mp.curg, gr)
-			t.checkCore(mp.curg, gr, e.End)
+			if t.isCoreCheckDue(gr, e.End) {
+				t.core.logLost(mp.curg, gr, e.End, t.cpu)
+			}
 			// A kill then loses no more of its running than of its samples.
 			if now := min(e.End, gr.now()); gr.isFollowed() && now-gr.since < 1<<32 {
 				e.Ran = uint32(gr.takeRunning(now))

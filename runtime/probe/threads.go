@@ -96,7 +96,7 @@ func lateccThreadStarted() {
 	for i := lateccThreads.hint.Load(); mp.latecc == nil; i++ {
 		if t := &lateccThreads.all[i%lateccMostThreads]; t.taken.CompareAndSwap(0, 1) {
 			lateccThreads.hint.Store(i%lateccMostThreads + 1)
-			t.random, t.credit, t.core.readAt = lateccRandom(lateccNow()), lateccMostTimerCredit(), 0
+			t.random, t.credit, t.core = lateccRandom(lateccNow()), lateccMostTimerCredit(), lateccCoreWatch{charged: -1}
 			mp.latecc = t
 			if lateccCThreads != nil && !mp.isextra {
 				lateccCThreads.goThreadStarted(t, int32(mp.procid))
