@@ -332,7 +332,7 @@ func _() { lateccCollectIfDue() }
 //latecc:hook runtime_setProfLabel start
 func _(labels unsafe.Pointer) {
 	if gp := getg(); gp.lateccRecord != 0 && gp.labels != labels {
-		systemstack(func() { lateccLabelsChanging(gp) })
+		systemstack(func() { lateccLabelsChanging(gp, labels) })
 	}
 }
 

@@ -47,6 +47,7 @@ var exportCommand = cli.Command{
 			if err := to.check(); err != nil {
 				return err
 			}
+			from.query.Request = to.cut.request
 			p, err := from.load(ctx, call)
 			if err != nil {
 				return err
@@ -61,7 +62,7 @@ var exportCommand = cli.Command{
 				call.Warn("an older latecc made this recording: its waits lie in the innermost timed call, so other functions have too little wall time")
 			}
 			err = writeResult(call, to.file, func(w io.Writer) error { return to.write(w, p) })
-			if err == nil && to.format == "trace" && to.cut.function == "" {
+			if err == nil && to.format == "trace" && !to.cut.isSet() {
 				call.Warn(words.CoverageLine(p))
 			}
 			return err
@@ -107,6 +108,10 @@ func (e *exporter) check() error {
 		return cli.UsageError("name the file to write with -o")
 	case e.cut.function != "" && e.format != "trace":
 		return cli.UsageError("-slowest is for -format=trace")
+	case e.cut.request != "" && e.format != "trace":
+		return cli.UsageError("-request is for -format=trace")
+	case e.cut.request != "" && e.cut.function != "":
+		return cli.UsageError("-request and -slowest both choose a call; use one")
 	case e.cut.rank > 0 && e.cut.function == "":
 		return cli.UsageError("-rank chooses the call for -slowest=FUNC")
 	case e.value != nil && e.format != "folded":

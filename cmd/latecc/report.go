@@ -17,6 +17,7 @@ var reportCommand = cli.Command{
 		"latecc report", "latecc report -sort=calls -n=10 -pkg=main,example.org/app/...", "latecc report -func=main.parse",
 		"latecc report -list='parse$'", "latecc report -slowest=ServeHTTP -tagfocus=route=/search", "latecc report -json ./...",
 		"latecc report -wall -tree -focus=ServeHTTP", "latecc report -waits -pkg=main", "latecc report -for=30s -time='main.handle*'",
+		"latecc report -by=route", "latecc report -request=4bf92f3577b34da6a3ce929d0e0e4736", "latecc report -history", "latecc report -since=14:05 -until=14:06 -waits",
 		"latecc report -top -cum -nodecount=10 -hide=^runtime", "latecc report -peek='main\\.parse'",
 	},
 	Choices: map[string][]string{"sort": filter.SortKeys()},
@@ -31,11 +32,15 @@ var reportCommand = cli.Command{
 			if err := view.check(); err != nil {
 				return err
 			}
+			if from.past.isSet() && view.chosen.lacks&ranges != 0 {
+				return cli.UsageError("-" + view.chosen.flag + " has no past for -since and -until to choose from; -history has the totals of memory and goroutines by period")
+			}
+			from.query, from.options.ByProcess = view.query(), view.isByProcess()
 			p, err := from.load(ctx, call)
 			if err != nil {
 				return err
 			}
-			return view.show(call, p, call.Typed)
+			return view.show(call, p, call.Typed, from.arguments(call))
 		}
 	},
 }

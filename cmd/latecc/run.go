@@ -67,6 +67,9 @@ They imply -test, and the package may then be left out, for the current one.
 			if err := errors.Join(completeTarget(&t, call), view.check()); err != nil {
 				return err
 			}
+			if options.ByProcess = view.isByProcess(); timer.on && view.has("history") {
+				return cli.UsageError("-history shows the whole run, so it does not go with a benchmark's timer")
+			}
 			return runAndReport(ctx, call, &t, settings, &timer, options, &view)
 		}
 	},
@@ -98,7 +101,7 @@ func runAndReport(ctx context.Context, call *cli.Call, t *target.Target, setting
 
 	cmd := binary.Command(context.WithoutCancel(ctx), t.Args, append(settings, "LATECC_OUT="+folder)...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = call.Stdin, call.Stdout, call.Stderr
-	if view.json || *view.on["benchfmt"] {
+	if view.json || view.has("benchfmt") {
 		cmd.Stdout = call.Stderr
 	}
 	started := time.Now()
@@ -107,7 +110,7 @@ func runAndReport(ctx context.Context, call *cli.Call, t *target.Target, setting
 	}
 	failure := waitPassingOn(cmd, interrupts)
 
-	run, err := runOf(cmd.Process.Pid, started, folder)
+	run, err := runOf(cmd.Process.Pid, started, folder, view.query())
 	if err == nil {
 		run, err = timer.apply(run)
 	}
@@ -121,7 +124,7 @@ func runAndReport(ctx context.Context, call *cli.Call, t *target.Target, setting
 	if options.Instances {
 		again = append(again, "-instances")
 	}
-	if err := view.show(call, withWarningsShown(call, merge.BuildWith(options, run...)), again); err != nil {
+	if err := view.show(call, withWarningsShown(call, merge.BuildWith(options, run...)), again, nil); err != nil {
 		return err
 	}
 	if failure != nil {
@@ -157,14 +160,14 @@ func fromTerminal() bool {
 
 // runOf reads the recordings of a process and its descendants. Other programs
 // may be recording to the same folder.
-func runOf(pid int, started time.Time, folder string) ([]*recording.Recording, error) {
+func runOf(pid int, started time.Time, folder string, q recording.Query) ([]*recording.Recording, error) {
 	runs, _ := store.Finder{All: true}.Find([]string{folder}) // the program has said why there are none
 	for _, run := range runs {
 		first := slices.IndexFunc(run, func(p *recording.Process) bool {
 			return p.PID() == uint64(pid) && p.Started.After(started.Add(-time.Second))
 		})
 		if first >= 0 {
-			return store.GroupIntoRuns(run[first:])[0].Read()
+			return store.GroupIntoRuns(run[first:])[0].Answer(q)
 		}
 	}
 	return nil, fmt.Errorf("the program left no recording in %s", folder)

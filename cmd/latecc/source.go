@@ -66,14 +66,31 @@ func (s *subject) paths(call *cli.Call) ([]string, error) {
 	return paths, nil
 }
 
+// arguments returns those that name the same processes again.
+func (s *subject) arguments(call *cli.Call) (args []string) {
+	if s.all {
+		args = append(args, "-all")
+	}
+	for _, pid := range s.pids {
+		args = append(args, fmt.Sprint("-pid=", pid))
+	}
+	if args = append(args, call.Args...); len(call.Passed) > 0 {
+		args = append(append(args, "--"), call.Passed...)
+	}
+	return args
+}
+
 // A source turns REC arguments into a profile.
 type source struct {
 	subject
 	window  time.Duration
+	past    rangeFlags
 	timed   string
 	collect bool
 	timer   timer
 	options profile.Options
+	// query has what a view needs beyond sums.
+	query recording.Query
 }
 
 func (s *source) register(flags *flag.FlagSet) {
@@ -83,6 +100,7 @@ func (s *source) register(flags *flag.FlagSet) {
 
 func (s *source) registerWithoutTimer(flags *flag.FlagSet) {
 	s.subject.register(flags)
+	s.past.register(flags, "", "cover")
 	registerCollect(flags, &s.collect)
 	registerTime(flags, &s.timed, "during the window of -for")
 	flags.Func("for", "watch the running process for this `duration`, such as 30s, and cover only that", func(text string) (err error) {
@@ -93,12 +111,23 @@ func (s *source) registerWithoutTimer(flags *flag.FlagSet) {
 	})
 }
 
-func (s *source) load(ctx context.Context, call *cli.Call) (*profile.Profile, error) {
-	if s.timed != "" && s.window == 0 {
-		return nil, cli.UsageError("-time needs -for, as calls that are over cannot be timed; for a whole run, use latecc run -time or set LATECC_TIME")
+func (s *source) check() error {
+	switch {
+	case s.timed != "" && s.window == 0:
+		return cli.UsageError("-time needs -for, as calls that are over cannot be timed; for a whole run, use latecc run -time or set LATECC_TIME")
+	case s.timer.on && s.window > 0:
+		return cli.UsageError("-for and a benchmark's timer both choose a stretch of time; use one")
+	case s.past.isSet() && (s.timer.on || s.window > 0):
+		return cli.UsageError("-since and -until choose a stretch of time, and so do -for and a benchmark's timer; use one way")
+	case s.query.History && (s.timer.on || s.window > 0):
+		return cli.UsageError("-history shows the past, so it goes with -since and -until, but not with -for or a benchmark's timer")
 	}
-	if s.timer.on && s.window > 0 {
-		return nil, cli.UsageError("-for and a benchmark's timer both choose a stretch of time; use one")
+	return nil
+}
+
+func (s *source) load(ctx context.Context, call *cli.Call) (*profile.Profile, error) {
+	if err := s.check(); err != nil {
+		return nil, err
 	}
 	paths, err := s.paths(call)
 	if err != nil {
@@ -131,7 +160,10 @@ func (s *source) read(ctx context.Context, finder store.Finder, paths []string) 
 			return nil, err
 		}
 	}
-	return processes.Read()
+	if s.query.Range, err = s.past.in(processes); err != nil {
+		return nil, err
+	}
+	return processes.Answer(s.query)
 }
 
 func (s *source) watch(ctx context.Context, call *cli.Call, finder store.Finder, paths []string) (*profile.Profile, error) {
@@ -139,22 +171,28 @@ func (s *source) watch(ctx context.Context, call *cli.Call, finder store.Finder,
 	if err != nil {
 		return nil, err
 	}
+	var p *profile.Profile
+	s.during(ctx, call, processes, func(ctx context.Context, w live.Window) { p, err = w.Watch(ctx, processes) })
+	if err != nil {
+		return nil, err
+	}
+	return withWarningsShown(call, p), nil
+}
+
+// during has take open the window of -for, shows its progress, and lets an interrupt end it.
+func (s *source) during(ctx context.Context, call *cli.Call, processes store.Run, take func(context.Context, live.Window)) {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	eraseProgress := func() {}
-	p, err := live.Window{Length: s.window, Raise: s.raise, Slowest: true, Collect: s.collect, Time: s.timed, Options: s.options, Opened: func() {
+	take(ctx, live.Window{Length: s.window, Raise: s.raise, Slowest: true, Collect: s.collect, Time: s.timed, Request: s.query.Request, Options: s.options, Opened: func() {
 		who := live.Name(processes[0])
 		if len(processes) > 1 {
 			who += fmt.Sprintf(" and %d more", len(processes)-1)
 		}
 		call.Warn(fmt.Sprintf("watching %s for %v", who, s.window))
 		eraseProgress = live.ShowProgress(call.Stderr, s.window)
-	}}.Watch(ctx, processes)
+	}})
 	eraseProgress()
-	if err != nil {
-		return nil, err
-	}
-	return withWarningsShown(call, p), nil
 }
 
 // withWarningsShown tells the user the profile's caveats.

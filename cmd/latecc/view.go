@@ -5,7 +5,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,106 +13,115 @@ import (
 	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/recording"
 	"latecc/cmd/internal/view/report"
-	"latecc/cmd/internal/view/words"
 )
 
 // A view is the flags that say how to show a profile.
 type view struct {
-	filter            filter.Stacks
-	selection         filter.Selection
-	frames            filter.Frames
-	json, wall, top   bool
-	function, slowest string
-	rank              uint
-	list, peek        *regexp.Regexp
-	// on says which of the switchedViews were asked for, by flag.
-	on    map[string]*bool
-	flags *flag.FlagSet
-	// chosen is the flag of the view, once checked, or empty for the table.
-	chosen string
+	filter          filter.Stacks
+	selection       filter.Selection
+	frames          filter.Frames
+	json, wall, top bool
+	rank            uint
+	// values has what each flag of the views table was given. A switch that is on has an empty one.
+	values map[string]string
+	flags  *flag.FlagSet
+	// chosen is known once the flags are checked.
+	chosen *viewKind
 }
-
-// A switchedView is one that a boolean flag chooses.
-type switchedView struct {
-	flag, usage string
-	render      func(*view, *profile.Profile, *rendering) error
-}
-
-var switchedViews = slices.Concat(tableViews, waitViews, memoryViews)
 
 func (v *view) register(flags *flag.FlagSet) {
-	v.flags, v.on = flags, map[string]*bool{}
+	v.flags, v.values = flags, map[string]string{}
 	registerFilter(flags, &v.filter)
 	registerSelection(flags, &v.selection, 25)
 	flags.BoolVar(&v.json, "json", false, "print JSON, with every function unless -n is given")
 	flags.StringVar(&v.selection.Sort, "sort", "", "order the table by this `column`: "+strings.Join(filter.SortKeys(), ", "))
 	flags.BoolVar(&v.wall, "wall", false, "show wall time, split into running and each kind of waiting; also in -tree, -list, -func, -packages and -labels")
-	for _, s := range switchedViews {
-		v.on[s.flag] = flags.Bool(s.flag, false, s.usage)
+	for _, kind := range views {
+		kind.register(flags, v.values)
 	}
-	flags.StringVar(&v.function, "func", "", "show this `function` with its callers and callees")
-	flags.StringVar(&v.slowest, "slowest", "", "show this `function`'s slowest calls, and why they were slow")
 	registerRank(flags, &v.rank)
-	flags.Func("list", "show the source of the functions that match this `regexp`, with time and calls", namePatternInto(&v.list))
 	v.registerPprof(flags)
 }
 
+func (v *view) has(flag string) bool {
+	_, has := v.values[flag]
+	return has
+}
+
 func (v *view) check() error {
-	var chosen []string
 	limited := false
-	v.flags.Visit(func(f *flag.Flag) {
-		limited = limited || f.Name == "n" || f.Name == "nodecount"
-		if on := v.on[f.Name]; on != nil && *on || slices.Contains([]string{"func", "slowest", "list", "peek"}, f.Name) {
-			chosen = append(chosen, "-"+f.Name)
-		}
-	})
-	if slices.Contains(chosen, "-critical") && v.slowest != "" {
-		chosen = slices.DeleteFunc(chosen, func(flag string) bool { return flag == "-slowest" })
+	v.flags.Visit(func(f *flag.Flag) { limited = limited || f.Name == "n" || f.Name == "nodecount" })
+	if v.json && !limited {
+		v.selection.Limit = 0
 	}
-	if v.wall && slices.ContainsFunc(chosen, func(flag string) bool { return slices.Contains(viewsWithoutWall, flag) }) {
-		chosen = append(chosen, "-wall")
+	if err := v.choose(); err != nil {
+		return err
 	}
 	switch sort := v.selection.Sort; {
-	case len(chosen) > 1:
-		return cli.UsageError(strings.Join(chosen, " and ") + " are different views; choose one")
-	case v.json && *v.on["benchfmt"]:
+	case v.json && v.has("benchfmt"):
 		return cli.UsageError("-json and -benchfmt are different formats; -json -benchmarks has the same figures")
-	case v.rank > 0 && (v.slowest == "" || !*v.on["critical"]):
+	case v.rank > 0 && (!v.has("slowest") || !v.has("critical")):
 		return cli.UsageError("-rank chooses the call for -critical -slowest=FUNC")
 	case v.selection.Limit < 0:
 		return errNegativeRows
 	case sort != "" && !slices.Contains(filter.SortKeys(), sort):
 		return cli.UsageError(fmt.Sprintf("cannot sort by %q; choose from %s", sort, strings.Join(filter.SortKeys(), ", ")))
+	case v.chosen.lacks&filters != 0 && v.filter.IsSet():
+		return cli.UsageError("-" + v.chosen.flag + " is of the whole process; choose its functions with -filter, or use -since and -until with another view")
 	}
-	if v.json && !limited {
-		v.selection.Limit = 0
-	}
-	v.chosen = strings.Join(chosen, "")
 	return v.checkPprof()
 }
 
-var viewsWithoutWall = []string{"-alloc", "-benchmarks", "-benchfmt", "-slowest", "-heap", "-goroutines"}
+func (v *view) choose() error {
+	var names []string
+	v.chosen = &tableView
+	for _, kind := range views {
+		if v.has(kind.flag) && !slices.ContainsFunc(views, func(other *viewKind) bool { return other.takes == kind.flag && v.has(other.flag) }) {
+			v.chosen, names = kind, append(names, "-"+kind.flag)
+		}
+	}
+	if slices.Sort(names); v.wall && v.chosen.lacks&wallTime != 0 {
+		names = append(names, "-wall")
+	}
+	if len(names) > 1 {
+		return cli.UsageError(strings.Join(names, " and ") + " are different views; choose one")
+	}
+	return nil
+}
+
+// query returns what the view needs of a recording, beyond sums.
+func (v *view) query() recording.Query {
+	return recording.Query{Request: v.values["request"], History: v.has("history")}
+}
+
+func (v *view) isByProcess() bool {
+	return v.values["by"] == profile.ProcessKey || v.values["labels"] == profile.ProcessKey
+}
 
 const errNegativeRows = cli.UsageError("-n cannot be negative; -n=0 shows all rows")
 
 // A rendering is one view of one profile, in both forms.
 type rendering struct {
+	value     string           // of the view's flag
 	selection filter.Selection // the functions that the JSON lists
 	by        model.Clock
-	addJSON   func(*report.Document)
-	text      func(*display.Screen)
+	// recordings are the arguments that name the profile's.
+	recordings []string
+	addJSON    func(*report.Document)
+	text       func(*display.Screen)
 }
 
 // summarised reports whether the user has asked for nothing in particular.
 func (v *view) summarised(p *profile.Profile) bool {
 	sel := v.selection
 	sel.Limit = 0
-	return p.Timed && !p.Filtered && v.chosen == "" && !v.top && !v.wall && sel == filter.Selection{} && v.frames == filter.Frames{}
+	return p.Timed && !p.Filtered && v.chosen == &tableView && !v.top && !v.wall && sel == filter.Selection{} && v.frames == filter.Frames{}
 }
 
-// show takes the arguments with which latecc report gets the same profile.
-func (v *view) show(call *cli.Call, whole *profile.Profile, again []string) error {
+// show takes the arguments with which latecc report gets the same profile, and those of them that name its recordings.
+func (v *view) show(call *cli.Call, whole *profile.Profile, again, recordings []string) error {
 	part, err := v.filter.Apply(whole)
 	if err != nil {
 		return err
@@ -122,7 +130,7 @@ func (v *view) show(call *cli.Call, whole *profile.Profile, again []string) erro
 	if err != nil {
 		return err
 	}
-	r, err := v.render(p)
+	r, err := v.render(p, recordings)
 	if err != nil {
 		return err
 	}
@@ -137,7 +145,7 @@ func (v *view) show(call *cli.Call, whole *profile.Profile, again []string) erro
 	if v.frames.Hides() {
 		facts = append(facts, report.HidingFact(part, p))
 	}
-	if !*v.on["benchfmt"] {
+	if !v.has("benchfmt") {
 		report.Header(screen, part, facts...)
 	}
 	if v.summarised(p) {
@@ -147,61 +155,18 @@ func (v *view) show(call *cli.Call, whole *profile.Profile, again []string) erro
 	return screen.Err()
 }
 
-func (v *view) render(p *profile.Profile) (*rendering, error) {
-	sel, by := v.selection, model.CPU
+func (v *view) render(p *profile.Profile, recordings []string) (*rendering, error) {
+	r := &rendering{value: v.values[v.chosen.flag], selection: v.selection, recordings: recordings, addJSON: func(*report.Document) {}}
 	if v.wall && p.Timed {
-		sel.Sort, by = cmp.Or(sel.Sort, "wall"), model.Wall
+		r.selection.Sort, r.by = cmp.Or(r.selection.Sort, "wall"), model.Wall
 	}
-	if sel.Cumulative && v.chosen == "-heap" {
-		sel.Sort = "total"
-	}
-	r := &rendering{selection: sel, by: by, addJSON: func(*report.Document) {}, text: func(s *display.Screen) { report.Functions(s, p, sel) }}
-	switched := slices.IndexFunc(switchedViews, func(s switchedView) bool { return *v.on[s.flag] })
-	switch {
-	case sel.Sort == "instructions" && !model.HasWork(p):
+	sel := r.selection
+	if sel.Sort == "instructions" && !model.HasWork(p) {
 		return nil, errors.New("instructions are counted only in a build with -blocks, and no filter can cut them")
-	case switched >= 0:
-		if err := switchedViews[switched].render(v, p, r); err != nil {
-			return nil, err
-		}
-	case v.function != "":
-		f, err := filter.FindFunction(p, v.function)
-		if err != nil {
-			return nil, err
-		}
-		r.selection = filter.Only(f)
-		r.selection.Sort = sel.Sort
-		r.addJSON = func(doc *report.Document) {
-			callers, callees := model.Neighbours(p, f, by)
-			doc.Callers, doc.Callees = first(callers, sel.Limit), first(callees, sel.Limit)
-		}
-		r.text = func(s *display.Screen) { report.Neighbours(s, p, f, by, sel.Limit) }
-	case v.slowest != "":
-		f, err := filter.FindFunction(p, v.slowest)
-		if err != nil {
-			return nil, err
-		}
-		calls := words.SlowCalls(p)(f, sel.Limit)
-		r.selection = filter.Only(f)
-		r.addJSON = func(doc *report.Document) { doc.Slowest = calls }
-		r.text = func(s *display.Screen) { report.Slowest(s, p, f, calls) }
-	case v.list != nil:
-		if !p.Timed && !model.HasWork(p) {
-			return nil, errors.New("calls were only counted, so nothing is known of lines; run with LATECC_MODE=auto, or build with -blocks")
-		}
-		r.selection.Match = v.list
-		listings, more, err := model.Listings(p, r.selection, by)
-		if err != nil {
-			return nil, err
-		}
-		r.addJSON = func(doc *report.Document) { doc.SetListings(listings) }
-		r.text = func(s *display.Screen) { report.List(s, p, listings, by, more) }
-	case v.peek != nil:
-		return r, renderPeek(v, p, r)
-	case by == model.Wall:
-		r.text = func(s *display.Screen) { report.WallTimes(s, p, sel) }
-	case v.frames.Lines:
-		r.text = func(s *display.Screen) { report.Lines(s, p, sel) }
+	}
+	r.text = func(s *display.Screen) { report.Functions(s, p, sel) }
+	if err := v.chosen.render(v, p, r); err != nil {
+		return nil, err
 	}
 	return r, sel.Check(p)
 }

@@ -10,13 +10,10 @@ import (
 	"latecc/cmd/internal/view/words"
 )
 
-// memoryViews show what a process holds at one moment.
-var memoryViews = []switchedView{
-	{"heap", "show the memory in use, by function, line and stack; with -for, what grew", renderHeap},
-	{"goroutines", "show the goroutines that exist, by stack and age; with -for, what grew", renderGoroutines},
-}
-
 func renderHeap(_ *view, p *profile.Profile, r *rendering) error {
+	if r.selection.Cumulative {
+		r.selection.Sort = "total"
+	}
 	resources := inuse.ResourcesOf(p)
 	heap, err := inuse.NewHeap(resources, r.selection)
 	if err != nil {

@@ -1,17 +1,10 @@
 package main
 
 import (
-	"cmp"
 	"flag"
-	"slices"
 	"strings"
 
 	"latecc/cmd/internal/base/cli"
-	"latecc/cmd/internal/base/display"
-	"latecc/cmd/internal/data/filter"
-	"latecc/cmd/internal/data/model"
-	"latecc/cmd/internal/data/profile"
-	"latecc/cmd/internal/view/report"
 )
 
 // registerPprof adds the flags that people bring from pprof.
@@ -19,7 +12,6 @@ func (v *view) registerPprof(flags *flag.FlagSet) {
 	flags.BoolVar(&v.top, "top", false, "show only the table, without the summary above it")
 	flags.BoolVar(&v.selection.Cumulative, "cum", false, "order the table by its total, with callees")
 	flags.IntVar(&v.selection.Limit, "nodecount", v.selection.Limit, "show this many `rows`, as -n does")
-	flags.Func("peek", "show the callers and callees of the functions that match this `regexp`", namePatternInto(&v.peek))
 	flags.Func("hide", "leave out frames whose function or file matches this `regexp`; their time goes to their callers", namePatternInto(&v.frames.Hide))
 	flags.Func("show", "leave out all frames but those whose function or file matches this `regexp`", namePatternInto(&v.frames.Show))
 	flags.BoolVar(&v.frames.Lines, "lines", false, "show a row for each line, in place of each function")
@@ -52,32 +44,14 @@ func insteadOfPprof() map[string]string {
 	return instead
 }
 
-// These views show stacks as they were recorded, or none.
-var (
-	viewsWithoutHiding = []string{"-slowest", "-benchmarks", "-benchfmt", "-critical", "-goroutines"}
-	viewsWithoutLines  = append([]string{"-list", "-func", "-waits", "-packages", "-labels"}, viewsWithoutHiding...)
-)
-
 func (v *view) checkPprof() error {
 	switch {
 	case v.selection.Cumulative && v.selection.Sort != "":
 		return cli.UsageError("-cum and -sort are different orders; choose one")
-	case v.frames.Hides() && slices.Contains(viewsWithoutHiding, v.chosen):
-		return cli.UsageError("-hide and -show do not work with " + v.chosen + "; choose rows with -filter, or stacks with -focus")
-	case v.frames.Lines && slices.Contains(viewsWithoutLines, v.chosen):
-		return cli.UsageError("-lines does not work with " + v.chosen + "; it goes with the table, -tree, -peek, -wall, -alloc and -heap")
+	case v.frames.Hides() && v.chosen.lacks&hiding != 0:
+		return cli.UsageError("-hide and -show do not work with -" + v.chosen.flag + "; choose rows with -filter, or stacks with -focus")
+	case v.frames.Lines && v.chosen.lacks&lines != 0:
+		return cli.UsageError("-lines does not work with -" + v.chosen.flag + "; it goes with the table, -tree, -peek, -wall, -alloc and -heap")
 	}
-	return nil
-}
-
-func renderPeek(v *view, p *profile.Profile, r *rendering) error {
-	r.selection.Match, r.selection.Sort = v.peek, cmp.Or(r.selection.Sort, "self")
-	summaries, more := r.selection.Apply(p.Summaries(), "")
-	if len(summaries) == 0 {
-		return filter.NoMatch(p, v.peek)
-	}
-	peeks := model.Peeks(p, summaries, r.by)
-	r.addJSON = func(doc *report.Document) { doc.Peek = peeks }
-	r.text = func(s *display.Screen) { report.Peek(s, p, peeks, r.by, more) }
 	return nil
 }

@@ -6,18 +6,19 @@ import (
 
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/data/model/bylabel"
+	"latecc/cmd/internal/data/model/history"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/view/report"
 )
 
-// tableViews sum the profile's table in other ways than by function.
-var tableViews = []switchedView{
-	{"tree", "show the call tree", renderTree},
-	{"alloc", "show heap allocations", renderAllocations},
-	{"packages", "show a row for each package", renderPackages},
-	{"labels", "show a row for each pprof label", renderLabels},
-	{"benchmarks", "show what one operation of each benchmark costs", renderBenchmarks},
-	{"benchfmt", "print the benchmarks' instructions/op and calls/op, for benchstat", renderBenchmarks},
+func renderTable(v *view, p *profile.Profile, r *rendering) error {
+	if r.by == model.Wall {
+		r.text = func(s *display.Screen) { report.WallTimes(s, p, r.selection) }
+	} else if v.frames.Lines {
+		r.text = func(s *display.Screen) { report.Lines(s, p, r.selection) }
+	}
+	return nil
 }
 
 func renderTree(_ *view, p *profile.Profile, r *rendering) error {
@@ -47,7 +48,12 @@ func renderPackages(_ *view, p *profile.Profile, r *rendering) error {
 }
 
 func renderLabels(_ *view, p *profile.Profile, r *rendering) error {
-	groups := model.Labels(p, r.by)
+	if r.value != "" {
+		if err := bylabel.CheckKey(p, r.value); err != nil {
+			return err
+		}
+	}
+	groups := model.Labels(p, r.value, r.by)
 	r.addJSON = func(doc *report.Document) { doc.Labels, doc.WideLabels = first(groups, r.selection.Limit), p.WideKeys }
 	r.text = func(s *display.Screen) {
 		if report.GroupTable(s, p, "label", groups, r.by, r.selection.Limit); len(p.WideKeys) > 0 {
@@ -57,10 +63,28 @@ func renderLabels(_ *view, p *profile.Profile, r *rendering) error {
 	return nil
 }
 
+func renderByLabel(_ *view, p *profile.Profile, r *rendering) error {
+	groups, err := bylabel.Groups(p, r.value, r.selection)
+	r.addJSON = func(doc *report.Document) { doc.Groups, doc.WideLabels = first(groups, r.selection.Limit), p.WideKeys }
+	r.text = func(s *display.Screen) { report.ByLabel(s, p, r.value, groups, r.selection.Limit) }
+	return err
+}
+
+func renderHistory(_ *view, p *profile.Profile, r *rendering) error {
+	all := history.New(p, r.selection)
+	r.addJSON = func(doc *report.Document) {
+		for _, h := range all {
+			doc.History = append(doc.History, h.Periods...)
+		}
+	}
+	r.text = func(s *display.Screen) { report.History(s, p, all, r.selection.Limit, r.recordings) }
+	return nil
+}
+
 func renderBenchmarks(v *view, p *profile.Profile, r *rendering) error {
 	benchmarks, err := model.Benchmarks(p, r.selection)
 	r.addJSON = func(doc *report.Document) { doc.Benchmarks = benchmarks }
-	if r.text = func(s *display.Screen) { report.Benchmarks(s, benchmarks) }; *v.on["benchfmt"] {
+	if r.text = func(s *display.Screen) { report.Benchmarks(s, benchmarks) }; v.has("benchfmt") {
 		r.text = func(s *display.Screen) { report.Benchfmt(s, p, benchmarks) }
 	}
 	return err

@@ -13,12 +13,6 @@ import (
 	"latecc/cmd/internal/view/words"
 )
 
-// waitViews say what goroutines waited for.
-var waitViews = []switchedView{
-	{"waits", "show where goroutines waited, by kind and line, and who ended the waits", renderWaits},
-	{"critical", "show what the run's wall time was waiting on, across goroutines; with -slowest, one call's", renderCritical},
-}
-
 func renderWaits(_ *view, p *profile.Profile, r *rendering) error {
 	waits, err := model.NewWaits(p, r.selection)
 	if err != nil {
@@ -28,6 +22,38 @@ func renderWaits(_ *view, p *profile.Profile, r *rendering) error {
 		doc.Waits, doc.UnseenWaitsNS = first(waits.Sites, r.selection.Limit), waits.UnseenNS
 	}
 	r.text = func(s *display.Screen) { report.Waits(s, waits, r.selection.Limit) }
+	return nil
+}
+
+func renderSlowest(_ *view, p *profile.Profile, r *rendering) error {
+	f, err := filter.FindFunction(p, r.value)
+	if err != nil {
+		return err
+	}
+	calls := words.SlowCalls(p)(f, r.selection.Limit)
+	r.selection = filter.Only(f)
+	r.addJSON = func(doc *report.Document) { doc.Slowest = calls }
+	r.text = func(s *display.Screen) { report.Slowest(s, p, f, calls) }
+	return nil
+}
+
+func renderRequest(_ *view, p *profile.Profile, r *rendering) error {
+	limit := r.selection.Limit
+	calls, err := words.RequestCalls(p, r.value, limit)
+	if err != nil {
+		return err
+	}
+	request := report.Request{ID: r.value, Calls: calls}
+	if call := calls[0]; call.HasTimeline {
+		request.Critical, request.Children = flight.NewCriticalCall(p, r.selection, call.Source), slowcalls.Children(p, call.Source)
+	}
+	r.selection = filter.Only(calls[0].Source.Stack.Function)
+	r.addJSON = func(doc *report.Document) {
+		if doc.Slowest, doc.Children = calls, request.Children; request.Critical != nil {
+			doc.Critical, doc.CriticalPath = first(request.Critical.Functions, limit), new(words.NewCriticalPath(request.Critical))
+		}
+	}
+	r.text = func(s *display.Screen) { request.Write(s, p, limit) }
 	return nil
 }
 
@@ -50,10 +76,10 @@ func renderCritical(v *view, p *profile.Profile, r *rendering) error {
 }
 
 func (v *view) criticalPath(p *profile.Profile, sel filter.Selection) (*flight.Critical, error) {
-	if v.slowest == "" {
+	if !v.has("slowest") {
 		return flight.NewCritical(p, sel)
 	}
-	f, err := filter.FindFunction(p, v.slowest)
+	f, err := filter.FindFunction(p, v.values["slowest"])
 	if err != nil {
 		return nil, err
 	}

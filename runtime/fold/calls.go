@@ -145,8 +145,14 @@ func (f *Folder) findLatency(call *Row) bool {
 func (f *Folder) keepCall(page *PageBytes, d *Detail, row uint32, e *layout.Return, waited *layout.Waited) {
 	wall := lengthOf(e, waited)
 	if d.Max = max(d.Max, wall); wall > max(d.shortest, f.Ticks.SlowCall) {
-		d.keep(&Kept{Start: e.End - wall, Wall: wall, Goroutine: e.Goroutine, Row: row, Labels: f.TextID(labelsIn(page, e.Labels)), Waits: waited.Waits})
+		kept := f.keptOf(page, row, e, waited)
+		d.keep(&kept)
 	}
+}
+
+func (f *Folder) keptOf(page *PageBytes, row uint32, e *layout.Return, waited *layout.Waited) Kept {
+	wall := lengthOf(e, waited)
+	return Kept{Start: e.End - wall, Wall: wall, Goroutine: e.Goroutine, Row: row, Labels: f.TextID(labelsIn(page, e.Labels)), Waits: waited.Waits}
 }
 
 func (f *Folder) drawn(c *cursor) {
@@ -157,6 +163,22 @@ func (f *Folder) drawn(c *cursor) {
 	call.Extra += weight
 	call.Variance += weight * (weight - 1)
 	f.Activity.Other += drawCost + nodeCost*uint64(f.nodes.used-before)
+}
+
+// CallsWith passes on each of a page's calls whose labels match. The table must have PageScale of Room.
+func (f *Folder) CallsWith(page *PageBytes, matches func(labels []byte) bool, add func(Kept)) {
+	f.turnPage()
+	for offset := layout.PageHeaderSize; ; {
+		e := page.eventAt(offset)
+		if e.Size == 0 || e.Kind == layout.EventEnd {
+			return
+		}
+		c := cursor{page, offset, offset + int(e.Size)}
+		if call := next[layout.Return](&c); e.Kind == layout.EventCall && matches(labelsIn(page, call.Labels)) {
+			add(f.keptOf(page, f.callID(page, call.Call, call.Labels), call, next[layout.Waited](&c)))
+		}
+		offset = c.end
+	}
 }
 
 // AddRunning gives running time to the innermost timed call at a place, if there is one.

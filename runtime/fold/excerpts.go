@@ -6,9 +6,10 @@ import (
 	"latecc/runtime/layout"
 )
 
-// An Excerpt keeps the spans around a function's slowest call, after the log has forgotten them.
+// An Excerpt keeps the spans around a slow call, after the log has forgotten them. It leads if
+// no other is of a slower call with the same function and labels.
 type Excerpt struct {
-	Function uint32
+	Function, Labels uint32 // as in the call's Key
 	// The call, and the tick from which the log still had it.
 	Start, End, Goroutine, From uint64
 	// Shorter spans were left out: of the call's goroutine and those that it waited for, and of the others.
@@ -21,8 +22,10 @@ type Excerpt struct {
 const (
 	// ExcerptSpans is the most in one excerpt.
 	ExcerptSpans = 2048
-	// MostExcerpts go to the functions with the slowest calls.
-	MostExcerpts = 32
+	// mostOtherSpans of them are of goroutines that had nothing to do with the call.
+	mostOtherSpans = 128
+	// MostExcerpts is the most in a table.
+	MostExcerpts = 64
 )
 
 // Excerpts returns those that t has.
@@ -31,59 +34,81 @@ func (t *Table) Excerpts() []Excerpt { return t.excerpts.all[1:t.excerpts.used] 
 // SpansOf returns an excerpt's spans.
 func (t *Table) SpansOf(x *Excerpt) []Span { return t.spans.all[x.first:][:x.Count] }
 
-// excerptFor returns the one to hold a function's call, or nil if slower calls have the most that there may be.
-func (t *Table) excerptFor(function uint32, wall uint64, most int) (least *Excerpt) {
-	for i := range t.Excerpts() {
-		x := &t.excerpts.all[i+1]
-		if x.Function == function {
-			least = x
-			break
-		}
-		if least == nil || x.End-x.Start < least.End-least.Start {
-			least = x
-		}
-	}
-	if (least == nil || least.Function != function) && t.excerpts.used <= most && t.Room() > ExcerptSpans+PageScale {
-		least = &t.excerpts.all[t.excerpts.add()]
-		least.first = uint32(t.spans.used)
-		t.spans.used += ExcerptSpans
-	}
-	if least == nil || least.End-least.Start >= wall {
-		return nil
-	}
-	return least
+func (x *Excerpt) wall() uint64 { return x.End - x.Start }
+
+func (x *Excerpt) outdoes(other *Excerpt) bool {
+	return x != other && x.Function == other.Function && x.Labels == other.Labels && x.wall() >= other.wall()
 }
 
-// NextExcerpt claims one for the slowest call that has none, of those that ended after a tick
-// and are wanted. It returns nil if there is no such call.
-func (f *Folder) NextExcerpt(after uint64, most int, wanted func(function uint32, wall uint64) bool) *Excerpt {
-	var slowest *Kept
+func (t *Table) leads(x *Excerpt) bool {
+	for i := 1; i < t.excerpts.used; i++ {
+		if t.excerpts.all[i].outdoes(x) {
+			return false
+		}
+	}
+	return true
+}
+
+// roomFor returns the excerpt that x may replace, or nil. Those that lead come first, and
+// then the slower. One that does not lead, and is shorter than least, is not worth its room.
+func (t *Table) roomFor(x *Excerpt, most int, least uint64) (last *Excerpt) {
+	lastLeads := true
+	for i := 1; i < t.excerpts.used; i++ {
+		other := &t.excerpts.all[i]
+		if !lastLeads && other.wall() >= last.wall() {
+			continue
+		}
+		if leads := t.leads(other) && !x.outdoes(other); last == nil || lastLeads && !leads || leads == lastLeads && other.wall() < last.wall() {
+			last, lastLeads = other, leads
+		}
+	}
+	switch leads := t.leads(x); {
+	case !lastLeads && last.wall() < least:
+		return last
+	case t.excerpts.used <= most && t.Room() > ExcerptSpans+PageScale:
+		last = &t.excerpts.all[t.excerpts.add()]
+		last.first = uint32(t.spans.used)
+		t.spans.used += ExcerptSpans
+		return last
+	case last != nil && (leads && !lastLeads || leads == lastLeads && x.wall() > last.wall()):
+		return last
+	}
+	return nil
+}
+
+// NextExcerpt claims one for the slowest call that has none, of those that ended after a tick, would
+// lead or are longer than least, and are wanted. It returns nil if there is no such call, or no room.
+func (f *Folder) NextExcerpt(after uint64, most int, least uint64, wanted func(function uint32, wall uint64) bool) *Excerpt {
+	var slowest Excerpt
 	for i := 1; i < f.details.used; i++ {
-		for j := range f.details.all[i].Longest {
-			call := &f.details.all[i].Longest[j]
+		d := &f.details.all[i]
+		for j := 0; j < len(d.Longest) && d.Max >= f.Ticks.LongWait; j++ {
+			call := &d.Longest[j]
+			if call.Wall < f.Ticks.LongWait || call.Start+call.Wall <= after || call.Wall <= slowest.wall() || call.Wall < d.Max && call.Wall <= least {
+				continue
+			}
 			row := &f.rows.all[call.Row]
-			if call.Wall >= f.Ticks.LongWait && call.Start+call.Wall > after && row.Kind == layout.RowCall &&
-				(slowest == nil || call.Wall > slowest.Wall) && wanted(row.Function, call.Wall) && !f.isOutdone(row.Function, call) {
-				slowest = call
+			x := Excerpt{Function: row.Function, Labels: row.Labels, Start: call.Start, End: call.Start + call.Wall, Goroutine: call.Goroutine}
+			if wanted(x.Function, call.Wall) && !f.holds(&x) {
+				slowest = x
 			}
 		}
 	}
-	if slowest == nil {
+	if slowest.Function == 0 {
 		return nil
 	}
-	function := f.rows.all[slowest.Row].Function
-	x := f.excerptFor(function, slowest.Wall, most)
+	x := f.roomFor(&slowest, most, least)
 	if x != nil {
-		*x = Excerpt{Function: function, Start: slowest.Start, End: slowest.Start + slowest.Wall, Goroutine: slowest.Goroutine, first: x.first}
+		slowest.first = x.first
+		*x = slowest
 	}
 	return x
 }
 
-// isOutdone reports whether a slower call of the function has an excerpt, or one that is barely longer holds this call.
-func (t *Table) isOutdone(function uint32, call *Kept) bool {
+// holds reports whether the call has an excerpt, or lies in that of one which is barely longer.
+func (t *Table) holds(call *Excerpt) bool {
 	for _, x := range t.Excerpts() {
-		if x.Function == function && x.End-x.Start >= call.Wall ||
-			x.Goroutine == call.Goroutine && x.From <= call.Start && call.Start+call.Wall <= x.End && x.End-x.Start < 2*call.Wall {
+		if x.Goroutine == call.Goroutine && x.Start <= call.Start && call.End <= x.End && x.wall() < 2*call.wall() {
 			return true
 		}
 	}
@@ -93,12 +118,13 @@ func (t *Table) isOutdone(function uint32, call *Kept) bool {
 // Fill copies the spans that overlap an excerpt's call from some pages. forgotten is the last
 // tick at which an event ended that they lack.
 //
-// Where the spans are too many, the shortest are left out, and first those of goroutines that the call did not wait for.
+// Where the spans are too many, the shortest are left out, and first those of goroutines that the call neither started nor waited for.
 func (f *Folder) Fill(x *Excerpt, forgotten uint64, pages []*PageBytes) {
 	each := func(want func(Span) bool, add func(Span)) {
-		for _, page := range pages {
+		// A chain of wakers leads back in time, so the latest come first.
+		for i := len(pages) - 1; i >= 0; i-- {
 			if f.Room() >= PageScale {
-				f.Replay(page, func(s Span) bool { return s.End >= x.Start && s.Start <= x.End && want(s) }, add)
+				f.Replay(pages[i], func(s Span) bool { return s.End >= x.Start && s.Start <= x.End && want(s) }, add)
 			}
 		}
 	}
@@ -111,6 +137,8 @@ func (f *Folder) Fill(x *Excerpt, forgotten uint64, pages []*PageBytes) {
 		each(func(s Span) bool {
 			if s.Waker != 0 && related.has(s.Goroutine) {
 				related.add(s.Waker)
+			} else if s.Kind == layout.EventStart && s.Start >= x.Start && related.has(s.Waker) {
+				related.add(s.Goroutine)
 			}
 			lengths[related.group(&s)][bits.Len64(s.End-s.Start)]++
 			return false
@@ -139,6 +167,7 @@ func shortestToFit(lengths *[2][65]uint32) (shortest [2]uint64) {
 				room -= lengths[i][power]
 			}
 		}
+		room = min(room, mostOtherSpans)
 	}
 	return shortest
 }
@@ -164,9 +193,9 @@ func (r *relatedGoroutines) add(goroutine uint64) {
 	}
 }
 
-// group is 1 for the spans that give way first.
+// group is 1 for the spans that give way first. Any wait for a lock can tell who had it.
 func (r *relatedGoroutines) group(s *Span) int {
-	if s.Kind != layout.EventSample && s.Goroutine != 0 && !r.has(s.Goroutine) {
+	if s.Kind != layout.EventSample && s.Goroutine != 0 && s.Lock == 0 && !r.has(s.Goroutine) {
 		return 1
 	}
 	return 0

@@ -6,10 +6,13 @@ import (
 	"latecc/runtime/layout"
 )
 
+// MostKept is the number of calls or waits that a row keeps.
+const MostKept = 10
+
 // A Detail is what a row knows beyond sums: the longest of its calls or waits, and for calls a histogram.
 type Detail struct {
 	Max     uint64
-	Longest [3]Kept
+	Longest [MostKept]Kept
 	octaves [layout.Octaves]uint32
 	// shortest is the Wall that a call must beat to be among the Longest.
 	shortest uint64
@@ -22,6 +25,9 @@ type Kept struct {
 	Labels                 uint32 // a text with all of its labels, those of wide keys too
 	Waits                  [layout.WaitClasses]uint64
 }
+
+// Shortest returns the length that every call or wait which is not among the Longest stayed within, if it could be kept at all.
+func (d *Detail) Shortest() uint64 { return d.shortest }
 
 // DetailOf returns a row's Detail, or nil.
 func (t *Table) DetailOf(r *Row) *Detail {

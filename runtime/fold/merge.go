@@ -166,13 +166,14 @@ func (m *merger) excerpt(from *Excerpt) {
 	if from.Count == 0 {
 		return
 	}
-	x := m.into.excerptFor(from.Function, from.End-from.Start, MostExcerpts)
+	copied := *from
+	copied.Labels = m.keys.narrow(m.into, m.from.TextAt(from.Labels))
+	x := m.into.roomFor(&copied, MostExcerpts, 0)
 	if x == nil {
 		return
 	}
-	first := x.first
-	*x = *from
-	x.first = first
+	copied.first = x.first
+	*x = copied
 	spans := m.into.SpansOf(x)
 	copy(spans, m.from.SpansOf(from))
 	for i := range spans {

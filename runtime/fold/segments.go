@@ -209,11 +209,12 @@ func (c *codec) kept(k *Kept, t *Table) {
 	}
 }
 
-func (c *codec) excerpt(x *Excerpt) {
+func (c *codec) excerpt(x *Excerpt, t *Table) {
 	small(c, &x.Function, 1<<32)
 	for _, n := range [...]*uint64{&x.Start, &x.End, &x.Goroutine, &x.From, &x.Shortest, &x.ShortestOther} {
 		c.number(n)
 	}
+	small(c, &x.Labels, t.texts.used)
 }
 
 func (c *codec) span(s, before *Span, t *Table) {
@@ -242,11 +243,12 @@ func (t *Table) Encode(data []byte) int {
 	for i := 1; i < t.positions.used; i++ {
 		record(tagPosition, func() { c.position(&t.positions.all[i]) })
 	}
-	for id := 1; id < t.texts.used; id++ {
+	for id, used := 1, t.usedTexts(); id < t.texts.used; id++ {
 		record(tagText, func() {
-			text := t.TextAt(uint32(id))
-			copy(data[min(c.at, len(data)):], text)
-			c.at += len(text)
+			if text := t.TextAt(uint32(id)); used[id] != 0 {
+				copy(data[min(c.at, len(data)):], text)
+				c.at += len(text)
+			}
 		})
 	}
 	record(tagNodes, func() {
@@ -278,13 +280,31 @@ func (t *Table) Encode(data []byte) int {
 		}
 	}
 	for i := 1; i < t.excerpts.used; i++ {
-		record(tagExcerpt, func() { c.excerpt(&t.excerpts.all[i]) })
+		record(tagExcerpt, func() { c.excerpt(&t.excerpts.all[i], t) })
 		spans(t.SpansOf(&t.excerpts.all[i]))
 	}
 	if t.excerpts.used == 1 {
 		spans(t.Spans())
 	}
 	return c.at
+}
+
+// usedTexts has 0 for the labels of calls and waits that longer ones have replaced.
+func (t *Table) usedTexts() []uint32 {
+	used := t.copies[:t.texts.used]
+	clear(used)
+	for i := range t.Rows() {
+		used[t.rows.all[i].Labels] = 1
+	}
+	for i := 1; i < t.details.used; i++ {
+		for j := range t.details.all[i].Longest {
+			used[t.details.all[i].Longest[j].Labels] = 1
+		}
+	}
+	for _, x := range t.Excerpts() {
+		used[x.Labels] = 1
+	}
+	return used
 }
 
 func (c *codec) writeHistogram(t *Table, d *Detail) {
@@ -364,7 +384,7 @@ func (t *Table) Decode(data []byte) {
 			t.ensureDetail(&t.rows.all[row]).keep(&one)
 		case tagExcerpt:
 			x := &t.excerpts.all[t.excerpts.add()]
-			c.excerpt(x)
+			c.excerpt(x, t)
 			x.first, before = uint32(t.spans.used), Span{}
 		case tagSpan:
 			var s Span

@@ -152,7 +152,7 @@ func (t *Table) Size() int {
 	for i := 1; i < t.excerpts.used; i++ {
 		spans -= ExcerptSpans - int(t.excerpts.all[i].Count)
 	}
-	return 8*t.nodes.used + 28*t.rows.used + t.bytes.used + 64*t.details.used + 24*t.octaves.used + 20*spans
+	return 8*t.nodes.used + 28*t.rows.used + t.bytes.used + 128*t.details.used + 24*t.octaves.used + 20*spans
 }
 
 // Rows returns all rows, of which the first stands for none.

@@ -84,6 +84,7 @@ type Entering struct {
 }
 
 // Return ends a timed call. One that waited, or whose Wall does not fit, has a Waited after it.
+// Its Labels are all that were set while it ran. Where the goroutine now has others, Ran is 0.
 type Return struct {
 	Event
 	Call, Labels uint16 // as in Entering

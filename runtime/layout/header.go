@@ -113,7 +113,10 @@ type Header struct {
 	// the tick Forgotten, and has held ForgottenEvents more.
 	Ring, Forgotten, ForgottenEvents uint64
 
-	_ [16]uint64
+	// A reader sets these in a copy that is to show only some periods: so many, from the first on.
+	FirstPeriod, Periods uint64
+
+	_ [14]uint64
 }
 
 // Counter is an index into Header.Counters.
@@ -149,6 +152,8 @@ const (
 	CopiedAlive Faults = 1 << 31
 	// CopiedAtLook says that the process had just saved its period, so the log adds nothing.
 	CopiedAtLook Faults = 1 << 30
+	// CopiedRaised says that a process in count mode ran in auto mode throughout the periods that the copy shows.
+	CopiedRaised Faults = 1 << 29
 )
 
 // DetachedExcess is how a writer that cannot reach its header sets FaultDetached: it

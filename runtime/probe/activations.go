@@ -19,19 +19,30 @@ type lateccActivation struct {
 	height    uint32 // of the entry SP below the stack's top, which survives a move
 	depth     uint32
 	// frames counts its callers, up to the parent. They are in near, or if too many for that, in far.
-	frames uint16
+	frames uint8
 	class  lateccClass
-	waited bool // waits is not all zero
+	// The probes' assembly leaves a call to lateccLeft if either of these is set.
+	waited bool  // waits is not all zero
+	labels uint8 // how many of the goroutine's callLabels are its own
 	near   [lateccNearCallers]lateccPC
-	far    *lateccFarCallers
+	far    *lateccFar
 	waits  [lateccWaitClasses]uint64
 }
 
 const lateccNearCallers = 10
 
-type lateccFarCallers struct {
-	_   sys.NotInHeap
-	pcs [lateccMaxFrames]lateccPC
+// A lateccFar has what few activations need.
+type lateccFar struct {
+	_      sys.NotInHeap
+	pcs    [lateccMaxFrames]lateccPC
+	labels *lateccCallLabels
+}
+
+func (a *lateccActivation) ensureFar() *lateccFar {
+	if a.far == nil {
+		a.far = (*lateccFar)(lateccPersistent(unsafe.Sizeof(*a.far)))
+	}
+	return a.far
 }
 
 // lateccLargestTimingFrame is in bytes.
@@ -78,8 +89,8 @@ func (a *lateccActivation) callers() []lateccPC {
 func (a *lateccActivation) takeCallers(c *lateccEntry) {
 	callers := &lateccScratch().stack
 	callers.pushEntry(c)
-	if a.frames = uint16(callers.depth); callers.depth > len(a.near) && a.far == nil {
-		a.far = (*lateccFarCallers)(lateccPersistent(unsafe.Sizeof(*a.far)))
+	if a.frames = uint8(callers.depth); callers.depth > len(a.near) {
+		a.ensureFar()
 	}
 	copy(a.callers(), callers.frames())
 }
@@ -107,8 +118,14 @@ func (l *lateccLog) describe(gp *g, gr *lateccGoroutine, a *lateccActivation, si
 		return call, labels, true
 	}
 	set := &lateccScratch().labels
-	if set.read(gp); set.length > 0 {
-		size += alignUp(8+uintptr(set.length), 8)
+	set.read(gp)
+	return l.describeWith(set.text(), &gr.labelsAt, a, size)
+}
+
+// describeWith is describe for a label set whose position is kept somewhere.
+func (l *lateccLog) describeWith(set string, position *uint64, a *lateccActivation, size uintptr) (call, labels uint16, ok bool) {
+	if set != "" {
+		size += alignUp(8+uintptr(len(set)), 8)
 	}
 	outermost, need, whole := l.undescribed(a)
 	if l.next+size+need > l.end {
@@ -117,13 +134,13 @@ func (l *lateccLog) describe(gp *g, gr *lateccGoroutine, a *lateccActivation, si
 		}
 		outermost, _, whole = l.undescribed(a)
 	}
-	if labels = l.offsetOf(gr.labelsAt); labels == 0 && set.length > 0 {
-		w := l.take(8 + uintptr(set.length))
+	if labels = l.offsetOf(*position); labels == 0 && set != "" {
+		w := l.take(8 + uintptr(len(set)))
 		w.next(unsafe.Sizeof(lateccEvent{}))
-		w.text(set.text())
+		w.text(set)
 		w.commit(lateccEventLabels, 0)
 		labels = uint16(w.start - l.page)
-		gr.labelsAt = l.start + uint64(labels)
+		*position = l.start + uint64(labels)
 	}
 	for b := outermost; b != nil && b.parent != a; b, whole = b.child, false {
 		l.writeContext(b, labels, whole)

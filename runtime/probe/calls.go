@@ -205,7 +205,15 @@ func lateccLeft(gp *g) {
 	if waited != (lateccWaited{Wall: uint64(uint32(waited.Wall))}) {
 		size += unsafe.Sizeof(waited)
 	}
-	call, labels, ok := lp.log.describe(gp, gr, a, size)
+	var call, labels uint16
+	var ok bool
+	if a.labels == 0 {
+		call, labels, ok = lp.log.describe(gp, gr, a, size)
+	} else {
+		lp.log.logRan(gp, gr, a, ran)
+		ran = 0
+		call, labels, ok = lp.log.describeLabelled(gp, gr, a, size)
+	}
 	if !ok {
 		return
 	}
@@ -239,16 +247,4 @@ func lateccUnwound(gp *g, sp uintptr) {
 	for gp.lateccTimedSP != 0 && gp.lateccTimedSP-lateccReturnSlack < sp {
 		lateccLeft(gp)
 	}
-}
-
-// lateccLabelsChanging gives the time so far to the current goroutine's old pprof labels.
-//
-//go:nowritebarrierrec
-func lateccLabelsChanging(gp *g) {
-	gr := lateccGoroutineOf(gp)
-	if gr.top != nil && lateccSampling() {
-		now := lateccRunning(gp).now()
-		gp.m.p.ptr().latecc.log.logRan(gp, gr, gr.top, gr.takeRunning(now))
-	}
-	gr.labelsAt = 0
 }

@@ -2,11 +2,7 @@
 
 package runtime
 
-import (
-	"internal/runtime/atomic"
-	"internal/runtime/pprof/label"
-	"unsafe"
-)
+import "unsafe"
 
 // A lateccSpot is where a goroutine stands, as a Place has it.
 type lateccSpot struct {
@@ -54,39 +50,4 @@ func (w *lateccWriter) place(function uint32, stack, context []lateccPC, labels 
 
 func (w *lateccWriter) spot(s *lateccSpot) {
 	w.place(s.function, s.stack.frames(), s.context.frames(), s.labels.text())
-}
-
-// A lateccLabelSet is a goroutine's pprof labels, as the log has them.
-type lateccLabelSet struct {
-	length int
-	bytes  [lateccMaxLabelSetBytes]byte
-}
-
-func (s *lateccLabelSet) text() string { return lateccString(&s.bytes[0], s.length) }
-
-// read may run beside the goroutine. The collector frees a set once that has dropped it, so
-// what was read of one is followed, and counts, only while it has not.
-func (s *lateccLabelSet) read(gp *g) {
-	place := (*uintptr)(unsafe.Pointer(&gp.labels))
-	set := atomic.Loaduintptr(place)
-	if s.length = 0; set == 0 {
-		return
-	}
-	list := (*label.Set)(lateccPointer(set)).List
-	for i := 0; i < len(list) && atomic.Loaduintptr(place) == set; i++ {
-		key, value := list[i].Key, list[i].Value
-		key, value = key[:min(len(key), lateccMaxLabelBytes)], value[:min(len(value), lateccMaxLabelBytes)]
-		if atomic.Loaduintptr(place) == set && s.length+4+len(key)+len(value) <= len(s.bytes) {
-			s.add(key)
-			s.add(value)
-		}
-	}
-	if atomic.Loaduintptr(place) != set {
-		s.length = 0
-	}
-}
-
-func (s *lateccLabelSet) add(text string) {
-	s.bytes[s.length], s.bytes[s.length+1] = byte(len(text)), byte(len(text)>>8)
-	s.length += 2 + copy(s.bytes[s.length+2:], text)
 }

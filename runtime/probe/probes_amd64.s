@@ -6,7 +6,7 @@
 #include "textflag.h"
 
 // A timed call begins and ends in QUICK_ENTER and QUICK_LEAVE, which do what calls.go does where
-// that is simple: the log's page has room and knows the caller, and the call has not waited.
+// that is simple: the log's page has room and knows the caller, and the call has not waited or set labels.
 //
 // The other paths use none of the goroutine's stack, so no chain of nosplit
 // functions grows. They move to the system stack at once, much as systemstack
@@ -282,7 +282,7 @@ walked:
 	SHRL	$3, BX; \
 	INCL	BX; \
 	MOVL	BX, lateccActivation_function(DI); \
-	MOVW	R9, lateccActivation_frames(DI); \
+	MOVB	R9, lateccActivation_frames(DI); \
 	MOVQ	LOG(lateccLog_next), CX; \
 	MOVL	R8, lateccEntering_Parent(CX); \
 	MOVL	AX, lateccEntering_Ran(CX); \
@@ -323,7 +323,7 @@ filled: \
 	EACH_PARKED_AT_EXIT(PARK); \
 	READ_COUNTER(R12); \
 	MOVQ	lateccGoroutine_top(R13), CX; \
-	CMPB	lateccActivation_waited(CX), $0; \
+	CMPW	lateccActivation_waited(CX), $0; \
 	JNE	unpark; \
 	RAN(R12, BX); \
 	MOVQ	R12, SI; \

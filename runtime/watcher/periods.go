@@ -12,8 +12,9 @@ import (
 
 const (
 	lateccPeriodLength = 10e9 // ns
-	// lateccHistoryLength is the number of periods that are kept apart at least, if there is room.
-	lateccHistoryLength = 384
+	// Periods are kept apart for lateccHistoryLength, if there is room. Windows make them shorter, and so more.
+	lateccHistoryLength = 64 * 60e9
+	lateccMostPeriods   = 2048
 )
 
 type lateccPeriods struct {
@@ -21,12 +22,9 @@ type lateccPeriods struct {
 	period, spare, objects lateccRoomyTable
 	mergeKeys              lateccLabelKeys
 	current, savedObjects  lateccSaved
-	history                [lateccHistoryLength + 64]lateccSaved
+	history                [lateccMostPeriods + 64]lateccClosed
 	closed                 int
-	agedAt, savedAt        int64    // on the monotonic clock
-	excerptsSpent          int64    // ns
-	excerpted              []uint64 // by function, the longest call that has had one
-	around                 []uintptr
+	agedAt, savedAt        int64 // on the monotonic clock
 	sweptObjects           int
 	resultPages            int // of benchmarks
 
@@ -36,6 +34,11 @@ type lateccPeriods struct {
 	outside              uint64
 	evidence             []lateccEvidence
 	weighedAt            int64
+}
+
+type lateccClosed struct {
+	lateccSaved
+	at int64 // on the monotonic clock
 }
 
 // A lateccRoomyTable knows its memory, so as to give it back.
@@ -167,13 +170,14 @@ func (w *lateccWorker) save(now lateccStamp, closing bool) {
 		w.release(&w.current) // it has not been possible to merge any
 		lateccCount(lateccLostPeriods)
 	} else if w.current.pages > 0 {
-		w.history[w.closed], w.current = w.current, lateccSaved{}
+		w.history[w.closed], w.current = lateccClosed{w.current, now.Monotonic}, lateccSaved{}
 		w.closed++
 	}
 	w.begin(w.Head.Last+1, now)
 	if w.periodIsOver(now) {
 		w.agedAt = now.Monotonic
 		w.Keys.Age()
+		w.fadeSlowest()
 	}
 }
 
@@ -251,7 +255,7 @@ func (w *lateccWorker) admit() {
 	}
 }
 
-// trim merges the oldest periods, once they are too many or too large.
+// trim merges the oldest periods, once they are too old, too many or too large.
 func (w *lateccWorker) trim() {
 	size := func(from int) (bytes int) {
 		for _, s := range w.history[min(from, w.closed):w.closed] {
@@ -259,8 +263,13 @@ func (w *lateccWorker) trim() {
 		}
 		return bytes
 	}
-	room := w.room()
-	if w.closed < lateccHistoryLength+32 && size(1) <= room/3 {
+	// The history may have what the other segments leave of five eighths.
+	room, batch := w.room(), 32
+	most := max(room/3, room*5/8-(w.made-w.free.pages)*lateccPageSize+size(1))
+	isOld := func(i int) bool {
+		return w.closed-i > lateccMostPeriods || i < w.closed && w.savedAt-w.history[i].at > lateccHistoryLength
+	}
+	if !isOld(batch) && size(1) <= most {
 		return
 	}
 	// The period's table is needed for the sum.
@@ -269,8 +278,8 @@ func (w *lateccWorker) trim() {
 	period, part, merged := w.Head.Last, w.Part, 0
 	w.Part = 0
 	w.mergeKeys.Forget()
-	for ; merged < 2 || w.closed-merged > lateccHistoryLength || size(merged) > room/4; merged++ {
-		w.spare.Decode(w.load(&w.history[merged]))
+	for ; merged < 2 || isOld(merged) || size(merged) > most-room/16; merged++ {
+		w.spare.Decode(w.load(&w.history[merged].lateccSaved))
 		if w.Merge(&w.spare.lateccTable, &w.mergeKeys, room/8); merged == 0 {
 			w.Head = w.spare.Head
 		}
@@ -279,9 +288,9 @@ func (w *lateccWorker) trim() {
 	// If this is the newest, it tells how far the log has been folded.
 	w.notePositions(w.lateccTable)
 	for i := 1; i < merged; i++ {
-		w.join(&w.history[0], &w.history[i])
+		w.join(&w.history[0].lateccSaved, &w.history[i].lateccSaved)
 	}
-	if !w.replace(&w.history[0], w.lateccTable) {
+	if !w.replace(&w.history[0].lateccSaved, w.lateccTable) {
 		lateccCount(lateccLostPeriods)
 	}
 	w.closed = 1 + copy(w.history[1:], w.history[merged:w.closed])

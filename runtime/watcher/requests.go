@@ -32,11 +32,9 @@ func (w *lateccWorker) obey() {
 	var epoch uint32 // what it grows by
 	if window := atomic.Load64(&header.WindowStart); window != w.windowStart {
 		// A window is a short run of its own, and gets the detail of one.
-		stamp := lateccStampNow()
-		w.look(stamp, false)
-		w.save(stamp, true)
+		stamp := w.lookAndSave(lateccStampNow(), false, true)
 		w.Keys.Forget()
-		clear(w.excerpted)
+		w.forgetSlowest()
 		w.windowStart, w.agedAt, epoch = window, stamp.Monotonic, epoch+lateccFreshEpoch
 		w.budget.BeginWindow()
 		w.publishTerms()

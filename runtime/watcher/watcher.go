@@ -23,6 +23,7 @@ var lateccWork lateccWorker
 type lateccWorker struct {
 	lateccPages
 	lateccPeriods
+	lateccExcerpts
 	lateccStore
 	lateccNames
 	lateccScanner
@@ -149,14 +150,23 @@ func (w *lateccWorker) beat(pause int64) {
 	w.Activity.Sampled += pause / lateccIdleDivisor
 	stamp := lateccStampNow()
 	if due := w.periodIsOver(stamp); asked != header.LookDone || due || stamp.Monotonic >= w.nextLook && lateccWorked(stamp) >= w.lookPaid {
-		w.look(stamp, asked != header.LookDone)
+		began := stamp.WatcherCPU
 		w.quota.note(w.buffer)
-		w.save(stamp, due)
+		stamp = w.lookAndSave(stamp, asked != header.LookDone, due)
 		w.keepBaseline(stamp)
 		// Each second, and sooner at first, as far as that adds under a third of a percent to the work.
-		took := lateccReadClock(lateccClockThreadCPU) + lateccWatcher.helped - stamp.WatcherCPU
+		took := lateccReadClock(lateccClockThreadCPU) + lateccWatcher.helped - began
 		w.nextLook, w.lookPaid = stamp.Monotonic+min((stamp.Monotonic-header.Start.Monotonic)/4, 1e9), lateccWorked(stamp)+300*took
 	}
 	lateccBeat(stamp)
 	atomic.Store64(&header.LookDone, asked)
+}
+
+// lookAndSave returns the stamp at which the period then ends. That is taken with the counts, however long the look was.
+func (w *lateccWorker) lookAndSave(now lateccStamp, thorough, closing bool) lateccStamp {
+	w.look(now, thorough)
+	w.fold()
+	now = lateccStampNow()
+	w.save(now, closing)
+	return now
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"latecc/cmd/internal/data/recording"
 	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 )
@@ -30,7 +31,7 @@ func TestWindowOnAGrowingRecording(t *testing.T) {
 		handle.Close()
 		check(t, cmd.Process.Kill())
 		_ = cmd.Wait() // it reports the signal
-		r, err := last.Since(first)
+		r, err := last.Since(first, recording.Query{})
 		check(t, err)
 		if r.Damage != "" {
 			t.Errorf("a sound recording was read as damaged: %s", r.Damage)

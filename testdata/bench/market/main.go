@@ -3,11 +3,14 @@
 //
 //	market serve ADDRESS prints its URL, serves until SIGTERM, and prints its times by route as JSON
 //	market load URL N    sends N requests, and prints what it measured as JSON
+//
+// Flags before serve plant regressions; see handlers/costs.go. POST /reindex?for=5s plants a spike.
 package main
 
 import (
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"log"
 	"os"
@@ -17,7 +20,8 @@ import (
 )
 
 func main() {
-	if err := run(os.Args[1:]); err != nil {
+	flag.Parse()
+	if err := run(flag.Args()); err != nil {
 		log.Fatal(err)
 	}
 }

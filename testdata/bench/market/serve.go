@@ -46,6 +46,13 @@ func serve(address string) error {
 	for route, handler := range market.Routes() {
 		mux.Handle(route, otelhttp.NewHandler(labelByRoute(route, handler), route))
 	}
+	mux.HandleFunc("POST /reindex", func(w http.ResponseWriter, r *http.Request) {
+		length, err := time.ParseDuration(r.FormValue("for"))
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+		}
+		go market.Reindex(length)
+	})
 	front := &http.Server{Handler: mux, ReadHeaderTimeout: requestDeadline}
 	frontListener, err := net.Listen("tcp", address)
 	if err != nil {

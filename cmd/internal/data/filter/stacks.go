@@ -45,9 +45,14 @@ func (t Tag) matches(labels []recording.Label) bool {
 	})
 }
 
+// IsSet reports whether the filter may drop anything.
+func (f *Stacks) IsSet() bool {
+	return f.Focus != nil || f.Ignore != nil || len(f.TagFocus)+len(f.TagIgnore) > 0
+}
+
 // Apply returns the part of p that the filter keeps. It is an error if that is nothing.
 func (f *Stacks) Apply(p *profile.Profile) (*profile.Profile, error) {
-	if f.Focus == nil && f.Ignore == nil && len(f.TagFocus)+len(f.TagIgnore) == 0 {
+	if !f.IsSet() {
 		return p, nil
 	}
 	if !p.Timed {
@@ -59,11 +64,11 @@ func (f *Stacks) Apply(p *profile.Profile) (*profile.Profile, error) {
 		}
 	}
 	focused, ignored := stacksWith(p, f.Focus), stacksWith(p, f.Ignore)
-	part := p.Filter(func(e *profile.Entry) bool {
-		return (f.Focus == nil || focused[e.Stack.ID]) && !ignored[e.Stack.ID] &&
-			!slices.ContainsFunc(f.TagFocus, func(t Tag) bool { return !t.matches(e.Labels.List()) }) &&
-			!slices.ContainsFunc(f.TagIgnore, func(t Tag) bool { return t.matches(e.Labels.List()) })
-	})
+	var keepsLabels func(*recording.LabelSet) bool
+	if len(f.TagFocus)+len(f.TagIgnore) > 0 {
+		keepsLabels = f.keepsLabels
+	}
+	part := p.Filter(func(s *profile.Stack) bool { return (f.Focus == nil || focused[s.ID]) && !ignored[s.ID] }, keepsLabels)
 	switch {
 	case len(part.Entries) > 0:
 		return part, nil
@@ -73,6 +78,11 @@ func (f *Stacks) Apply(p *profile.Profile) (*profile.Profile, error) {
 		return nil, fmt.Errorf("the filters keep nothing; %s", describeLabels(p))
 	}
 	return nil, errors.New("the filters keep nothing")
+}
+
+func (f *Stacks) keepsLabels(set *recording.LabelSet) bool {
+	return !slices.ContainsFunc(f.TagFocus, func(t Tag) bool { return !t.matches(set.List()) }) &&
+		!slices.ContainsFunc(f.TagIgnore, func(t Tag) bool { return t.matches(set.List()) })
 }
 
 // stacksWith says, by stack ID, whether any frame's function matches.

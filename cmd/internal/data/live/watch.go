@@ -31,8 +31,9 @@ type watch struct {
 	leased  bool
 	renewed time.Time
 
-	result  *recording.Recording
-	caveats []string
+	first, last *store.Reading
+	result      *recording.Recording
+	caveats     []string
 }
 
 func (w *watch) note(caveat string) { w.caveats = append(w.caveats, Name(w.process)+" "+caveat) }
@@ -62,10 +63,10 @@ func (w *watch) run(ctx context.Context, opened func()) (err error) {
 	if err != nil {
 		return err
 	}
-	if w.result, err = last.Since(first); err != nil {
+	if w.result, err = last.Since(first, recording.Query{Request: w.Request}); err != nil {
 		return err
 	}
-	w.result.Names = w.Time
+	w.first, w.last, w.result.Names = first, last, w.Time
 	if w.raised {
 		w.result.Timed, w.result.Mode = true, layout.ModeAuto
 	}
@@ -109,8 +110,10 @@ func (w *watch) open(ctx context.Context) (*store.Reading, error) {
 		}
 		w.leased = true
 	}
-	if w.raised || w.Slowest && w.process.Mode != layout.ModeCount {
-		if err := w.handle.BeginPeriod(); errors.Is(err, store.ErrReadOnly) {
+	if w.raised || w.saving || w.Slowest && w.process.Mode != layout.ModeCount {
+		if err := w.handle.BeginPeriod(); errors.Is(err, store.ErrReadOnly) && w.saving {
+			w.note("is saved from the start of its present ten seconds: beginning them anew takes write access to " + w.process.Path)
+		} else if errors.Is(err, store.ErrReadOnly) {
 			w.note("shows a slow call only if it is among the slowest of its ten seconds: keeping a window's own takes write access to " + w.process.Path)
 		} else if err != nil {
 			return nil, err

@@ -28,16 +28,19 @@ type Window struct {
 	// Collect has them collect garbage before each reading, so that memory in use is of the window's ends.
 	Collect bool
 	// Time names functions whose every call is timed meanwhile, as in LATECC_TIME.
-	Time    string
+	Time string
+	// Request is as in a recording.Query.
+	Request string
 	Options profile.Options
 	// Opened, if set, is called once every process has had its first reading.
 	Opened func()
+
+	// saving has the window begin with a period, since a copy can show only whole ones.
+	saving bool
 }
 
-// Watch returns the profile of the window, with the child processes that start
-// in it. If ctx ends, or all the processes do, it returns the part so far, with
-// a warning that says so.
-func (w Window) Watch(ctx context.Context, processes store.Run) (*profile.Profile, error) {
+// watchAll returns when the window or ctx has ended, or all the processes have.
+func (w Window) watchAll(ctx context.Context, processes store.Run) ([]*watch, error) {
 	watches, errs := make([]*watch, len(processes)), make([]error, len(processes))
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -55,7 +58,26 @@ func (w Window) Watch(ctx context.Context, processes store.Run) (*profile.Profil
 		w.Opened()
 	}
 	watching.Wait()
-	if err := errors.Join(errs...); err != nil {
+	return watches, errors.Join(errs...)
+}
+
+// Snapshots returns copies of the recordings that show only the window, and what a user should know of them.
+func (w Window) Snapshots(ctx context.Context, processes store.Run) (readings []*store.Reading, caveats []string, err error) {
+	w.saving = true
+	watches, err := w.watchAll(ctx, processes)
+	for i := 0; i < len(watches) && err == nil; i++ {
+		err = watches[i].last.CutToWindow(watches[i].first, watches[i].raised)
+		readings, caveats = append(readings, watches[i].last), append(caveats, watches[i].caveats...)
+	}
+	return readings, caveats, err
+}
+
+// Watch returns the profile of the window, with the child processes that start
+// in it. If ctx ends, or all the processes do, it returns the part so far, with
+// a warning that says so.
+func (w Window) Watch(ctx context.Context, processes store.Run) (*profile.Profile, error) {
+	watches, err := w.watchAll(ctx, processes)
+	if err != nil {
 		return nil, err
 	}
 

@@ -85,14 +85,16 @@ func NewFunction(p *profile.Profile, s *profile.Summary) Function {
 		f.RunnableNS, f.BlockedNS = ns(s.Waits[layout.WaitRunnable]), ns(s.Waits[layout.WaitOther])
 		f.SyscallNS, f.GCNS, f.OffCPUNS = ns(s.Waits[layout.WaitSyscall]), ns(s.Waits[layout.WaitGC]), ns(s.Total.OffCPU)
 	}
-	percentile := func(q float64) *int64 {
-		if time, known := s.Percentile(q); known && !p.Filtered {
-			return ns(time)
-		}
+	f.P50NS, f.P99NS, f.MaxNS = Known(s.Percentile(0.5)), Known(s.Percentile(0.99)), Known(s.Percentile(1))
+	return f
+}
+
+// Known rounds a figure, or is nil.
+func Known(x float64, known bool) *int64 {
+	if !known {
 		return nil
 	}
-	f.P50NS, f.P99NS, f.MaxNS = percentile(0.5), percentile(0.99), percentile(1)
-	return f
+	return new(Round(x))
 }
 
 // Round makes a whole number of a time or a scaled count.

@@ -95,8 +95,8 @@ func Packages(p *profile.Profile, by Clock) []Group {
 // Unlabelled names the group of what ran without pprof labels.
 const Unlabelled = "[no labels]"
 
-// Labels sums what ran with each pprof label, by descending time.
-func Labels(p *profile.Profile, by Clock) []Group {
+// Labels sums what ran with each pprof label of a key, or for none of any, by descending time.
+func Labels(p *profile.Profile, key string, by Clock) []Group {
 	sums := groupSums{}
 	for i := range p.Entries {
 		e := &p.Entries[i]
@@ -110,10 +110,14 @@ func Labels(p *profile.Profile, by Clock) []Group {
 			sum.variances.Add(variances)
 			sum.estimated = sum.estimated || e.Calls > 0 && !e.Stack.Function.CallersExact()
 		}
+		labelled := false
 		for _, l := range e.Labels.List() {
-			add(l.Key + "=" + l.Value)
+			if key == "" || l.Key == key {
+				add(l.Key + "=" + l.Value)
+				labelled = true
+			}
 		}
-		if len(e.Labels.List()) == 0 {
+		if !labelled {
 			add(Unlabelled)
 		}
 	}

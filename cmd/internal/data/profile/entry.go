@@ -46,23 +46,42 @@ func (v *Values) Add(other Values) {
 	v.AllocatedObjects += other.AllocatedObjects
 }
 
-// Filter returns the profile with only the entries that keep accepts.
-func (p *Profile) Filter(keep func(*Entry) bool) *Profile {
+// Filter returns the profile with only the entries whose stacks and labels are kept. Nil keeps all.
+func (p *Profile) Filter(stacks func(*Stack) bool, labels func(*recording.LabelSet) bool) *Profile {
+	keep := func(e *Entry) bool { return (stacks == nil || stacks(e.Stack)) && (labels == nil || labels(e.Labels)) }
 	part := *p
 	part.Filtered, part.Entries, part.Resources = true, nil, p.filter(keep)
+	part.cut = append(slices.Clone(p.cut), make([]bool, len(p.Functions)-len(p.cut))...)
 	for i := range p.Entries {
-		if keep(&p.Entries[i]) {
-			part.Entries = append(part.Entries, p.Entries[i])
+		if e := &p.Entries[i]; keep(e) {
+			part.Entries = append(part.Entries, *e)
+		} else if e.Calls > 0 && stacks != nil && !stacks(e.Stack) {
+			part.cut[e.Stack.Function.ID] = true
 		}
 	}
 	part.Wakes = slices.DeleteFunc(slices.Clone(p.Wakes), func(w Wake) bool { return !keep(&w.Entry) })
-	part.filters = append(slices.Clip(p.filters), keep)
+	if part.filters = append(slices.Clip(p.filters), keep); labels != nil {
+		part.keepsLabels = func(set *recording.LabelSet) bool { return labels(set) && p.KeepsLabels(set) }
+	}
 	return &part
 }
 
 // Keeps reports whether the profile's filters would keep time at a stack, which may be nil.
 func (p *Profile) Keeps(stack *Stack, labels *recording.LabelSet) bool {
 	return !slices.ContainsFunc(p.filters, func(keep func(*Entry) bool) bool { return stack == nil || !keep(&Entry{Stack: stack, Labels: labels}) })
+}
+
+// KeepsLabels reports whether the filters that go by labels would keep some.
+func (p *Profile) KeepsLabels(set *recording.LabelSet) bool {
+	return p.keepsLabels == nil || p.keepsLabels(set)
+}
+
+// WaitsByClass returns the part of Wall that was not running.
+func (e *Entry) WaitsByClass() (waits recording.Waits) {
+	if waits[layout.WaitRunnable] = e.OffCPU; e.Wait != layout.NoWait {
+		waits[layout.ClassOf(e.Wait)] += e.Wall - e.OffCPU
+	}
+	return waits
 }
 
 // CallsKnown reports whether a function's calls are, in the part of the profile that a filter has kept.

@@ -34,7 +34,8 @@ type Function struct {
 	Probed             bool
 	Calls, Timed, Open uint64
 	Latency            Latency
-	Slowest            []SlowCall // longest first
+	ByLabels           []LabelledLatency // the parts of Latency
+	Slowest            []SlowCall        // longest first
 
 	RanInlined, RanCompiled bool
 	// OpenBefore is the calls that were under way as a window began.

@@ -23,7 +23,7 @@ func TestAPercentileNeedsNearlyEveryCall(t *testing.T) {
 		"the same, but named":    {5000, 5000, 0, 20, true, true},
 	} {
 		f := &Function{Probed: true, Calls: c.calls, Timed: c.timed + c.open, Open: c.open}
-		f.Latency.Add(&recording.Tally{Latency: []recording.Bucket{{Low: c.time - 4, High: c.time, Calls: float64(c.timed)}}, Max: c.time - 1}, 0)
+		f.Latency.Add([]recording.Bucket{{Low: c.time - 4, High: c.time, Calls: float64(c.timed)}}, c.time-1, 0)
 		f.Latency.Asked = c.asked
 		for _, q := range []float64{0.5, 0.99, 1} {
 			if time, known := f.Percentile(q); known != c.known || known && (time < c.time-4 || time > c.time-1) {
@@ -35,7 +35,7 @@ func TestAPercentileNeedsNearlyEveryCall(t *testing.T) {
 
 func TestCallsLeakedBeforeAWindowDoNotPassForTimedOnes(t *testing.T) {
 	f := &Function{Probed: true, Calls: 1000, Timed: 100, Open: 900, OpenBefore: 900}
-	f.Latency.Add(&recording.Tally{Latency: []recording.Bucket{{Low: 5000, High: 5100, Calls: 100}}, Max: 5099}, 0)
+	f.Latency.Add([]recording.Bucket{{Low: 5000, High: 5100, Calls: 100}}, 5099, 0)
 	if f.LatencyKnown() {
 		t.Error("a tenth of the window's calls gives percentiles")
 	}
@@ -47,9 +47,9 @@ func TestTheProbesOwnTailIsNoPercentile(t *testing.T) {
 		known       bool
 	}{{2, 150, false}, {2, 5000, true}, {200, 400, true}} {
 		f := &Function{Calls: 2000, Timed: 2000}
-		f.Latency.Add(&recording.Tally{Max: c.tail, Latency: []recording.Bucket{
+		f.Latency.Add([]recording.Bucket{
 			{Low: c.usual, High: c.usual, Calls: 1950}, {Low: c.tail, High: c.tail, Calls: 50},
-		}}, 0)
+		}, c.tail, 0)
 		if _, known := f.Percentile(0.99); known != c.known {
 			t.Errorf("%+v: known is %v", c, known)
 		}

@@ -18,9 +18,14 @@ import (
 // Options are what a user may ask of a profile.
 type Options struct {
 	// Instances keeps those of a generic function apart, under the linker's names for their shapes.
-	Instances    bool
+	Instances bool
+	// ByProcess gives all that a process did a label with ProcessKey, and its name.
+	ByProcess    bool
 	SourceSearch SourceSearch
 }
+
+// ProcessKey is that of the label which ByProcess adds.
+const ProcessKey = "process"
 
 // A SourceSearch says where the source of a program that was built elsewhere is.
 type SourceSearch struct {
@@ -46,6 +51,13 @@ type Profile struct {
 	// WaitsHaveStacks is false if a recording is from before format 3. Only the
 	// functions that were always timed then have a wall time.
 	WaitsHaveStacks bool
+	// HasPeriods is false if one is from before format 4, and so has no latencies by labels.
+	HasPeriods bool
+	// Part is nil unless the profile is of only some periods, and then the time that they cover.
+	Part *recording.Range
+	// History parallels Processes, and Bounds are for a request. Each is there if it was asked for.
+	History [][]Period
+	Bounds  []Bound
 	// AllocationsUnknown says that a process took next to no heap samples, though it allocated much.
 	AllocationsUnknown bool
 	// Dropped counts the events that the recordings could not keep whole.
@@ -54,8 +66,8 @@ type Profile struct {
 	WideKeys []string
 	// Warnings are the caveats that any view must show.
 	Warnings []string
-	// Filtered says that Entries are a part of the whole, so that counts and
-	// latencies, which are kept by function, do not describe them.
+	// Filtered says that Entries are a part of the whole, so that the counts and
+	// latencies of Functions do not describe them.
 	Filtered bool
 	// Benchmarks are the recordings' results. TimedParts says that the profile holds nothing else.
 	Benchmarks []*recording.Benchmark
@@ -78,6 +90,9 @@ type Profile struct {
 
 	// filters are those that have cut Entries.
 	filters []func(*Entry) bool
+	// keepsLabels is their part that goes by labels, or nil. cut has the functions of which they drop calls by stack.
+	keepsLabels func(*recording.LabelSet) bool
+	cut         []bool
 	// firstOutermost starts the list of the stacks that have no caller.
 	firstOutermost stackRef
 	spareStacks    []Stack // allocated in bulk
@@ -145,5 +160,5 @@ func (p *Profile) Warn(message string) {
 
 // WideKeysText says why some keys of labels have no sums.
 func WideKeysText(keys []string) string {
-	return fmt.Sprintf("time is not summed by %s, which took over %d values in ten seconds; -slowest shows it on single calls", strings.Join(keys, " or "), fold.MostValues)
+	return fmt.Sprintf("time is not summed by %s, which took over %d values in ten seconds; -slowest shows it on single calls, and -request finds those by it", strings.Join(keys, " or "), fold.MostValues)
 }

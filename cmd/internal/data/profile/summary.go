@@ -22,6 +22,8 @@ type Summary struct {
 	SelfError, TotalError, WallError, BlockedError float64
 	// Of the allocations in Self and Total.
 	SelfAllocated, TotalAllocated Errors
+	// Kept is the latency of the calls that the filters keep, or nil if that is not known.
+	Kept *Latency
 	// WallKnown is false where Total.Wall would lack waits.
 	WallKnown bool
 
@@ -48,12 +50,8 @@ func sumsOf(e *Entry) sums {
 	if e.AllocatedObjects > 0 {
 		s.allocated = e.beyondSplit()
 	}
-	s.waits[layout.WaitRunnable] = e.OffCPU
-	if e.Wait != layout.NoWait {
-		class := layout.ClassOf(e.Wait)
-		if s.waits[class] += e.Wall - e.OffCPU; class == layout.WaitOther {
-			s.blockedVariance = s.wallVariance
-		}
+	if s.waits = e.WaitsByClass(); e.Wait != layout.NoWait && layout.ClassOf(e.Wait) == layout.WaitOther {
+		s.blockedVariance = s.wallVariance
 	}
 	return s
 }
@@ -95,7 +93,12 @@ func (p *Profile) Summaries() []Summary {
 
 			SelfAllocated: own.allocated.Errors(own.Values), TotalAllocated: all.allocated.Errors(all.Values),
 		})
-		if s := &summaries[len(summaries)-1]; f.ObjectsExact && p.Work != nil && !p.Filtered {
+		s := &summaries[len(summaries)-1]
+		// Entries have a call under the labels that it began with, and latencies under all that it had.
+		if s.Kept = p.LatencyOf(f); s.Kept != nil && p.keepsLabels != nil && f.AlwaysTimed() {
+			s.Self.Calls = min(max(s.Self.Calls, s.Kept.Calls-float64(f.OpenBefore)), s.Kept.Calls+float64(f.Open))
+		}
+		if f.ObjectsExact && p.Work != nil && !p.Filtered {
 			callees := all.allocated
 			callees.objects = max(callees.objects-own.allocated.objects, 0)
 			s.SelfAllocated.Objects, s.TotalAllocated.Objects = 0, callees.Errors(Values{AllocatedObjects: all.AllocatedObjects - own.AllocatedObjects}).Objects
@@ -105,6 +108,14 @@ func (p *Profile) Summaries() []Summary {
 		return cmp.Or(cmp.Compare(b.Self.CPU, a.Self.CPU), cmp.Compare(b.Self.Calls, a.Self.Calls), cmp.Compare(a.Name, b.Name))
 	})
 	return summaries
+}
+
+// Percentile is that of the calls that the filters keep.
+func (s *Summary) Percentile(q float64) (time float64, known bool) {
+	if s.Kept == nil {
+		return 0, false
+	}
+	return s.Kept.Percentile(q)
 }
 
 // Running is the part of Total.Wall that was no kind of waiting.

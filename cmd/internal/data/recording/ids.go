@@ -13,9 +13,7 @@ func IDOf(caller *Stack, symbol *Symbol, labels *LabelSet) (id ContextID) {
 	if symbol != nil {
 		id.symbol = symbol.ID
 	}
-	if labels != nil {
-		id.labels = labels.ID
-	}
+	id.labels = labels.id()
 	return id
 }
 

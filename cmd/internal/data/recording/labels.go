@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"slices"
 	"unicode/utf8"
 
 	"latecc/cmd/internal/base/display"
@@ -23,6 +24,33 @@ func (set *LabelSet) List() []Label {
 		return nil
 	}
 	return set.Labels
+}
+
+func (set *LabelSet) id() uint64 {
+	if set == nil {
+		return 0
+	}
+	return set.ID
+}
+
+// Includes reports whether a set has all of another's labels.
+func (set *LabelSet) Includes(other *LabelSet) bool {
+	return !slices.ContainsFunc(other.List(), func(l Label) bool { return !slices.Contains(set.List(), l) })
+}
+
+// Value returns that of a key.
+func (set *LabelSet) Value(key string) (value string, has bool) {
+	for _, l := range set.List() {
+		if l.Key == key {
+			return l.Value, true
+		}
+	}
+	return "", false
+}
+
+// HasValue reports whether any of some labels has a value.
+func HasValue(labels []Label, value string) bool {
+	return slices.ContainsFunc(labels, func(l Label) bool { return l.Value == value })
 }
 
 // DecodeLabels reads a label set as every format has it.
@@ -50,4 +78,33 @@ func LabelText(text string) string {
 		return display.Clean(text)
 	}
 	return text
+}
+
+// SetLabel gives all of a recording's sums a label, in place of any with its key.
+func (r *Recording) SetLabel(label Label) {
+	sets := map[*LabelSet]*LabelSet{}
+	relabel := func(set **LabelSet) {
+		if sets[*set] == nil {
+			others := slices.DeleteFunc(slices.Clone((*set).List()), func(l Label) bool { return l.Key == label.Key })
+			sets[*set] = &LabelSet{ID: layout.Mix((*set).id(), fold.HashOf([]byte(label.Value))), Labels: append(others, label)}
+		}
+		*set = sets[*set]
+	}
+	for i := range r.Calls {
+		relabel(&r.Calls[i].Labels)
+	}
+	for _, samples := range [][]Sample{r.Samples, r.Wakes} {
+		for i := range samples {
+			relabel(&samples[i].Labels)
+		}
+	}
+	for i := range r.Tallies {
+		t := &r.Tallies[i]
+		if len(t.ByLabels) == 0 {
+			t.ByLabels = []Histogram{{Buckets: t.Latency, Max: t.Max}}
+		}
+		for j := range t.ByLabels {
+			relabel(&t.ByLabels[j].Labels)
+		}
+	}
 }

@@ -68,13 +68,18 @@ func LastStamp(header *layout.Preamble) layout.Stamp {
 	return header.End
 }
 
+// TimeOf returns when a stamp was taken.
+func TimeOf(h *layout.Preamble, stamp layout.Stamp) time.Time {
+	return time.Unix(0, h.StartUnix+stamp.Monotonic-h.Start.Monotonic)
+}
+
 // ProcessOf reads a preamble, given how its version stores a text.
 func ProcessOf(h *layout.Preamble, text func(layout.Ref) string) Process {
 	p := Process{
 		Executable: text(h.Executable), Directory: text(h.Directory), BuildID: text(h.BuildID),
 		Arguments: strings.Split(strings.TrimSuffix(text(h.Arguments), "\x00"), "\x00"),
 		GoVersion: text(h.GoVersion), Arch: text(h.Arch), BuildInfo: text(h.BuildInfo),
-		Started: time.Unix(0, h.StartUnix), CPUs: int(h.CPUs), Mode: h.Mode, Ending: h.Ending,
+		Started: time.Unix(0, h.StartUnix), Seen: TimeOf(h, LastStamp(h)), CPUs: int(h.CPUs), Mode: h.Mode, Ending: h.Ending,
 		MonotonicClock: h.Clock == layout.ClockMonotonic, Limit: h.Limit,
 	}
 	for i, id := range h.Lineage {

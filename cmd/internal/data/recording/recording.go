@@ -27,6 +27,13 @@ type Recording struct {
 	WaitsHaveStacks bool
 	// WaitsForCores is false before format 4, in whose slow calls and timelines time without a core is running.
 	WaitsForCores bool
+	// HasPeriods is false before format 4, which also kept no latencies by labels.
+	HasPeriods bool
+	// Part says that this is only some of the run's periods. History has them if it was asked for.
+	Part    bool
+	History []Period
+	// Bounds say which calls are kept. They are there if a request was asked for.
+	Bounds []Bound
 	// Quota is what the process's cgroup counted meanwhile.
 	Quota Quota
 	// Names are the functions that a user asked to have timed, as in LATECC_TIME.
@@ -85,13 +92,14 @@ type Process struct {
 	GoVersion, Arch                string
 	BuildInfo                      string // as debug.ParseBuildInfo reads it
 	Lineage                        []layout.ProcessID
-	Started                        time.Time
-	CPUs                           int
-	Mode                           layout.Mode
-	Ending                         layout.Ending
-	Alive                          bool
-	MonotonicClock                 bool
-	Limit                          uint64
+	// Seen is its last sign of life.
+	Started, Seen  time.Time
+	CPUs           int
+	Mode           layout.Mode
+	Ending         layout.Ending
+	Alive          bool
+	MonotonicClock bool
+	Limit          uint64
 }
 
 // PID is the process's ID in its own namespace.
@@ -188,13 +196,9 @@ type Tally struct {
 	Asked   bool
 	Max     float64
 	Latency []Bucket // in ascending order
-	Slowest []SlowCall
-}
-
-// A Bucket of a histogram stands for Calls calls that took from Low to High.
-type Bucket struct {
-	Index            int // the same in every reading of one process
-	Low, High, Calls float64
+	// ByLabels parts the Latency. It is empty if no call had labels.
+	ByLabels []Histogram
+	Slowest  []SlowCall
 }
 
 // CallTimes are what is known of a slow call without its stacks, which a profile names anew.

@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -16,33 +17,26 @@ func growth[N uint64 | float64](after, before N) N { return after - min(before, 
 // Counts are of the calls that began in the window. Latencies and the slowest
 // calls are of those that ended in it. Times are the parts that lie within it.
 func (r *Recording) Subtract(before *Recording) {
-	r.Started = r.Started.Add(time.Duration(before.Wall))
-	r.Wall = growth(r.Wall, before.Wall)
-	r.CPU, r.WatcherCPU = growth(r.CPU, before.CPU), growth(r.WatcherCPU, before.WatcherCPU)
+	r.SubtractCounts(before)
 	r.Outside, r.OutsideProbes = growth(r.Outside, before.Outside), growth(r.OutsideProbes, before.OutsideProbes)
-	r.Quota = Quota{growth(r.Quota.Periods, before.Quota.Periods), growth(r.Quota.Throttled, before.Quota.Throttled)}
-	r.NamelessCalls = growth(r.NamelessCalls, before.NamelessCalls)
-	r.Heap, r.Earlier, r.Baseline = layout.Heap{}, new(before.Resources), nil
-	if r.Damage == "" {
-		r.Damage = before.Damage
-	}
-
-	c, oldCosts := &r.Costs, before.Costs
-	c.SetUp, c.Handlers, c.Signals = growth(c.SetUp, oldCosts.SetUp), growth(c.Handlers, oldCosts.Handlers), growth(c.Signals, oldCosts.Signals)
-	l, oldLosses := &r.Losses, before.Losses
-	l.Folded, l.Calls = growth(l.Folded, oldLosses.Folded), growth(l.Calls, oldLosses.Calls)
-	l.Samples, l.LabelSets = growth(l.Samples, oldLosses.Samples), growth(l.LabelSets, oldLosses.LabelSets)
-	l.Events, l.Periods, l.Lowered = growth(l.Events, oldLosses.Events), growth(l.Periods, oldLosses.Periods), growth(l.Lowered, oldLosses.Lowered)
-
+	r.Earlier, r.Baseline, r.Damage = new(before.Resources), nil, cmp.Or(r.Damage, before.Damage)
+	c, l, old := &r.Costs, &r.Losses, before.Losses
+	c.Handlers, c.Signals = growth(c.Handlers, before.Costs.Handlers), growth(c.Signals, before.Costs.Signals)
+	l.Folded, l.Samples, l.LabelSets = growth(l.Folded, old.Folded), growth(l.Samples, old.Samples), growth(l.LabelSets, old.LabelSets)
 	r.subtractCalls(before)
-	r.subtractTallies(before)
 	r.subtractSamples(before)
 	r.subtractWakes(before)
 	r.CountFrom(before.Wall)
-	r.subtractBlocks(before)
 }
 
-func (r *Recording) subtractTallies(before *Recording) {
+// SubtractCounts is the part of Subtract for all that a process counts from its start, and not anew in each period.
+func (r *Recording) SubtractCounts(before *Recording) {
+	r.Started, r.Wall = r.Started.Add(time.Duration(before.Wall)), growth(r.Wall, before.Wall)
+	r.CPU, r.WatcherCPU, r.Costs.SetUp = growth(r.CPU, before.CPU), growth(r.WatcherCPU, before.WatcherCPU), growth(r.Costs.SetUp, before.Costs.SetUp)
+	r.Quota = Quota{growth(r.Quota.Periods, before.Quota.Periods), growth(r.Quota.Throttled, before.Quota.Throttled)}
+	r.NamelessCalls, r.Heap = growth(r.NamelessCalls, before.NamelessCalls), layout.Heap{}
+	l, old := &r.Losses, before.Losses
+	l.Calls, l.Events, l.Periods, l.Lowered = growth(l.Calls, old.Calls), growth(l.Events, old.Events), growth(l.Periods, old.Periods), growth(l.Lowered, old.Lowered)
 	earlier := map[uint64]Tally{}
 	for _, tally := range before.Tallies {
 		earlier[tally.Symbol.ID] = tally
@@ -51,31 +45,32 @@ func (r *Recording) subtractTallies(before *Recording) {
 		tally := &r.Tallies[i]
 		tally.subtract(earlier[tally.Symbol.ID], before.Wall)
 	}
+	r.subtractBlocks(before)
 }
 
 func (t *Tally) subtract(before Tally, opened float64) {
 	t.Count, t.OpenBefore = growth(t.Count, before.Count), before.Open
-	for _, old := range before.Latency {
-		if i, ok := slices.BinarySearchFunc(t.Latency, old.Index, func(b Bucket, index int) int { return b.Index - index }); ok {
-			t.Latency[i].Calls = growth(t.Latency[i].Calls, old.Calls)
+	slowest := func(labels *LabelSet) (wall float64) {
+		for _, call := range t.Slowest {
+			if call.Start+call.Wall >= opened && call.Labels.Includes(labels) {
+				wall = max(wall, call.Wall)
+			}
 		}
+		return wall
 	}
-	t.Latency = slices.DeleteFunc(t.Latency, func(b Bucket) bool { return b.Calls == 0 })
-
-	var slowest float64
-	for _, call := range t.Slowest {
-		if call.Start+call.Wall >= opened {
-			slowest = max(slowest, call.Wall)
-		}
+	whole, old := Histogram{Buckets: t.Latency, Max: t.Max}, map[uint64]Histogram{0: {Buckets: before.Latency, Max: before.Max}}
+	whole.subtract(old[0], slowest)
+	t.Latency, t.Max = whole.Buckets, whole.Max
+	if len(before.ByLabels) > 0 {
+		delete(old, 0)
 	}
-	// The maximum is exact if it is a new record or was kept as a slow call.
-	if t.Max > before.Max {
-		return
+	for _, h := range before.ByLabels {
+		old[h.Labels.id()] = h
 	}
-	if n := len(t.Latency); n > 0 && slowest < t.Latency[n-1].Low {
-		slowest = min((t.Latency[n-1].Low+t.Latency[n-1].High)/2, t.Max)
+	for i := range t.ByLabels {
+		h := &t.ByLabels[i]
+		h.subtract(old[h.Labels.id()], slowest)
 	}
-	t.Max = slowest
 }
 
 func (r *Recording) subtractCalls(before *Recording) {

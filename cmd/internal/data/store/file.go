@@ -18,7 +18,9 @@ import (
 
 // Read returns the recording at path. For a live process it waits for the next
 // beat, a quarter of a second at most, so that the clocks match the counts.
-func Read(path string) (*recording.Recording, error) {
+func Read(path string) (*recording.Recording, error) { return read(path, recording.Query{}) }
+
+func read(path string, q recording.Query) (*recording.Recording, error) {
 	handle, err := OpenHandle(path)
 	if err != nil {
 		return nil, err
@@ -29,7 +31,7 @@ func Read(path string) (*recording.Recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := Decode(reading.data)
+	r, err := Answer(reading.data, q)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -38,14 +40,19 @@ func Read(path string) (*recording.Recording, error) {
 }
 
 // Decode reads a whole recording. Damage past the header gives a partial recording that says so.
-func Decode(data []byte) (*recording.Recording, error) {
+func Decode(data []byte) (*recording.Recording, error) { return Answer(data, recording.Query{}) }
+
+// Answer is Decode for a query.
+func Answer(data []byte, q recording.Query) (*recording.Recording, error) {
 	switch err := recording.CheckHeader(data); {
 	case err != nil:
 		return nil, err
-	case headerOf(data).Version < layout.Version:
-		return legacy.Decode(data)
+	case headerOf(data).Version == layout.Version:
+		return segments.Decode(data, q)
+	case q.History || !q.IsWhole():
+		return nil, recording.ErrNoPeriods
 	}
-	return segments.Decode(data)
+	return legacy.Decode(data)
 }
 
 // headerOf returns only the preamble of an older format's.

@@ -12,9 +12,6 @@ import (
 // Suffix ends the name of every recording.
 const Suffix = ".latecc"
 
-// A Run is a process and its descendants, oldest first.
-type Run []*recording.Process
-
 // A Finder resolves the REC arguments of commands.
 type Finder struct {
 	// All takes every run of a folder, not only the latest.
@@ -58,19 +55,6 @@ func (f Finder) Load(args []string) ([]*recording.Recording, error) {
 		return nil, err
 	}
 	return slices.Concat(runs...).Read()
-}
-
-// Read reads each process's recording.
-func (run Run) Read() ([]*recording.Recording, error) {
-	defer run.boundGarbage()()
-	recordings := make([]*recording.Recording, len(run))
-	for i, process := range run {
-		var err error
-		if recordings[i], err = Read(process.Path); err != nil {
-			return nil, err
-		}
-	}
-	return recordings, nil
 }
 
 func (f Finder) find(arg string) ([]Run, error) {

@@ -212,11 +212,11 @@ func (h *Handle) Read() (*Reading, error) {
 
 // Since returns what the process did after an earlier reading of the same Handle,
 // as the recording of a process that lived just that long.
-func (r *Reading) Since(earlier *Reading) (*recording.Recording, error) {
+func (r *Reading) Since(earlier *Reading, q recording.Query) (*recording.Recording, error) {
 	if headerOf(r.data).Version < layout.Version {
 		return nil, fmt.Errorf("cannot take a window of %s: %w", r.path, ErrOlder)
 	}
-	window, err := segments.Window(earlier.data, r.data)
+	window, err := segments.Window(earlier.data, r.data, q)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", r.path, err)
 	}

@@ -282,11 +282,24 @@ func (t *Timeline) Context(track *Track, wait *Event) profile.Place {
 	return profile.Place{Stack: track.Root}
 }
 
-// ByBirth returns the tracks of the goroutines that started within the timeline, in that order.
-func (t *Timeline) ByBirth() []*Track {
-	born := slices.DeleteFunc(t.SortedTracks(), func(track *Track) bool { return len(track.Waits) == 0 || track.Waits[0].Kind != layout.EventStart })
-	slices.SortStableFunc(born, func(a, b *Track) int { return byStart(a.Waits[0], b.Waits[0]) })
-	return born
+// Birth returns the event of the goroutine's start, or nil if that was before the timeline.
+func (t *Track) Birth() *Event {
+	if len(t.Waits) == 0 || t.Waits[0].Kind != layout.EventStart {
+		return nil
+	}
+	return t.Waits[0]
+}
+
+// Descendants returns the goroutines that one started within the timeline, and those that these did, in the order of their births.
+func (t *Timeline) Descendants(goroutine uint64) []*Track {
+	born := slices.DeleteFunc(t.SortedTracks(), func(track *Track) bool { return track.Birth() == nil || track.Birth().Start < t.From })
+	slices.SortStableFunc(born, func(a, b *Track) int { return byStart(a.Birth(), b.Birth()) })
+	family := map[uint64]bool{goroutine: true}
+	return slices.DeleteFunc(born, func(track *Track) bool {
+		related := family[track.Birth().Waker] && track.Goroutine != goroutine
+		family[track.Goroutine] = family[track.Goroutine] || related
+		return !related
+	})
 }
 
 // StepAt returns what a goroutine had been doing up to a time. It reports false if nothing shows that it was still there.

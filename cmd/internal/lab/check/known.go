@@ -29,14 +29,14 @@ func judgeWait(p *profile.Profile, name string, sleeps []float64) *Wait {
 		truth += sleep
 	}
 	// The function may have waits of its own.
-	summaries := p.Filter(func(e *profile.Entry) bool {
-		for s := range e.Stack.Frames() {
+	summaries := p.Filter(func(stack *profile.Stack) bool {
+		for s := range stack.Frames() {
 			if strings.HasSuffix(s.Function.Name, ".lateccWait") {
 				return true
 			}
 		}
 		return false
-	}).Summaries()
+	}, nil).Summaries()
 
 	var blocked, runnable float64
 	if i := slices.IndexFunc(summaries, func(s profile.Summary) bool { return s.Name == name }); i >= 0 {

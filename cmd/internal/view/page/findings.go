@@ -3,7 +3,6 @@ package page
 import (
 	"strings"
 
-	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/view/words"
 )
 
@@ -24,10 +23,8 @@ func (s *side) findings(x *index) []finding {
 	return mapped(words.Findings(s.Profile), func(from words.Finding) finding {
 		to := finding{Topic: from.Topic, Text: from.Text}
 		to.View, _, _ = strings.Cut(from.Flags[0], "=")
-		if _, name, named := strings.Cut(from.Flags[len(from.Flags)-1], "="); named && to.View != "-wall" {
-			if f, err := filter.FindFunction(s.Profile, name); err == nil {
-				to.Function = new(x.functions.of(f.Name))
-			}
+		if from.Function != nil {
+			to.Function = new(x.functions.of(from.Function.Name))
 		}
 		return to
 	})

@@ -91,7 +91,6 @@ func (s *side) latencies(x *index, room budget, cut *cuts) map[int]latency {
 	for i := range s.summaries {
 		f := &s.summaries[i]
 		_, hasHistogram := f.Percentile(1)
-		hasHistogram = hasHistogram && !s.Filtered
 		calls := slowCalls(f.Function, mostSlowCalls)
 		if !hasHistogram && len(calls) == 0 {
 			continue
@@ -102,7 +101,7 @@ func (s *side) latencies(x *index, room budget, cut *cuts) map[int]latency {
 		var l latency
 		if room > 0 {
 			if l.Slowest = mapped(calls, func(c words.SlowCall) slowCall { return s.slowCall(x, c) }); hasHistogram {
-				l.Histogram = histogram(&f.Latency)
+				l.Histogram = histogram(f.Kept)
 			}
 			spend(&room, l)
 			kept++

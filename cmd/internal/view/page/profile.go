@@ -129,7 +129,7 @@ func (c *composer) compose(l limits) *profileData {
 	data.Critical = c.criticalSection(x, l.rows, cut)
 	now := resources(p, c.Base)
 	data.Heap, data.Goroutines = heapSection(now, x, l.rows, cut), goroutineSection(now, x, l.rows, cut)
-	labels, packages := model.Labels(p, model.CPU), model.Packages(p, model.CPU)
+	labels, packages := model.Labels(p, "", model.CPU), model.Packages(p, model.CPU)
 	data.Labels, data.Packages = first(labels, l.rows), first(packages, l.rows)
 	cut.note(l.rows, len(labels), "labels", "latecc report -labels")
 	cut.note(l.rows, len(packages), "packages", "latecc report -packages")

@@ -56,9 +56,9 @@ func meanCell(p *profile.Profile, s *profile.Summary) string {
 }
 
 func latencyColumn(title string, optional int, q float64) column {
-	return number(title, optional, func(p *profile.Profile, s *profile.Summary) string {
+	return number(title, optional, func(_ *profile.Profile, s *profile.Summary) string {
 		time, known := s.Percentile(q)
-		if !known || p.Filtered {
+		if !known {
 			return display.Unknown
 		}
 		return display.Estimate(display.Duration(time), !s.AlwaysTimed())
@@ -102,7 +102,7 @@ func Functions(s *display.Screen, p *profile.Profile, sel filter.Selection) {
 	s.Line(display.Faint, "self: CPU in the function's own code; ±: its 95% error. total: CPU with callees. mean: total for each call. p50, p99: wall time of one call.")
 	if p.Filtered {
 		s.Line(display.Faint, "~ marks an estimate. Such a count is from calls drawn at random; -time=FUNCS makes it exact.")
-		s.Line(display.Faint, "mean, p50 and p99 are kept by function, so a filter on stacks or labels hides them.")
+		s.Line(display.Faint, "A filter hides the mean. p50 and p99 are kept by labels, so -focus and -ignore hide them where they drop some of the calls.")
 		return
 	}
 	s.Line(display.Faint, "~ marks an estimate. Counts are exact, and leave out inlined copies.")

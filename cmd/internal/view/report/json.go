@@ -3,8 +3,11 @@ package report
 import (
 	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/data/model/bylabel"
 	"latecc/cmd/internal/data/model/flight"
+	"latecc/cmd/internal/data/model/history"
 	"latecc/cmd/internal/data/model/inuse"
+	"latecc/cmd/internal/data/model/slowcalls"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/view/words"
 )
@@ -36,6 +39,11 @@ type Document struct {
 	Callees        []model.Neighbour `json:"callees,omitzero"`
 	Peek           []model.Peek      `json:"peek,omitzero"`
 	Slowest        []words.SlowCall  `json:"slowest,omitzero"`
+	Children       []slowcalls.Child `json:"started_goroutines,omitzero"`
+	Groups         []bylabel.Group   `json:"groups,omitzero"`
+	History        []history.Period  `json:"history,omitzero"`
+	// Range is there if the report is of only some periods.
+	Range *Range `json:"range,omitzero"`
 
 	Heap       *inuse.Heap            `json:"heap,omitzero"`
 	Census     *inuse.Census          `json:"census,omitzero"`
@@ -44,6 +52,12 @@ type Document struct {
 	Critical     []flight.CriticalFunction `json:"critical,omitzero"`
 	CriticalPath *words.CriticalPath       `json:"critical_path,omitzero"`
 	Timelines    []flight.Coverage         `json:"timelines"`
+}
+
+// A Range is a stretch of time.
+type Range struct {
+	FromUnixNS int64 `json:"from_unix_ns"`
+	ToUnixNS   int64 `json:"to_unix_ns"`
 }
 
 // A Listing is a model.Listing whose lines have their notes.
@@ -78,6 +92,9 @@ func NewDocument(p *profile.Profile, sel filter.Selection) *Document {
 		WallNS: model.Round(p.Wall), CPUNS: model.Round(p.CPU), Oversubscribed: p.Oversubscribed(), Samples: p.Samples, Dropped: p.Dropped,
 		Operations: model.Operations(p), Overhead: model.NewOverhead(p), Instructions: model.Instructions(p),
 		Warnings: append([]string{}, p.Warnings...), Functions: []model.Function{}, Edges: []model.Edge{}, Timelines: flight.Coverages(p),
+	}
+	if p.Part != nil {
+		doc.Range = &Range{p.Part.Since.UnixNano(), p.Part.Until.UnixNano()}
 	}
 	if p.Timed {
 		doc.OffCPUNS = new(model.Round(p.OffCPU))

@@ -6,6 +6,7 @@ import (
 
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/recording"
 	"latecc/cmd/internal/view/words"
 )
 
@@ -19,16 +20,23 @@ func Slowest(s *display.Screen, p *profile.Profile, f *profile.Function, calls [
 	for i := range calls {
 		s.Line(display.Plain, "")
 		s.Line(display.Bold, fmt.Sprintf("%d. %s", i+1, calls[i].Heading()))
-		for _, fact := range calls[i].Explain() {
-			s.Labelled(display.Plain, fmt.Sprintf("  %-9s", fact.Name), fact.Text)
-		}
+		explain(s, &calls[i])
 	}
 	s.Line(display.Plain, "")
 	if slices.ContainsFunc(calls, func(c words.SlowCall) bool { return c.HasTimeline }) {
 		s.Line(display.Faint, "Add -critical to follow a call through other goroutines, and -rank to choose which. "+words.CoverageLine(p))
 	}
+	if i := slices.IndexFunc(calls[0].Source.Labels, func(l recording.Label) bool { return slices.Contains(p.WideKeys, l.Key) }); i >= 0 {
+		s.Line(display.Faint, display.Command([]string{"-request=" + calls[0].Source.Labels[i].Value})+" shows all that was kept of the first.")
+	}
 	if !f.AlwaysTimed() {
 		s.Line(display.Faint, "A call that was not timed may have been slower; -time="+f.Name+" on run, or with -for, times every one.")
+	}
+}
+
+func explain(s *display.Screen, call *words.SlowCall) {
+	for _, fact := range call.Explain() {
+		s.Labelled(display.Plain, fmt.Sprintf("  %-9s", fact.Name), fact.Text)
 	}
 }
 

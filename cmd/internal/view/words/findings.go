@@ -17,17 +17,27 @@ type Finding struct {
 	Topic, Text string
 	// Flags are those with which latecc report goes deeper.
 	Flags []string
+	// Function is the one that those name, if any.
+	Function *profile.Function
 }
 
 // Findings puts into words the worst of each kind, if it is bad enough.
 func Findings(p *profile.Profile) (all []Finding) {
-	add := func(topic, text string, flags ...string) { all = append(all, Finding{topic, text, flags}) }
+	add := func(topic, text string, flags ...string) {
+		all = append(all, Finding{Topic: topic, Text: text, Flags: flags})
+	}
 	worst := findings.Find(p)
 	if d := worst.Delay; d != nil {
 		add("Wait:", delayOf(d), "-waits", "-focus="+patternForFlag(d.Function))
+		all[len(all)-1].Function = d.Function
 	}
 	if t := worst.Tail; t != nil {
-		add("Tail:", tailOf(t.Function, t.P99), "-slowest="+nameForFlag(p, t.Function))
+		flags := []string{"-slowest=" + NameForFlag(p, t.Function)}
+		if t.OfSeveral {
+			flags = append(flags, "-tagfocus="+t.Route.Key+"=^"+regexp.QuoteMeta(t.Route.Value)+"$")
+		}
+		add("Tail:", tailOf(t), flags...)
+		all[len(all)-1].Function = t.Function
 	}
 	if gc := worst.GC; gc != nil {
 		text := fmt.Sprintf("%.0f%% of the CPU", 100*gc.CPU/p.ProgramCPU())
@@ -40,10 +50,10 @@ func Findings(p *profile.Profile) (all []Finding) {
 		add("Core:", noCoreOf(c), "-wall", "-sort=off_cpu")
 	}
 	if m := worst.Memory; m != nil {
-		add("Leak?", fmt.Sprintf("memory from %s grew by ~%s, to %s", shortName(m.Function), display.Bytes(m.Growth), display.Bytes(m.Bytes)), "-heap")
+		add("Leak?", fmt.Sprintf("memory from %s grew by ~%s, to %s", ShortName(m.Function), display.Bytes(m.Growth), display.Bytes(m.Bytes)), "-heap")
 	}
 	if g := worst.Goroutines; g != nil {
-		add("Leak?", fmt.Sprintf("goroutines blocked in %s grew by %s, to %s", shortName(g.Function), display.Count(float64(g.Growth)), display.Count(float64(g.Count))), "-goroutines")
+		add("Leak?", fmt.Sprintf("goroutines blocked in %s grew by %s, to %s", ShortName(g.Function), display.Count(float64(g.Growth)), display.Count(float64(g.Count))), "-goroutines")
 	}
 	return all
 }
@@ -57,9 +67,9 @@ var waitPhrases = [layout.WaitKinds]string{
 func delayOf(d *findings.Delay) string {
 	where := waitPhrases[d.Wait]
 	if d.Library != nil {
-		where += " in " + shortName(d.Library)
+		where += " in " + ShortName(d.Library)
 	}
-	return fmt.Sprintf("%s waited %s%s", shortName(d.Function), display.Duration(d.Wall), where)
+	return fmt.Sprintf("%s waited %s%s", ShortName(d.Function), display.Duration(d.Wall), where)
 }
 
 func noCoreOf(c *findings.NoCore) string {
@@ -70,31 +80,35 @@ func noCoreOf(c *findings.NoCore) string {
 	return fmt.Sprintf("%s; the CPU quota throttled %s of %s periods", text, display.Count(float64(c.Quota.Throttled)), display.Count(float64(c.Quota.Periods)))
 }
 
-func tailOf(f *profile.Function, p99 float64) string {
+func tailOf(t *findings.Tail) string {
 	median := "under 1µs" // lost in the probes' own error
-	if p50, known := f.Percentile(0.5); known {
+	if p50, known := t.Percentile(0.5); known {
 		median = "of " + display.Duration(p50)
 	}
-	return fmt.Sprintf("%s has a p99 of %s, and a p50 %s", shortName(f), display.Duration(p99), median)
+	name := ShortName(t.Function)
+	if t.Route.Key != "" {
+		name += " (" + t.Route.Key + "=" + t.Route.Value + ")"
+	}
+	return fmt.Sprintf("%s has a p99 of %s, and a p50 %s", name, display.Duration(t.P99), median)
 }
 
-// shortName drops the folders of the import path.
-func shortName(f *profile.Function) string {
+// ShortName drops the folders of the import path.
+func ShortName(f *profile.Function) string {
 	return f.Name[strings.LastIndexByte(f.Package(), '/')+1:]
 }
 
-// nameForFlag is the short name if a FUNC flag finds f by that.
-func nameForFlag(p *profile.Profile, f *profile.Function) string {
-	if found, _ := filter.FindFunction(p, shortName(f)); found == f {
-		return shortName(f)
+// NameForFlag is the short name if a FUNC flag finds f by that.
+func NameForFlag(p *profile.Profile, f *profile.Function) string {
+	if found, _ := filter.FindFunction(p, ShortName(f)); found == f {
+		return ShortName(f)
 	}
 	return f.Name
 }
 
 // patternForFlag is the short name if a REGEXP flag matches f by that.
 func patternForFlag(f *profile.Function) string {
-	if pattern, err := filter.NamePattern(shortName(f)); err == nil && pattern.MatchString(f.Name) {
-		return shortName(f)
+	if pattern, err := filter.NamePattern(ShortName(f)); err == nil && pattern.MatchString(f.Name) {
+		return ShortName(f)
 	}
-	return regexp.QuoteMeta(shortName(f))
+	return regexp.QuoteMeta(ShortName(f))
 }

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/recording"
 )
 
 // Title names the profiled command.
@@ -33,6 +35,9 @@ func Facts(p *profile.Profile) []string {
 		fmt.Sprintf("%s wall, %s CPU, %s calls counted, %s timed, %s samples", display.Duration(p.Wall), display.Duration(p.CPU),
 			display.Count(counted), display.Count(timed), display.Count(float64(p.Samples))),
 		OverheadLine(p),
+	}
+	if p.Part != nil {
+		facts = append(facts, "This is only a part of the run, in whole periods: "+recording.Range{Since: p.Part.Since.Round(time.Second), Until: p.Part.Until.Round(time.Second)}.String()+".")
 	}
 	if len(p.Benchmarks) > 0 {
 		facts = append(facts, benchmarkFact(p))

@@ -56,16 +56,20 @@ type SlowCallee struct {
 
 // SlowCalls returns a look-up of a function's first slow calls that p's filter keeps, or of all for 0.
 func SlowCalls(p *profile.Profile) func(f *profile.Function, most int) []SlowCall {
-	kept, samples := slowcalls.Kept(p), timeline.NewSampleIndex(p)
+	samples := timeline.NewSampleIndex(p)
 	return func(f *profile.Function, most int) []SlowCall {
-		rows := []SlowCall{}
-		for _, call := range kept(f) {
-			if rows = append(rows, newSlowCall(p, samples, call)); len(rows) == most {
-				break
-			}
-		}
-		return rows
+		return tellOf(p, samples, slowcalls.Kept(p, f), most)
 	}
+}
+
+func tellOf(p *profile.Profile, samples *timeline.SampleIndex, calls []*profile.SlowCall, most int) []SlowCall {
+	rows := []SlowCall{}
+	for _, call := range calls {
+		if rows = append(rows, newSlowCall(p, samples, call)); len(rows) == most {
+			break
+		}
+	}
+	return rows
 }
 
 // NewSlowCall tells of one call. SlowCalls is faster for many.

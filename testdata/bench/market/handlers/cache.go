@@ -1,6 +1,9 @@
 package handlers
 
-import "sync"
+import (
+	"sync"
+	"time"
+)
 
 // cacheEntries is a little under the number of shelves, so that misses never stop.
 const cacheEntries = 1024
@@ -42,7 +45,7 @@ func (c *cache) put(key, value int) {
 
 func (c *cache) oldest() (oldest int) {
 	earliest := c.puts + 1
-	for left := evictionScan; left > 0; {
+	for left := *evictionScan; left > 0; {
 		for key, e := range c.entries {
 			if e.put < earliest {
 				oldest, earliest = key, e.put
@@ -53,4 +56,18 @@ func (c *cache) oldest() (oldest int) {
 		}
 	}
 	return oldest
+}
+
+// Reindex plants a spike: for some time it holds the cache's lock, ever longer at a stretch.
+func (m *Market) Reindex(length time.Duration) {
+	for end, stretch := now()+length, length/50; now() < end; stretch += stretch / 20 {
+		m.stock.rebuild(stretch)
+		time.Sleep(time.Millisecond)
+	}
+}
+
+func (c *cache) rebuild(length time.Duration) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	time.Sleep(length)
 }

@@ -65,7 +65,7 @@ func (c catalogue) best(word string) []match {
 
 // score is the same after any number of rounds.
 func score(p *product) (best int) {
-	for range rankingRounds {
+	for range *rankingRounds {
 		sum := p.Cents
 		for _, letter := range []byte(p.Text[:summaryBytes]) {
 			sum = sum*31 + int(letter)

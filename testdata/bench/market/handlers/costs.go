@@ -1,15 +1,14 @@
 package handlers
 
-import "time"
+import (
+	"flag"
+	"time"
+)
 
 // These decide what the routes cost. Changing one plants a regression and leaves every reply as it is.
-const (
-	// rankingRounds is a search's work for each product that it finds.
-	rankingRounds = 3
-	// poolSize is the most connections to the database.
-	poolSize = 4
-	// queryLatency is how long the database takes to answer.
-	queryLatency = 200 * time.Microsecond
-	// evictionScan is how many entries the cache looks through, under its lock, to make room for one.
-	evictionScan = 512
+var (
+	rankingRounds = flag.Int("rounds", 3, "a search's work for each product that it finds")
+	poolSize      = flag.Int("pool", 4, "the most connections to the database")
+	queryLatency  = flag.Duration("latency", 200*time.Microsecond, "how long the database takes to answer")
+	evictionScan  = flag.Int("scan", 512, "how many entries the cache looks through, under its lock, to make room for one")
 )

@@ -17,8 +17,8 @@ const (
 
 func openDatabase() *sql.DB {
 	pool := sql.OpenDB(database{})
-	pool.SetMaxOpenConns(poolSize)
-	pool.SetMaxIdleConns(poolSize)
+	pool.SetMaxOpenConns(*poolSize)
+	pool.SetMaxIdleConns(*poolSize)
 	return pool
 }
 
@@ -44,7 +44,7 @@ func (database) QueryContext(ctx context.Context, query string, arguments []driv
 		<-ctx.Done()
 		return nil, ctx.Err()
 	}
-	time.Sleep(queryLatency)
+	time.Sleep(*queryLatency)
 	return &oneRow{answer: arguments[0].Value.(int64)*37%100 + 1}, nil
 }
 

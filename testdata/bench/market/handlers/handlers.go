@@ -52,7 +52,7 @@ func reply[Body any](w http.ResponseWriter, body Body) error {
 
 // showProduct is cheap, but for a miss of the cache.
 func (m *Market) showProduct(w http.ResponseWriter, r *http.Request) error {
-	defer productTimes.stop(now())
+	defer productTimes.stop(r.Context(), now())
 	id, err := strconv.Atoi(r.PathValue("id"))
 	if err != nil {
 		return err
@@ -73,7 +73,7 @@ func (m *Market) showProduct(w http.ResponseWriter, r *http.Request) error {
 
 // search only computes.
 func (m *Market) search(w http.ResponseWriter, r *http.Request) error {
-	defer searchTimes.stop(now())
+	defer searchTimes.stop(r.Context(), now())
 	_, span := m.tracer.Start(r.Context(), "rank")
 	best := m.catalogue.best(r.FormValue("q"))
 	span.End()
@@ -87,7 +87,7 @@ type orderLine struct {
 
 // checkout mostly waits, for the pricing service and the database at once.
 func (m *Market) checkout(w http.ResponseWriter, r *http.Request) error {
-	defer checkoutTimes.stop(now())
+	defer checkoutTimes.stop(r.Context(), now())
 	var lines []orderLine
 	if err := json.NewDecoder(r.Body).Decode(&lines); err != nil {
 		return err
@@ -112,7 +112,7 @@ const reviewsDeadline = 2 * time.Millisecond
 
 // showReviews gives up on a query that never ends, and does without.
 func (m *Market) showReviews(w http.ResponseWriter, r *http.Request) error {
-	defer reviewsTimes.stop(now())
+	defer reviewsTimes.stop(r.Context(), now())
 	ctx, cancel := context.WithTimeout(r.Context(), reviewsDeadline)
 	defer cancel()
 	reviews, err := m.query(ctx, reviewsQuery, 0)

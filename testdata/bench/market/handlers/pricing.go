@@ -21,13 +21,13 @@ func (m *Market) RegisterPricing(server *grpc.Server) {
 		if err := decode(order); err != nil {
 			return nil, err
 		}
-		return intercept(ctx, order, &grpc.UnaryServerInfo{FullMethod: quoteRoute}, func(context.Context, any) (any, error) { return m.quote(order) })
+		return intercept(ctx, order, &grpc.UnaryServerInfo{FullMethod: quoteRoute}, func(ctx context.Context, _ any) (any, error) { return m.quote(ctx, order) })
 	}
 	server.RegisterService(&grpc.ServiceDesc{ServiceName: "market.Pricing", Methods: []grpc.MethodDesc{{MethodName: "Quote", Handler: dispatch}}}, nil)
 }
 
-func (m *Market) quote(order *structpb.Struct) (*wrapperspb.Int64Value, error) {
-	defer quoteTimes.stop(now())
+func (m *Market) quote(ctx context.Context, order *structpb.Struct) (*wrapperspb.Int64Value, error) {
+	defer quoteTimes.stop(ctx, now())
 	cents := 0
 	for name, quantity := range order.GetFields() {
 		id, err := strconv.Atoi(name)

@@ -1,9 +1,13 @@
 package handlers
 
 import (
+	"context"
+	"flag"
 	"math/bits"
 	"sync/atomic"
 	"time"
+
+	"go.opentelemetry.io/otel/trace"
 )
 
 var productTimes, searchTimes, checkoutTimes, reviewsTimes, quoteTimes stopwatch
@@ -15,6 +19,16 @@ type Times struct {
 	Calls    uint64
 	// P50 and P99 are right to 0.4%.
 	P50, P99, Wall time.Duration
+	Trail          []Call `json:",omitempty"`
+}
+
+var keepsTrail = flag.Bool("trail", false, "keep every call")
+
+// A Call is one of a handler.
+type Call struct {
+	Trace  string
+	UnixNS int64 // at its end
+	Took   time.Duration
 }
 
 // AllTimes returns the times so far, by the value of the pprof label "route".
@@ -41,11 +55,21 @@ type stopwatch struct {
 	wall atomic.Int64
 	// buckets are by the bits that were dropped, and then by those kept.
 	buckets [64 - keptBits][1 << keptBits]atomic.Uint64
+
+	traces [mostInTrail]trace.TraceID
+	ends   [mostInTrail][2]time.Duration // with what they took
+	kept   atomic.Int64
 }
 
+const mostInTrail = 1 << 20
+
 // stop ends a call that began at start.
-func (s *stopwatch) stop(start time.Duration) {
+func (s *stopwatch) stop(ctx context.Context, start time.Duration) {
 	took := now() - start
+	if *keepsTrail {
+		i := (s.kept.Add(1) - 1) % mostInTrail
+		s.traces[i], s.ends[i] = trace.SpanContextFromContext(ctx).TraceID(), [2]time.Duration{start + took, took}
+	}
 	dropped := max(bits.Len64(uint64(took))-keptBits, 0)
 	s.buckets[dropped][took>>dropped].Add(1)
 	s.wall.Add(int64(took))
@@ -55,6 +79,9 @@ func (s *stopwatch) read(method string) Times {
 	t := Times{Function: "example.com/market/handlers.(*Market)." + method, Wall: time.Duration(s.wall.Load())}
 	for _, calls := range s.all {
 		t.Calls += calls
+	}
+	for i, end := range s.ends[:min(s.kept.Load(), mostInTrail)] {
+		t.Trail = append(t.Trail, Call{s.traces[i].String(), started.Add(end[0]).UnixNano(), end[1]})
 	}
 	var below uint64
 	for middle, calls := range s.all {

@@ -3,9 +3,9 @@ package findings
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/data/model/handlers"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/recording"
 	"latecc/runtime/layout"
@@ -46,10 +46,6 @@ type sortedWaits struct {
 	idle     []float64
 }
 
-func isHandler(f *profile.Function) bool {
-	return strings.HasSuffix(f.Name, ".ServeHTTP") || f.Name == "google.golang.org/grpc.(*Server).processUnaryRPC"
-}
-
 func isCommand(p *profile.Profile) bool {
 	accepts := func(f *profile.Function) bool { return f.Name == "internal/poll.(*FD).Accept" }
 	unfinished := func(process recording.Process) bool { return process.Ending != layout.EndingExit }
@@ -59,14 +55,14 @@ func isCommand(p *profile.Profile) bool {
 func sortWaits(p *profile.Profile) sortedWaits {
 	frames := model.OwnFrames(p)
 	w := sortedWaits{delays: map[delaySite]float64{}, idle: make([]float64, len(p.Functions))}
-	handlers, mostlyWaits := stacksUnder(p, isHandler), isCommand(p) && p.CPU+p.OffCPU < p.Wall/2
+	serving, mostlyWaits := stacksUnder(p, handlers.Serves), isCommand(p) && p.CPU+p.OffCPU < p.Wall/2
 	leading := stacksUnder(p, func(f *profile.Function) bool { return f.Name == "runtime.main" || f.Name == "testing.tRunner" })
 	collecting, idle := stacksUnder(p, isCollector), make([]float64, len(p.Stacks))
 	for i := range p.Entries {
 		e := &p.Entries[i]
 		id, frame, kind := e.Stack.ID, frames[e.Stack.ID], noDelay
 		// A handler that streams, or holds a connection open, waits for much of the run at once.
-		request := handlers[id] && (e.Wait == layout.NoWait || e.Wall < max(float64(e.Waits), 1)*p.Wall/4)
+		request := serving[id] && (e.Wait == layout.NoWait || e.Wall < max(float64(e.Waits), 1)*p.Wall/4)
 		if request {
 			w.requests += e.Wall
 		}

@@ -20,12 +20,6 @@ type Worst struct {
 	Goroutines *GrowingGoroutines
 }
 
-// A Tail is a function whose slowest calls take far longer than most.
-type Tail struct {
-	Function *profile.Function
-	P99      float64
-}
-
 // GC is the collector's CPU, and the allocations that caused it.
 type GC struct{ CPU, AllocatedBytes float64 }
 
@@ -62,24 +56,6 @@ func Find(p *profile.Profile) Worst {
 
 // leastFinding, in ns, is the time below which nothing is worth a look.
 const leastFinding = 20e6
-
-// longTail finds the function whose slowest hundredth of calls takes the most time.
-func longTail(p *profile.Profile, idle []float64) (longest *Tail) {
-	const leastCalls, leastRatio, leastP99 = 100, 10, 1e6
-	most := leastFinding
-	for _, s := range p.Summaries() {
-		p99, known := s.Percentile(0.99)
-		if !s.Own || !known || s.Latency.Calls < leastCalls || len(s.Slowest) == 0 {
-			continue
-		}
-		// Waiting for the next job makes a tail too, and so does a busy machine.
-		p50, tail := s.Latency.Quantile(0.5), p99*s.Latency.Calls/100
-		if p99 >= max(leastRatio*p50, leastP99) && tail > most && idle[s.ID]+s.Total.OffCPU < tail/2 {
-			most, longest = tail, &Tail{s.Function, p99}
-		}
-	}
-	return longest
-}
 
 func isCollector(f *profile.Function) bool {
 	return slices.Contains([]string{"runtime.gcBgMarkWorker", "runtime.gcAssistAlloc", "runtime.gcStart", "runtime.bgsweep"}, f.Name)

@@ -113,11 +113,14 @@ func Stretches(p *profile.Profile) (all []Stretch, err error) {
 	return all, timeline.Check(p)
 }
 
-// CallStretch cuts out a slow call that has a timeline, with the goroutines that it waited on. Its own comes first.
+// CallStretch cuts out a slow call that has a timeline, with the goroutines that it started or waited on. Its own comes first.
 func CallStretch(p *profile.Profile, call *profile.SlowCall) Stretch {
 	t := timeline.Around(p, call)
 	path := t.PathTo(call.Goroutine)
 	related := path.Goroutines()
+	for _, child := range t.Descendants(call.Goroutine) {
+		related[child.Goroutine] = true
+	}
 	var tracks []*timeline.Track
 	if own := t.Tracks[call.Goroutine]; own != nil {
 		tracks = append(tracks, own)

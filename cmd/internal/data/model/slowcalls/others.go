@@ -85,23 +85,25 @@ func (s *Surroundings) add(share timeline.Share) {
 	s.Others[kind].Lines.Add(share.Stack.InOwnCode(), share.Wall)
 }
 
-// abandoned looks, among the goroutines that one started and that these did, for the last to begin what it was doing at the time-out.
-func abandoned(t *timeline.Timeline, goroutine uint64) (found *Abandoned) {
+// longestWait returns the zero event for a goroutine that never waited.
+func longestWait(track *timeline.Track) *timeline.Event {
 	longest := &timeline.Event{}
-	for _, wait := range t.Tracks[goroutine].Waits {
+	for _, wait := range track.Waits {
 		if wait.Woken()-wait.Start > longest.Woken()-longest.Start {
 			longest = wait
 		}
 	}
+	return longest
+}
+
+// abandoned looks, among the goroutines that one started and that these did, for the last to begin what it was doing at the time-out.
+func abandoned(t *timeline.Timeline, goroutine uint64) (found *Abandoned) {
 	var latest float64
-	started := map[uint64]bool{goroutine: true}
-	for _, track := range t.ByBirth() {
-		if birth := track.Waits[0]; started[birth.Waker] && birth.Start >= t.From && birth.End < longest.Woken() {
-			started[track.Goroutine] = true
-			if step, busy := t.StepAt(track, longest.Woken()); busy && (found == nil || step.From > latest) {
-				if at := t.Where(step); at != nil {
-					found, latest = &Abandoned{track.Goroutine, model.KindOf(step.Wait), at}, step.From
-				}
+	timeOut := longestWait(t.Tracks[goroutine]).Woken()
+	for _, track := range t.Descendants(goroutine) {
+		if step, busy := t.StepAt(track, timeOut); busy && track.Birth().End < timeOut && (found == nil || step.From > latest) {
+			if at := t.Where(step); at != nil {
+				found, latest = &Abandoned{track.Goroutine, model.KindOf(step.Wait), at}, step.From
 			}
 		}
 	}

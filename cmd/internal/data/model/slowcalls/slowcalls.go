@@ -8,6 +8,7 @@ import (
 
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/recording"
 	"latecc/cmd/internal/data/timeline"
 	"latecc/runtime/layout"
 )
@@ -55,35 +56,19 @@ func LongestWait(call *profile.SlowCall) *Wait {
 	return wait
 }
 
-// Kept returns a look-up of the longest calls, longest first, that p's filter keeps.
-func Kept(p *profile.Profile) func(*profile.Function) []*profile.SlowCall {
-	// A call is kept with its function's entries in that context, at any line.
-	type context struct {
-		caller   *profile.Stack
-		function *profile.Function
-	}
-	contextOf := func(s *profile.Stack) context { return context{s.Caller, s.Function} }
-	kept := map[context][]*profile.Entry{}
-	for i := range p.Entries {
-		if e := &p.Entries[i]; p.Filtered {
-			kept[contextOf(e.Stack)] = append(kept[contextOf(e.Stack)], e)
+// Kept returns a function's longest calls, longest first, that p's filters keep.
+func Kept(p *profile.Profile, f *profile.Function) (calls []*profile.SlowCall) {
+	for i := range f.Slowest {
+		// Of a call that was not timed, only its wait is known.
+		call, at := &f.Slowest[i], f.Slowest[i].Stack
+		if call.OnlyWait && p.WaitsHaveStacks {
+			at = call.WaitedAt
+		}
+		if p.Keeps(at, &recording.LabelSet{Labels: call.Labels}) || call.WaitedAt != nil && p.Keeps(call.WaitedAt, &recording.LabelSet{Labels: call.Labels}) {
+			calls = append(calls, call)
 		}
 	}
-	return func(f *profile.Function) []*profile.SlowCall {
-		var calls []*profile.SlowCall
-		for i := range f.Slowest {
-			call := &f.Slowest[i]
-			// A call that was not timed has no entry of its own, but its wait has.
-			at := call.Stack
-			if call.OnlyWait && p.WaitsHaveStacks {
-				at = call.WaitedAt
-			}
-			if !p.Filtered || slices.ContainsFunc(kept[contextOf(at)], func(e *profile.Entry) bool { return slices.Equal(e.Labels.List(), call.Labels) }) {
-				calls = append(calls, call)
-			}
-		}
-		return calls
-	}
+	return calls
 }
 
 // WithTimeline returns the call that Kept lists at a rank from 1, or for 0 the slowest that has a timeline.
@@ -91,7 +76,7 @@ func WithTimeline(p *profile.Profile, f *profile.Function, rank uint) (*profile.
 	if err := timeline.Check(p); err != nil {
 		return nil, err
 	}
-	calls := Kept(p)(f)
+	calls := Kept(p, f)
 	switch {
 	case len(calls) == 0:
 		return nil, fmt.Errorf("no slow call of %s was kept; report -slowest alone says why", f.Name)

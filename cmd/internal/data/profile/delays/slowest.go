@@ -1,4 +1,4 @@
-// Package delays adds to a profile what explains a slow call: the slowest calls, who ended each wait, and the flight recorder.
+// Package delays adds to a profile what explains a slow call: the slowest calls, who ended each wait, the flight recorder and the history.
 package delays
 
 import (
@@ -24,6 +24,8 @@ func Add(t *intern.Table, r *recording.Recording) (longWaits []profile.SlowCall)
 	}
 	addWakes(t, r)
 	addFlight(t, r)
+	addHistory(t, r)
+	addBounds(t, r)
 	return longWaits
 }
 

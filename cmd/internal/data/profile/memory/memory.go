@@ -36,6 +36,9 @@ func Add(t *intern.Table, r *recording.Recording, anyAlive bool) {
 		err := errors.New("memory in use and goroutines are of one moment, and not of a benchmark's timed part; leave out -timer and -bench")
 		t.Resources = profile.Resources{NoHeap: err, NoCensus: err}
 		return
+	} else if t.Part != nil {
+		t.Resources = profile.Resources{NoHeap: ErrPart, NoCensus: ErrPart}
+		return
 	}
 	ended := anyAlive && !r.Alive
 	addMemory(t, &t.Resources, r.Memory, ended)
@@ -55,3 +58,6 @@ func Add(t *intern.Table, r *recording.Recording, anyAlive bool) {
 		})
 	}
 }
+
+// ErrPart says why a range has no resources.
+var ErrPart = errors.New("memory in use and goroutines are of one moment, and not of a range of the past; report -history has their totals, and report -for what grows")

@@ -3,7 +3,9 @@ package merge
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"time"
 
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/profile/blocks"
@@ -24,16 +26,24 @@ func Build(recordings ...*recording.Recording) *profile.Profile {
 
 // BuildWith is Build with options.
 func BuildWith(options profile.Options, recordings ...*recording.Recording) *profile.Profile {
-	p := &profile.Profile{Options: options, WaitsHaveStacks: true, Wall: wallTime(recordings)}
+	p := &profile.Profile{Options: options, WaitsHaveStacks: true, HasPeriods: true, Part: partOf(recordings), Wall: wallTime(recordings)}
 	p.Entries, p.Stacks = make([]profile.Entry, 0, likelyEntries(recordings)), make([]*profile.Stack, 0, likelyStacks(recordings))
 	table := intern.NewTable(p)
 	anyAlive := slices.ContainsFunc(recordings, func(r *recording.Recording) bool { return r.Alive })
 	var longWaits []profile.SlowCall
 	memory.Begin(table, recordings)
+	names := map[string]int{}
 	for _, r := range recordings {
-		table.Begin(r)
+		if table.Begin(r); options.ByProcess {
+			// Processes in different containers can have one PID.
+			name := fmt.Sprint(r.PID())
+			if names[name]++; names[name] > 1 {
+				name += fmt.Sprintf(" (%d)", names[name])
+			}
+			r.SetLabel(recording.Label{Key: profile.ProcessKey, Value: name})
+		}
 		p.Processes, p.WideKeys = append(p.Processes, r.Process), append(p.WideKeys, r.WideKeys...)
-		p.Timed, p.WaitsHaveStacks = p.Timed || r.Timed, p.WaitsHaveStacks && r.WaitsHaveStacks
+		p.Timed, p.WaitsHaveStacks, p.HasPeriods = p.Timed || r.Timed, p.WaitsHaveStacks && r.WaitsHaveStacks, p.HasPeriods && r.HasPeriods
 		p.Benchmarks, p.TimedParts = append(p.Benchmarks, r.Benchmarks...), r.TimedPart
 		times.Add(table, r)
 		memory.Add(table, r, anyAlive)
@@ -86,4 +96,15 @@ func wallTime(recordings []*recording.Recording) (wall float64) {
 		covered = max(covered, start+r.Wall)
 	}
 	return wall
+}
+
+// partOf returns the time that the recordings cover, if any is only a part of its run.
+func partOf(recordings []*recording.Recording) *recording.Range {
+	if !slices.ContainsFunc(recordings, func(r *recording.Recording) bool { return r.Part }) {
+		return nil
+	}
+	end := func(r *recording.Recording) time.Time { return r.Started.Add(time.Duration(r.Wall)) }
+	first := slices.MinFunc(recordings, func(a, b *recording.Recording) int { return a.Started.Compare(b.Started) })
+	last := slices.MaxFunc(recordings, func(a, b *recording.Recording) int { return end(a).Compare(end(b)) })
+	return &recording.Range{Since: first.Started, Until: end(last)}
 }

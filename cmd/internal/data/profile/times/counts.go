@@ -50,7 +50,7 @@ func (a *attribution) addCounts() {
 		}
 		if r.Timed {
 			f.Open, f.OpenBefore = f.Open+tally.Open, f.OpenBefore+tally.OpenBefore
-			f.Latency.Add(tally, r.Costs.TimedInside)
+			addLatency(f, tally, r.Costs.TimedInside)
 			f.Latency.Asked = f.Latency.Asked || tally.Asked || r.Mode == layout.ModeFull
 		}
 	}
@@ -61,6 +61,20 @@ func (a *attribution) addCounts() {
 		if call.Self == 0 {
 			a.addCalls(call, a.callsOf(call))
 		}
+	}
+}
+
+func addLatency(f *profile.Function, tally *recording.Tally, probe float64) {
+	f.Latency.Add(tally.Latency, tally.Max, probe)
+	for _, h := range tally.ByLabels {
+		l := profile.LabelledLatency{Labels: h.Labels}
+		l.Add(h.Buckets, h.Max, probe)
+		f.ByLabels = append(f.ByLabels, l)
+	}
+	if len(tally.ByLabels) == 0 && len(tally.Latency) > 0 {
+		var l profile.LabelledLatency
+		l.Add(tally.Latency, tally.Max, probe)
+		f.ByLabels = append(f.ByLabels, l)
 	}
 }
 

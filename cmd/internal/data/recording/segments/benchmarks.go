@@ -44,7 +44,7 @@ func (d *reader) timedPart(whole *recording.Recording, b *recording.Benchmark, r
 		ran[r.Calls[i].Symbol] = true
 	}
 	r.Tallies = slices.DeleteFunc(r.Tallies, func(t recording.Tally) bool { return t.Count == 0 && len(t.Latency) == 0 && !ran[t.Symbol] })
-	explainSlowCalls(r)
+	explainSlowCalls(r, map[uint64][]part{})
 	first := d.sinceStart(raw.First)
 	r.Started, r.Wall, r.CPU, r.WatcherCPU = r.Started.Add(time.Duration(first)), b.Wall, b.CPU, float64(max(raw.WatcherCPU, 0))
 	r.CountFrom(first)

@@ -42,19 +42,25 @@ func (c *contents) lastPeriod() uint64 {
 	return c.periods[len(c.periods)-1].Last
 }
 
-// Decode reads a whole recording with a sound preamble. Damage past the header gives a partial recording that says so.
-func Decode(data []byte) (*recording.Recording, error) {
+// Decode reads a recording with a sound preamble. Damage past the header gives a partial recording that says so.
+func Decode(data []byte, q recording.Query) (*recording.Recording, error) {
 	d, err := newReader(data, 0)
 	if err != nil {
 		return nil, err
 	}
-	r := d.read(0, new(fold.LabelKeys))
-	d.readBenchmarks(r)
+	chosen, err := d.choose(q.Range)
+	if err != nil {
+		return nil, err
+	}
+	r := d.read(chosen, q, new(fold.LabelKeys))
+	if !r.Part {
+		d.readBenchmarks(r)
+	}
 	return r, nil
 }
 
-// Window returns what a process did between two copies of its recording.
-func Window(earlier, later []byte) (*recording.Recording, error) {
+// Window returns what a process did between two copies of its recording. It takes no range.
+func Window(earlier, later []byte, q recording.Query) (*recording.Recording, error) {
 	after, err := newReader(later, 0)
 	if err != nil {
 		return nil, err
@@ -70,71 +76,94 @@ func Window(earlier, later []byte) (*recording.Recording, error) {
 		first = min(first, after.periods[i].First)
 	}
 	keys := new(fold.LabelKeys)
-	r := after.read(first, keys)
-	r.Subtract(before.read(first, keys))
+	r := after.read(after.periodsFrom(first), q, keys)
+	r.Subtract(before.read(before.periodsFrom(first), recording.Query{}, keys))
 	return r, nil
 }
 
 // isAtLook reports whether the segments have all that the copy is to show.
 func (d *reader) isAtLook() bool { return d.header.Faults&layout.CopiedAtLook != 0 && d.latest != nil }
 
-// read sums the periods from the first on. Counts and allocations are of all.
-func (d *reader) read(first uint64, keys *fold.LabelKeys) *recording.Recording {
-	h, all, counts := &d.header, newSum(keys), newCounts()
-	for _, s := range d.periods {
-		t := d.decode(s)
-		if counts.add(t); s.Last >= first {
-			all.add(t)
-		} else {
+// read sums the chosen periods.
+func (d *reader) read(chosen choice, q recording.Query, keys *fold.LabelKeys) *recording.Recording {
+	h, all, counts, before := &d.header, newSum(keys), newCounts(), newCounts()
+	past, request := d.newHistory(q.History, counts), d.newRequest(q.Request)
+	add := func(t *fold.Table) {
+		counts.add(t)
+		all.add(t)
+		past.add(t)
+		request.add(t)
+	}
+	for i, s := range d.periods[:chosen.to] {
+		switch t := d.decode(s); {
+		case i >= chosen.from:
+			past.begin(s)
+			add(t)
+		case chosen.part:
+			counts.add(t)
+			before.add(t)
+		default:
+			counts.add(t)
 			all.makeRoom(t)
 			all.MergeSome(t, new(fold.LabelKeys), func(r *fold.Row) bool { return r.Kind == layout.SampleAllocation })
 		}
 	}
-	last := recording.LastStamp(&h.Preamble)
-	end, unstampedCPU := last.Tick, 0.0
-	if d.isAtLook() {
-		last = d.periods[len(d.periods)-1].To
+	r, last, toEnd := d.newRecording(), recording.LastStamp(&h.Preamble), chosen.to == len(d.periods)
+	end := last.Tick
+	if d.isAtLook() || !toEnd {
+		last = d.periods[chosen.to-1].To
 		end = last.Tick
 	} else {
-		lastEvent, sampled := d.foldRest(last.Tick, func(t *fold.Table) {
-			counts.add(t)
-			all.add(t)
-		})
+		past.goOnTo(last)
+		lastEvent, sampled := d.foldRest(last.Tick, add)
 		// Ticks from before a jump of the clock cannot be compared with later ones.
 		if h.Ending == layout.EndingNone && h.Faults&layout.FaultClockJump == 0 {
 			// What a thread ran after its last sample is in none.
 			const interval = 1e6
-			end, unstampedCPU = max(end, lastEvent), sampled+min(d.between(last.Tick, lastEvent), interval)
+			end, r.UnstampedCPU = max(end, lastEvent), sampled+min(d.between(last.Tick, lastEvent), interval)
 		}
 		copy(counts.counters[:], h.Counters[:])
-	}
-	all.finish()
-
-	r := d.newRecording()
-	r.CPU, r.WatcherCPU = float64(max(last.CPU-h.Start.CPU, 0)), float64(max(last.WatcherCPU, 0))
-	r.Wall, r.UnstampedCPU = d.sinceStart(last.Tick)+d.between(last.Tick, end), unstampedCPU
-	r.Costs.SetUp, r.Heap = float64(max(h.Costs.SetUp, 0)), h.Heap
-	if !d.isAtLook() {
 		r.NamelessCalls = d.addCells(counts)
 	}
+	all.finish()
+	d.runUntil(r, last)
+	r.Costs.SetUp = float64(max(h.Costs.SetUp, 0))
+	r.Wall, r.Heap, r.History = r.Wall+d.between(last.Tick, end), h.Heap, past.finish()
 	sums := d.viewOf(all.Table)
 	sums.addTo(r, counts)
 	timeline := newTimelineReader(d, r)
-	timeline.addExcerpts(sums)
+	timeline.addExcerpts(sums, func(*fold.Excerpt) bool { return true })
 	timeline.addLog(end)
-	d.addMemory(r, keys, end)
-	d.addLook(r, counts, timeline, end)
-	explainSlowCalls(r)
-	r.Damage = d.damage
+	if !chosen.part {
+		d.addMemory(r, keys, end)
+	}
+	if toEnd {
+		d.addLook(r, counts, timeline, end)
+	} else {
+		d.addOpenCalls(r, counts, nil)
+	}
+	explainSlowCalls(r, request.addTo(timeline, d.periods[chosen.from:chosen.to], end))
+	if r.Damage = d.damage; chosen.part {
+		d.cutStart(r, d.periods[chosen.from].From, before)
+	}
 	return r
+}
+
+// runUntil gives r the times from the start to a stamp.
+func (d *reader) runUntil(r *recording.Recording, stamp layout.Stamp) {
+	r.Wall, r.CPU, r.WatcherCPU = d.sinceStart(stamp.Tick), float64(max(stamp.CPU-d.header.Start.CPU, 0)), float64(max(stamp.WatcherCPU, 0))
 }
 
 // newRecording returns what is the same for every part of the run.
 func (d *reader) newRecording() *recording.Recording {
 	h := &d.header
 	each := func(scaled uint64) float64 { return d.ns(float64(scaled)) / layout.CostScale }
+	process := recording.ProcessOf(&h.Preamble, d.text)
+	if h.Faults&layout.CopiedRaised != 0 {
+		process.Mode = layout.ModeAuto
+	}
 	return &recording.Recording{
-		Process: recording.ProcessOf(&h.Preamble, d.text), Timed: h.Mode >= layout.ModeAuto, WaitsHaveStacks: true, WaitsForCores: true,
+		Process: process, Timed: process.Mode >= layout.ModeAuto, WaitsHaveStacks: true, WaitsForCores: true, HasPeriods: true,
 		Names: d.text(h.Names), OwnRules: d.text(h.Own), Faults: h.Faults, Symbols: d.symbols,
 		Costs: recording.Costs{
 			Unprobed: each(h.Costs.Unprobed), Counted: each(h.Costs.Counted), Signal: each(h.Costs.Signal),

@@ -24,8 +24,8 @@ type part struct {
 // longWait, in ns, is the shortest that a slow call names.
 const longWait = 1e6
 
-func explainSlowCalls(r *recording.Recording) {
-	parts := map[uint64][]part{}
+// explainSlowCalls takes the parts that r does not have, by goroutine, and adds to them.
+func explainSlowCalls(r *recording.Recording, parts map[uint64][]part) {
 	for _, tally := range r.Tallies {
 		for _, call := range tally.Slowest {
 			parts[call.Goroutine] = append(parts[call.Goroutine], part{start: call.Start, end: call.Start + call.Wall, callee: tally.Symbol})

@@ -1,6 +1,8 @@
 package segments
 
 import (
+	"slices"
+
 	"latecc/cmd/internal/data/recording"
 	"latecc/runtime/fold"
 	"latecc/runtime/layout"
@@ -98,9 +100,15 @@ func (t *timelineReader) isWanted() bool {
 	return t.header.Ring != 0 && t.header.Faults&layout.FaultClockJump == 0
 }
 
-func (t *timelineReader) addExcerpts(v *view) {
+func (t *timelineReader) addExcerpts(v *view, wanted func(*fold.Excerpt) bool) {
 	p := t.placerOf(v)
 	for _, x := range v.Excerpts() {
+		isSame := func(other *recording.Timeline) bool {
+			return other.Goroutine == x.Goroutine && other.To == t.sinceStart(x.End)
+		}
+		if !wanted(&x) || slices.ContainsFunc(t.r.Excerpts, isSame) {
+			continue
+		}
 		excerpt := &recording.Timeline{
 			From: t.sinceStart(x.From), To: t.sinceStart(x.End), Goroutine: x.Goroutine,
 			Shortest: t.ns(float64(x.Shortest)), ShortestOther: t.ns(float64(x.ShortestOther)),
@@ -125,7 +133,7 @@ func (t *timelineReader) addLog(end uint64) {
 		}
 		folder.Replay(page, func(s fold.Span) bool { return s.End <= end }, func(s fold.Span) { t.events = p.add(t.events, s) })
 	}
-	if t.isWanted() && len(t.events) > 0 {
+	if t.isWanted() && (len(t.events) > 0 || t.header.ForgottenEvents > 0) {
 		t.r.Timeline = &recording.Timeline{To: t.sinceStart(end), Dropped: t.header.ForgottenEvents, Events: t.events}
 		if t.header.ForgottenEvents > 0 {
 			t.r.Timeline.From = min(t.sinceStart(t.header.Forgotten), t.r.Timeline.To)

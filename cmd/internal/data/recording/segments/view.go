@@ -2,7 +2,6 @@ package segments
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -106,17 +105,14 @@ func (v *view) sampleID(key fold.Key) uint64 {
 // addTo gives r all of the table's sums, and the counts.
 func (v *view) addTo(r *recording.Recording, c *counts) {
 	tallies := v.addCounts(r, c)
-	histograms := map[int]map[int]uint64{}
+	latencies := map[int][]*fold.Row{}
 	for i := range v.Rows()[1:] {
 		switch row := &v.Rows()[i+1]; row.Kind {
 		case layout.RowCall:
 			v.addCall(r, row)
 		case layout.RowLatency:
 			if i, ok := tallies[v.symbol(row.Function)]; ok && row.Detail != 0 {
-				if histograms[i] == nil {
-					histograms[i] = map[int]uint64{}
-				}
-				v.addLatency(&r.Tallies[i], v.DetailOf(row), histograms[i])
+				latencies[i] = append(latencies[i], row)
 			}
 		case layout.RowSignals:
 			r.Costs.Signals, r.Costs.Handlers = whole(row.Count), v.ns(row.Amount)
@@ -132,13 +128,8 @@ func (v *view) addTo(r *recording.Recording, c *counts) {
 			v.addSample(r, row)
 		}
 	}
-	for i, calls := range histograms {
-		tally := &r.Tallies[i]
-		for _, bucket := range slices.Sorted(maps.Keys(calls)) {
-			low, high := float64(layout.BucketStart(bucket)), float64(layout.BucketStart(bucket+1))
-			tally.Latency = append(tally.Latency, recording.Bucket{Index: bucket, Low: v.ns(low), High: v.ns(high), Calls: float64(calls[bucket])})
-		}
-		slices.SortFunc(tally.Slowest, func(a, b recording.SlowCall) int { return cmp.Compare(a.Start, b.Start) })
+	for i, rows := range latencies {
+		v.addLatency(&r.Tallies[i], rows)
 	}
 }
 
@@ -151,26 +142,6 @@ func (v *view) addCall(r *recording.Recording, row *fold.Row) {
 			Caller: v.stack(row.Context), Symbol: symbol, Labels: v.labels(row.Labels),
 			Timed: whole(row.Count), Weight: whole(row.Extra), Children: whole(row.Children), Variance: max(row.Variance, 0), Self: v.ns(row.Amount),
 		})
-	}
-}
-
-func (v *view) addLatency(tally *recording.Tally, d *fold.Detail, histogram map[int]uint64) {
-	tally.Max = max(tally.Max, v.ns(float64(d.Max)))
-	for bucket, calls := v.NextBucket(d, 0); calls != 0; bucket, calls = v.NextBucket(d, bucket+1) {
-		histogram[bucket] += calls
-	}
-	for _, kept := range d.Longest {
-		if kept.Wall == 0 {
-			continue
-		}
-		call := recording.SlowCall{
-			CallTimes: recording.CallTimes{Start: v.sinceStart(kept.Start), Wall: v.ns(float64(kept.Wall)), Goroutine: kept.Goroutine, WaitedFor: layout.NoWait},
-			Caller:    v.stack(v.Rows()[kept.Row].Context), Labels: v.labels(kept.Labels),
-		}
-		for class, ticks := range kept.Waits {
-			call.Waits[class] = v.ns(float64(ticks))
-		}
-		tally.Slowest = append(tally.Slowest, call)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"unsafe"
 
+	"latecc/cmd/internal/data/recording"
 	"latecc/runtime/fold"
 	"latecc/runtime/layout"
 )
@@ -58,7 +59,7 @@ func TestWindowOnAnOldProcess(t *testing.T) {
 		ran := uint64(age) * ticksPerNS * 32
 		earlier := waiterAt(table, layout.Stamp{Tick: uint64(age) * ticksPerNS, Monotonic: age}, ran)
 		later := waiterAt(table, layout.Stamp{Tick: uint64(age+second) * ticksPerNS, Monotonic: age + second + slew}, ran)
-		r, err := Window(earlier, later)
+		r, err := Window(earlier, later, recording.Query{})
 		if err != nil {
 			t.Fatal(err)
 		}

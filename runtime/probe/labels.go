@@ -1,0 +1,170 @@
+//go:build latecc
+
+package runtime
+
+import (
+	"internal/runtime/atomic"
+	"internal/runtime/pprof/label"
+	"internal/runtime/sys"
+	"unsafe"
+)
+
+// A lateccLabelSet is a goroutine's pprof labels, as the log has them.
+type lateccLabelSet struct {
+	length int
+	bytes  [lateccMaxLabelSetBytes]byte
+}
+
+func (s *lateccLabelSet) text() string { return lateccString(&s.bytes[0], s.length) }
+
+// read may run beside the goroutine. The collector frees a set once that has dropped it, so
+// what was read of one is followed, and counts, only while it has not.
+func (s *lateccLabelSet) read(gp *g) {
+	place := (*uintptr)(unsafe.Pointer(&gp.labels))
+	set := atomic.Loaduintptr(place)
+	if s.length = 0; set == 0 {
+		return
+	}
+	list := (*label.Set)(lateccPointer(set)).List
+	for i := 0; i < len(list) && atomic.Loaduintptr(place) == set; i++ {
+		key, value := lateccCutLabel(&list[i])
+		if atomic.Loaduintptr(place) == set && s.length+4+len(key)+len(value) <= len(s.bytes) {
+			s.add(key)
+			s.add(value)
+		}
+	}
+	if atomic.Loaduintptr(place) != set {
+		s.length = 0
+	}
+}
+
+func lateccCutLabel(l *label.Label) (key, value string) {
+	key, value = l.Key, l.Value
+	return key[:min(len(key), lateccMaxLabelBytes)], value[:min(len(value), lateccMaxLabelBytes)]
+}
+
+func (s *lateccLabelSet) add(text string) {
+	s.bytes[s.length], s.bytes[s.length+1] = byte(len(text)), byte(len(text)>>8)
+	s.length += 2 + copy(s.bytes[s.length+2:], text)
+}
+
+// Time goes to the labels that a goroutine has as it passes. A call has all that were set while it ran, and of each
+// key the first value. So a middleware has the route that it finds out, and keeps its span when others nest in that.
+// A key that was removed and then got another value is mixed: the call served several requests, and has none of them.
+
+// lateccCallLabels has those of a goroutine's open calls, outermost first. One that returns leaves its own to its caller.
+type lateccCallLabels struct {
+	_ sys.NotInHeap
+	// described is the position in the log of the innermost call's.
+	described uint64
+	mixed     uint64 // a bit for each
+	count     uint8
+	lateccLabelSet
+}
+
+// callLabels needs an open call. The goroutine's record has no room for them.
+func (gr *lateccGoroutine) callLabels() *lateccCallLabels {
+	far := gr.bottom.ensureFar()
+	if far.labels == nil {
+		far.labels = (*lateccCallLabels)(lateccPersistent(unsafe.Sizeof(*far.labels)))
+	}
+	return far.labels
+}
+
+// at returns the label at an offset, and the offset of the next.
+func (s *lateccLabelSet) at(offset int) (key, value string, next int) {
+	k, v, length := lateccNextLabel(s.bytes[offset:])
+	return lateccString(unsafe.SliceData(k), len(k)), lateccString(unsafe.SliceData(v), len(v)), offset + length
+}
+
+// firstOf returns the index and the offset of the innermost call's first label.
+func (c *lateccCallLabels) firstOf(a *lateccActivation) (index uint8, offset int) {
+	for ; index < c.count-a.labels; index++ {
+		_, _, offset = c.at(offset)
+	}
+	return index, offset
+}
+
+func lateccLabelsOf(set unsafe.Pointer) []label.Label {
+	if set == nil {
+		return nil
+	}
+	return (*label.Set)(set).List
+}
+
+func lateccHasLabel(gp *g, key string) bool {
+	for _, l := range lateccLabelsOf(gp.labels) {
+		if known, _ := lateccCutLabel(&l); known == key {
+			return true
+		}
+	}
+	return false
+}
+
+// note gives a label to gp's innermost call. mixed is 0 or 1.
+func (c *lateccCallLabels) note(gp *g, a *lateccActivation, key, value string, mixed uint64) {
+	for i, offset := c.firstOf(a); i < c.count; i++ {
+		var known, first string
+		if known, first, offset = c.at(offset); known != key {
+			continue
+		}
+		if mixed != 0 || first != value && !lateccHasLabel(gp, key) {
+			c.mixed, c.described = c.mixed|1<<i, 0
+		}
+		return
+	}
+	if c.length+4+len(key)+len(value) <= len(c.bytes) && c.count < 64 {
+		c.add(key)
+		c.add(value)
+		c.mixed = c.mixed&^(1<<c.count) | mixed<<c.count
+		c.count, a.labels, c.described = c.count+1, a.labels+1, 0
+	}
+}
+
+// handOver passes on those of a call that has returned.
+func (c *lateccCallLabels) handOver(gp *g, a *lateccActivation) {
+	if a.parent != nil && a.parent.labels == 0 {
+		a.parent.labels, a.labels = a.labels, 0
+		return
+	}
+	i, offset := c.firstOf(a)
+	end, mixed := c.count, c.mixed
+	for c.length, c.count, a.labels, c.described = offset, i, 0, 0; i < end && a.parent != nil; i++ {
+		var key, value string
+		key, value, offset = c.at(offset)
+		c.note(gp, a.parent, key, value, mixed>>i&1)
+	}
+}
+
+// lateccLabelsChanging gives the time so far to the current goroutine's old labels, and both new and old to its innermost timed call.
+//
+//go:nowritebarrierrec
+func lateccLabelsChanging(gp *g, labels unsafe.Pointer) {
+	gr := lateccGoroutineOf(gp)
+	if a := gr.top; a != nil && lateccSampling() {
+		now := lateccRunning(gp).now()
+		gp.m.p.ptr().latecc.log.logRan(gp, gr, a, gr.takeRunning(now))
+		for _, set := range [...]unsafe.Pointer{labels, gp.labels} {
+			for _, l := range lateccLabelsOf(set) {
+				key, value := lateccCutLabel(&l)
+				gr.callLabels().note(gp, a, key, value, 0)
+			}
+		}
+	}
+	gr.labelsAt = 0
+}
+
+// describeLabelled is describe for the return of a call that has labels of its own, which it hands over.
+func (l *lateccLog) describeLabelled(gp *g, gr *lateccGoroutine, a *lateccActivation, size uintptr) (call, labels uint16, ok bool) {
+	c, set := gr.callLabels(), &lateccScratch().labels
+	for i, offset := c.firstOf(a); i < c.count; i++ {
+		var key, value string
+		if key, value, offset = c.at(offset); c.mixed>>i&1 == 0 {
+			set.add(key)
+			set.add(value)
+		}
+	}
+	call, labels, ok = l.describeWith(set.text(), &c.described, a, size)
+	c.handOver(gp, a)
+	return call, labels, ok
+}
