@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -14,6 +13,7 @@ import (
 	"latecc/cmd/internal/base/cli"
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/filter"
+	"latecc/cmd/internal/data/model/comparison"
 	"latecc/cmd/internal/data/model/inuse"
 	"latecc/cmd/internal/data/store"
 	"latecc/cmd/internal/view/diff"
@@ -27,7 +27,9 @@ var diffCommand = cli.Command{
 	Details: `
 BEFORE and AFTER are recordings, or folders whose runs count as repeats. Given
 one folder, or none for $LATECC_OUT or ./latecc.out, it compares the last two runs.
-Two snapshots of one process show the memory and the goroutines that grew instead.
+With -base_since or -base_until it compares two parts of one recording. Two snapshots
+of one process show what grew, and hold the time between them against that before.
+A service is compared for each request, and by route.
 
 With -threshold the exit status is 1 if the work grew by more. That reads no clock,
 so it suits CI, where LATECC_MODE=count is enough. Recordings of builds with
@@ -36,6 +38,7 @@ more allocations or lost inlining, in any function that matters. Others fail onl
 on more calls in the main module.`,
 	Examples: []string{
 		"latecc diff", "latecc diff old.out new.out", "latecc diff -threshold=10% base.out head.out",
+		"latecc diff -base_since=20m -base_until=10m -since=5m",
 		"latecc diff -heap before.out after.out",
 		"latecc diff -threshold=5% -timer -markdown base.out head.out",
 	},
@@ -44,6 +47,8 @@ on more calls in the main module.`,
 		registerSelection(flags, &d.selection, 8)
 		d.register(flags)
 		d.timer.register(flags)
+		d.past.register(flags, "", "compare")
+		d.base.register(flags, "base_", "take for BEFORE")
 		flags.BoolVar(&d.json, "json", false, "print JSON, with every function")
 		flags.BoolVar(&d.noise, "noise", false, "also show the differences that are within noise")
 		flags.BoolVar(&d.heap, "heap", false, "show only the memory in use, of each side's latest run")
@@ -58,10 +63,12 @@ type differ struct {
 	selection   filter.Selection
 	timer       timer
 	json, noise bool
+	past, base  rangeFlags
 
 	heap, goroutines bool
-	// snapshots says that the sides are one process at two times.
+	// snapshots says that the sides are one process at two times. between is then what it did meanwhile, or nil.
 	snapshots bool
+	between   *comparison.Side
 }
 
 func (d *differ) run(call *cli.Call) error {
@@ -74,28 +81,20 @@ func (d *differ) run(call *cli.Call) error {
 	if d.onlyResources() && (d.gated || d.markdown || d.timer.on) {
 		return cli.UsageError("-heap and -goroutines do not go with -threshold, -markdown or a benchmark's timer; leave those out")
 	}
-	a, b, err := findSides(store.Finder{All: true, Warn: call.Warn}, slices.Concat(call.Args, call.Passed))
-	if err != nil {
-		return err
+	if (d.past.isSet() || d.base.isSet()) && (d.onlyResources() || d.timer.on) {
+		return cli.UsageError("a range of the past has no -heap, -goroutines or benchmarks; leave those out")
 	}
-	d.snapshots = diff.Snapshots(a, b) && !d.timer.on
 	before, after := d.newSide(""), d.newSide("")
-	if err := before.Load(a); err != nil {
-		return err
-	}
-	if err := after.Load(b); err != nil {
+	if err := d.load(store.Finder{All: true, Warn: call.Warn}, slices.Concat(call.Args, call.Passed), before, after); err != nil {
 		return err
 	}
 	return d.show(call, before, after, nil)
 }
 
-func (d *differ) newSide(title string) *diff.Side {
-	side := diff.NewSide(title)
+func (d *differ) newSide(title string) *comparison.Side {
+	side := comparison.NewSide(title)
 	if d.timer.on {
 		side.ByBenchmark(d.timer.pattern)
-	}
-	if d.onlyResources() || d.snapshots {
-		side.KeepResources()
 	}
 	return side
 }
@@ -138,16 +137,22 @@ func (all *benchmarkResults) warn(call *cli.Call) {
 	}
 }
 
-func (d *differ) show(call *cli.Call, before, after *diff.Side, warnings []string) (err error) {
+func (d *differ) show(call *cli.Call, before, after *comparison.Side, warnings []string) (err error) {
 	all := benchmarkResults{Warnings: append([]string{}, warnings...)}
 	if d.timer.on {
-		if all.Benchmarks, warnings, err = diff.CompareBenchmarks(before, after); err != nil {
+		compared, warnings, err := comparison.CompareBenchmarks(before, after)
+		if err != nil {
 			return err
+		}
+		for _, r := range compared {
+			all.Benchmarks = append(all.Benchmarks, diff.New(r))
 		}
 		all.Warnings = append(all.Warnings, warnings...)
 	} else {
-		whole := diff.Compare(before, after)
-		whole.Warnings = append(all.Warnings, whole.Warnings...)
+		whole := diff.New(comparison.Compare(before, after))
+		if whole.Warnings = append(all.Warnings, whole.Warnings...); d.between != nil {
+			whole.Costs = comparison.CompareCosts(before, d.between)
+		}
 		if err := d.compareResources(whole); err != nil {
 			return err
 		}
@@ -156,11 +161,11 @@ func (d *differ) show(call *cli.Call, before, after *diff.Side, warnings []strin
 	var failure error
 	for _, result := range all.Benchmarks {
 		if d.gated && err == nil {
-			if err = d.gate.Check(result); err == nil {
+			if result.Gate, err = d.gate.Check(result.Result); err == nil {
 				failure = cmp.Or(failure, result.Gate.Failure())
 			}
 		}
-		result.Functions = slices.DeleteFunc(result.Functions, func(f diff.Function) bool { return !d.selection.Matches(f.Name, f.Package) })
+		result.Select(d.selection)
 	}
 	all.warn(call)
 	if err != nil {
@@ -189,13 +194,17 @@ func (d *differ) write(w io.Writer, all benchmarkResults) error {
 			screen.Line(display.Plain, "")
 		}
 		result.WriteTitles(screen)
-		if wall := result.Totals[diff.Wall]; d.snapshots && wall != nil {
+		if wall := result.Totals[comparison.Wall]; d.snapshots && wall != nil {
 			screen.Line(display.Plain, fmt.Sprintf("These are snapshots of one process, %s apart.", display.Duration(math.Abs(wall.After-wall.Before))))
 		}
 		// Since a snapshot every count and time has grown, which tells nothing.
-		sinceSnapshot := d.snapshots && result.Before.Running() && result.Heap != nil && !d.gated
+		sinceSnapshot := d.snapshots && result.Before.First.Processes[0].Alive && result.Heap != nil && !d.gated
+		layout := diff.Layout{Limit: d.selection.Limit, Noise: d.noise}
+		if sinceSnapshot && d.between != nil {
+			result.WriteCosts(screen, layout)
+		}
 		if d.writeResources(screen, result.Resources); !d.onlyResources() && !sinceSnapshot {
-			result.WriteChanges(screen, diff.Layout{Limit: d.selection.Limit, Noise: d.noise})
+			result.WriteChanges(screen, layout)
 		}
 	}
 	return screen.Err()
@@ -211,26 +220,4 @@ func (d *differ) writeResources(s *display.Screen, h diff.Resources) {
 		s.Line(display.Plain, "")
 		report.Goroutines(s, &inuse.Goroutines{Census: *h.Census, Groups: changed}, d.selection.Limit)
 	}
-}
-
-func findSides(finder store.Finder, args []string) (before, after []store.Run, err error) {
-	switch len(args) {
-	case 0, 1:
-		runs, err := finder.Find(args)
-		if err != nil {
-			return nil, nil, err
-		}
-		before, after, ok := diff.LastTwo(runs)
-		if !ok {
-			return nil, nil, errors.New("the program has run only once there; run it again, or name two recordings or folders")
-		}
-		return before, after, nil
-	case 2:
-		if before, err = finder.Find(args[:1]); err != nil {
-			return nil, nil, err
-		}
-		after, err = finder.Find(args[1:])
-		return before, after, err
-	}
-	return nil, nil, cli.UsageError("name two recordings or folders; to compare repeats, put each side's in a folder")
 }

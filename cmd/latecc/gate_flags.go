@@ -9,12 +9,12 @@ import (
 
 	"latecc/cmd/internal/base/cli"
 	"latecc/cmd/internal/data/filter"
-	"latecc/cmd/internal/view/diff"
+	"latecc/cmd/internal/lab/gate"
 )
 
 // gateFlags are those of the gate, which diff and compare share.
 type gateFlags struct {
-	gate            diff.Gate
+	gate            gate.Gate
 	gated, markdown bool
 	flags           *flag.FlagSet
 }
@@ -25,9 +25,9 @@ func (g *gateFlags) register(flags *flag.FlagSet) {
 		g.gated = true
 		return parsePercentage(text, &g.gate.Threshold)
 	})
-	flags.Func("metric", "gate these comma-separated `metrics`: "+diff.CheckNames()+"; the default is all but calls with -blocks, and calls without", func(text string) error {
+	flags.Func("metric", "gate these comma-separated `metrics`: "+gate.CheckNames()+"; the default is all but calls with -blocks, and calls without", func(text string) error {
 		for name := range strings.SplitSeq(text, ",") {
-			var check diff.Check
+			var check gate.Check
 			if err := check.UnmarshalText([]byte(strings.TrimSpace(name))); err != nil {
 				return err
 			}

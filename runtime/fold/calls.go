@@ -65,7 +65,12 @@ func (f *Folder) findCall(page *PageBytes, offset, labels uint16) uint32 {
 		id = f.describe(page, at, (*layout.Entering)(unsafe.Pointer(&page[at])), id)
 	}
 	if r, text := &f.rows.all[id], f.labelsAt(page, labels); r.Labels != text && r.Function != 0 {
-		id = f.RowID(&Key{Kind: layout.RowCall, Function: r.Function, Context: r.Context, Labels: text})
+		hash := f.hashOfRelabelled(id, text)
+		recent := &f.recent[hash%uint64(len(f.recent))]
+		if recent.hash != hash {
+			recent.hash, recent.row = hash, f.RowID(&Key{Kind: layout.RowCall, Function: r.Function, Context: r.Context, Labels: text})
+		}
+		id = recent.row
 	}
 	*f.callAt(offset) = knownCall{id, labels}
 	return id
@@ -90,6 +95,11 @@ func (f *Folder) hashOf(e *layout.Entering, parent, labels uint32) uint64 {
 		hash = layout.Mix(hash, *(*uint64)(unsafe.Add(unsafe.Pointer(e), at)))
 	}
 	return hash
+}
+
+// hashOfRelabelled selects the row that is like another, but for its labels.
+func (f *Folder) hashOfRelabelled(row, labels uint32) uint64 {
+	return layout.Mix(^f.seed, uint64(row)<<32|uint64(labels))
 }
 
 func (f *Folder) callRow(page *PageBytes, offset int, e *layout.Entering, parent uint32) uint32 {
@@ -204,7 +214,14 @@ func (f *Folder) addKnownCalls(page *PageBytes, offset int) int {
 			e := (*layout.Return)(at)
 			known, wall := f.callAt(e.Call), uint64(e.Wall)
 			call := rows.at(known.row)
-			if known.labels != e.Labels || call.latency == 0 || wall > e.End {
+			if known.labels != e.Labels {
+				hash := f.hashOfRelabelled(known.row, f.labels[e.Labels%layout.PageSize/8]-1)
+				recent := &f.recent[hash%uint64(len(f.recent))]
+				if call = rows.at(recent.row); recent.hash != hash {
+					return offset
+				}
+			}
+			if call.latency == 0 || wall > e.End {
 				return offset
 			}
 			sums := rows.at(call.latency)
@@ -229,6 +246,13 @@ func (f *Folder) addKnownCalls(page *PageBytes, offset int) int {
 			parent, call := rows.at(known.row), rows.at(recent.row)
 			parent.Amount, parent.Children = parent.Amount+float64(e.Ran), parent.Children+1
 			call.Count, call.Extra = call.Count+1, call.Extra+1
+		case word == plainRan:
+			e := (*layout.Ran)(at)
+			id := f.callAt(e.Call).with(e.Labels)
+			if id == 0 {
+				return offset
+			}
+			rows.at(id).Amount += float64(e.Ticks)
 		default:
 			return offset
 		}

@@ -144,6 +144,8 @@ func (f *Folder) Fold(page *PageBytes, offset int) (rest int, ended bool) {
 // plainReturn is the Event of a call that has not waited, but for its Detail.
 const plainReturn = uint32(layout.EventCall) | uint32(unsafe.Sizeof(layout.Return{}))<<16
 
+const plainRan = uint32(layout.EventRan) | uint32(unsafe.Sizeof(layout.Ran{}))<<16
+
 // isSize reports whether an event at an offset may have a size. Only an EventEnd takes a page's last word.
 func isSize(size uint32, offset int) bool {
 	return size%8 == 0 && offset+int(size) <= layout.PageSize-8

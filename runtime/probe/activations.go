@@ -21,7 +21,6 @@ type lateccActivation struct {
 	// frames counts its callers, up to the parent. They are in near, or if too many for that, in far.
 	frames uint8
 	class  lateccClass
-	// The probes' assembly leaves a call to lateccLeft if either of these is set.
 	waited bool  // waits is not all zero
 	labels uint8 // how many of the goroutine's callLabels are its own
 	near   [lateccNearCallers]lateccPC

@@ -212,7 +212,8 @@ func lateccLeft(gp *g) {
 	} else {
 		lp.log.logRan(gp, gr, a, ran)
 		ran = 0
-		call, labels, ok = lp.log.describeLabelled(gp, gr, a, size)
+		call, labels, ok = gr.callLabels().describe(&lp.log, a, size)
+		gr.callLabels().handOver(gp, a)
 	}
 	if !ok {
 		return

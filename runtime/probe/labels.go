@@ -59,7 +59,7 @@ type lateccCallLabels struct {
 	described uint64
 	mixed     uint64 // a bit for each
 	count     uint8
-	lateccLabelSet
+	set       lateccLabelSet
 }
 
 // callLabels needs an open call. The goroutine's record has no room for them.
@@ -80,7 +80,7 @@ func (s *lateccLabelSet) at(offset int) (key, value string, next int) {
 // firstOf returns the index and the offset of the innermost call's first label.
 func (c *lateccCallLabels) firstOf(a *lateccActivation) (index uint8, offset int) {
 	for ; index < c.count-a.labels; index++ {
-		_, _, offset = c.at(offset)
+		_, _, offset = c.set.at(offset)
 	}
 	return index, offset
 }
@@ -105,7 +105,7 @@ func lateccHasLabel(gp *g, key string) bool {
 func (c *lateccCallLabels) note(gp *g, a *lateccActivation, key, value string, mixed uint64) {
 	for i, offset := c.firstOf(a); i < c.count; i++ {
 		var known, first string
-		if known, first, offset = c.at(offset); known != key {
+		if known, first, offset = c.set.at(offset); known != key {
 			continue
 		}
 		if mixed != 0 || first != value && !lateccHasLabel(gp, key) {
@@ -113,9 +113,9 @@ func (c *lateccCallLabels) note(gp *g, a *lateccActivation, key, value string, m
 		}
 		return
 	}
-	if c.length+4+len(key)+len(value) <= len(c.bytes) && c.count < 64 {
-		c.add(key)
-		c.add(value)
+	if c.set.length+4+len(key)+len(value) <= len(c.set.bytes) && c.count < 64 {
+		c.set.add(key)
+		c.set.add(value)
 		c.mixed = c.mixed&^(1<<c.count) | mixed<<c.count
 		c.count, a.labels, c.described = c.count+1, a.labels+1, 0
 	}
@@ -129,9 +129,9 @@ func (c *lateccCallLabels) handOver(gp *g, a *lateccActivation) {
 	}
 	i, offset := c.firstOf(a)
 	end, mixed := c.count, c.mixed
-	for c.length, c.count, a.labels, c.described = offset, i, 0, 0; i < end && a.parent != nil; i++ {
+	for c.set.length, c.count, a.labels, c.described = offset, i, 0, 0; i < end && a.parent != nil; i++ {
 		var key, value string
-		key, value, offset = c.at(offset)
+		key, value, offset = c.set.at(offset)
 		c.note(gp, a.parent, key, value, mixed>>i&1)
 	}
 }
@@ -140,31 +140,39 @@ func (c *lateccCallLabels) handOver(gp *g, a *lateccActivation) {
 //
 //go:nowritebarrierrec
 func lateccLabelsChanging(gp *g, labels unsafe.Pointer) {
-	gr := lateccGoroutineOf(gp)
+	gr, position := lateccGoroutineOf(gp), uint64(0)
 	if a := gr.top; a != nil && lateccSampling() {
-		now := lateccRunning(gp).now()
-		gp.m.p.ptr().latecc.log.logRan(gp, gr, a, gr.takeRunning(now))
+		l, now := &gp.m.p.ptr().latecc.log, lateccRunning(gp).now()
+		l.logRan(gp, gr, a, gr.takeRunning(now))
+		c, isFirst := gr.callLabels(), a.labels == 0
 		for _, set := range [...]unsafe.Pointer{labels, gp.labels} {
-			for _, l := range lateccLabelsOf(set) {
-				key, value := lateccCutLabel(&l)
-				gr.callLabels().note(gp, a, key, value, 0)
+			for i := range lateccLabelsOf(set) {
+				key, value := lateccCutLabel(&lateccLabelsOf(set)[i])
+				c.note(gp, a, key, value, 0)
 			}
 		}
+		// Then neither its callees nor its return will have to describe any.
+		if isFirst && a.labels != 0 && int(a.labels) == len(lateccLabelsOf(labels)) && c.set.length < len(c.set.bytes)-4-2*lateccMaxLabelBytes {
+			c.describe(l, a, 0)
+			position = c.described
+		}
 	}
-	gr.labelsAt = 0
+	gr.labelsAt = position
 }
 
-// describeLabelled is describe for the return of a call that has labels of its own, which it hands over.
-func (l *lateccLog) describeLabelled(gp *g, gr *lateccGoroutine, a *lateccActivation, size uintptr) (call, labels uint16, ok bool) {
-	c, set := gr.callLabels(), &lateccScratch().labels
-	for i, offset := c.firstOf(a); i < c.count; i++ {
+// describe is the log's describe for the innermost call's own labels.
+func (c *lateccCallLabels) describe(l *lateccLog, a *lateccActivation, size uintptr) (call, labels uint16, ok bool) {
+	i, offset := c.firstOf(a)
+	if c.mixed>>i<<(64-a.labels) == 0 {
+		return l.describeWith(c.set.text()[offset:], &c.described, a, size)
+	}
+	set := &lateccScratch().labels
+	for ; i < c.count; i++ {
 		var key, value string
-		if key, value, offset = c.at(offset); c.mixed>>i&1 == 0 {
+		if key, value, offset = c.set.at(offset); c.mixed>>i&1 == 0 {
 			set.add(key)
 			set.add(value)
 		}
 	}
-	call, labels, ok = l.describeWith(set.text(), &c.described, a, size)
-	c.handOver(gp, a)
-	return call, labels, ok
+	return l.describeWith(set.text(), &c.described, a, size)
 }

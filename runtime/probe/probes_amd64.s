@@ -6,7 +6,7 @@
 #include "textflag.h"
 
 // A timed call begins and ends in QUICK_ENTER and QUICK_LEAVE, which do what calls.go does where
-// that is simple: the log's page has room and knows the caller, and the call has not waited or set labels.
+// that is simple: the log's page has room and knows the caller, and the call has not waited.
 //
 // The other paths use none of the goroutine's stack, so no chain of nosplit
 // functions grows. They move to the system stack at once, much as systemstack
@@ -323,7 +323,7 @@ filled: \
 	EACH_PARKED_AT_EXIT(PARK); \
 	READ_COUNTER(R12); \
 	MOVQ	lateccGoroutine_top(R13), CX; \
-	CMPW	lateccActivation_waited(CX), $0; \
+	CMPB	lateccActivation_waited(CX), $0; \
 	JNE	unpark; \
 	RAN(R12, BX); \
 	MOVQ	R12, SI; \
@@ -333,6 +333,9 @@ filled: \
 	MOVQ	lateccActivation_described(CX), DX; \
 	IN_PAGE(DX); \
 	ADD_LABELS(DX, AX) \
+	CMPB	lateccActivation_labels(CX), $0; \
+	JNE	labelled; \
+ending: \
 	MOVQ	LOG(lateccLog_next), AX; \
 	ADDQ	$lateccReturn__size, AX; \
 	CMPQ	AX, LOG(lateccLog_end); \
@@ -340,9 +343,55 @@ filled: \
 	END_CALL \
 	EACH_PARKED_AT_EXIT(UNPARK); \
 	RET; \
+labelled: \
+	HAND_OVER_LABELS \
+	JMP	ending; \
 unpark: \
 	EACH_PARKED_AT_EXIT(UNPARK); \
 slow:
+
+// HAND_OVER_LABELS does what lateccLeft does for a call with labels of its own, if the page has
+// them and its caller has none. It logs BX as a Ran, and puts the offset of those labels into DX.
+#define CALL_LABELS(r) \
+	MOVQ	lateccGoroutine_bottom(R13), r; \
+	MOVQ	lateccActivation_far(r), r; \
+	MOVQ	lateccFar_labels(r), r
+#define HAND_OVER_LABELS \
+	MOVQ	lateccActivation_parent(CX), AX; \
+	TESTQ	AX, AX; \
+	JEQ	3(PC); \
+	CMPB	lateccActivation_labels(AX), $0; \
+	JNE	unpark; \
+	CALL_LABELS(AX); \
+	MOVQ	lateccCallLabels_described(AX), AX; \
+	IN_PAGE(AX); \
+	PARK(AX, 5); \
+	MOVQ	LOG(lateccLog_next), AX; \
+	ADDQ	$(lateccRan__size+lateccReturn__size), AX; \
+	CMPQ	AX, LOG(lateccLog_end); \
+	JHI	unpark; \
+	MOVQ	LOG(lateccLog_next), AX; \
+	ADDQ	$lateccRan__size, LOG(lateccLog_next); \
+	MOVL	DX, lateccRan_Call(AX); \
+	MOVQ	BX, lateccRan_Ticks(AX); \
+	MOVL	$(const_lateccEventRan+lateccRan__size*65536), (AX); \
+	UNPARK(AX, 5); \
+	SHLL	$16, AX; \
+	MOVWLZX	DX, DX; \
+	ORL	AX, DX; \
+	MOVBLZX	lateccActivation_labels(CX), BX; \
+	MOVB	$0, lateccActivation_labels(CX); \
+	MOVQ	lateccActivation_parent(CX), AX; \
+	TESTQ	AX, AX; \
+	JEQ	outermost; \
+	MOVB	BX, lateccActivation_labels(AX); \
+	JMP	handed; \
+outermost: \
+	CALL_LABELS(AX); \
+	MOVB	$0, lateccCallLabels_count(AX); \
+	MOVQ	$0, (lateccCallLabels_set+lateccLabelSet_length)(AX); \
+handed: \
+	XORL	BX, BX;
 
 // END_CALL has the Return's end in AX, its offsets in DX, its Wall in SI and its Ran in BX.
 #define RETURN(field) (field-lateccReturn__size)(AX)

@@ -9,12 +9,12 @@ import (
 	"strings"
 	"testing"
 
-	"latecc/cmd/internal/view/diff"
+	"latecc/cmd/internal/lab/gate"
 	"latecc/cmd/suites/testbed"
 )
 
-func described(gate *diff.GateResult) (lines []string) {
-	for _, e := range gate.Exceeded {
+func described(result *gate.Result) (lines []string) {
+	for _, e := range result.Exceeded {
 		place := ""
 		if e.File != nil {
 			place = fmt.Sprintf("%s:%d", *e.File, *e.Line)
@@ -57,15 +57,15 @@ func TestTheGateOnRealBuilds(t *testing.T) {
 		t.Cleanup(func() { r.write("books/ledger.go", source) })
 		return 1 + strings.Count(before, "\n")
 	}
-	gate := func(t *testing.T, args ...string) *diff.GateResult {
+	verdict := func(t *testing.T, args ...string) *gate.Result {
 		got := testbed.Run(t, exec.Command(testbed.Latecc, append([]string{"diff", "-json", "-threshold=10%"}, args...)...))
-		return testbed.Decode[struct{ Gate *diff.GateResult }](t, got.Stdout).Gate
+		return testbed.Decode[struct{ Gate *gate.Result }](t, got.Stdout).Gate
 	}
 	base := record(t, "count")
 
 	t.Run("reruns pass", func(t *testing.T) {
 		for _, mode := range []string{"count", "auto"} {
-			if result := gate(t, base, record(t, mode)); !result.Passed || result.Unseen != nil {
+			if result := verdict(t, base, record(t, mode)); !result.Passed || result.Unseen != nil {
 				t.Errorf("%s: %q", mode, described(result))
 			}
 		}
@@ -88,7 +88,7 @@ func TestTheGateOnRealBuilds(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			want := fmt.Sprintf(c.want, change(t, c.old, c.new)+c.below)
-			if got := described(gate(t, base, record(t, "count"))); len(got) == 0 || !slices.ContainsFunc(got, func(line string) bool { return strings.HasPrefix(line, want) }) {
+			if got := described(verdict(t, base, record(t, "count"))); len(got) == 0 || !slices.ContainsFunc(got, func(line string) bool { return strings.HasPrefix(line, want) }) {
 				t.Errorf("want %q in:\n%s", want, strings.Join(got, "\n"))
 			}
 		})

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"latecc/cmd/internal/view/diff"
+	"latecc/cmd/internal/lab/gate"
 	"latecc/cmd/suites/testbed"
 )
 
@@ -20,30 +20,30 @@ type edit struct{ file, old, new, added string }
 var regressions = []struct {
 	name string
 	edit
-	check    diff.Check
+	check    gate.Check
 	function string
 }{
 	{"a quadratic loop", edit{"syntax/parse.go", "p.depth++", "p.depth++\nfor level := range p.depth { levels ^= level }", "var levels int"},
-		diff.MoreInstructions, "(*parser).enter"},
+		gate.MoreInstructions, "(*parser).enter"},
 	{"a new allocation", edit{"syntax/parse.go", "if prec >= len(preclevels) {", "at := p.in.pos\nlastSeen = &at\nif prec >= len(preclevels) {", "var lastSeen *Position"},
-		diff.MoreAllocations, "(*parser).parseTestPrec"},
+		gate.MoreAllocations, "(*parser).parseTestPrec"},
 	{"a map in place of an array", edit{"syntax/parse.go", "opprec := int(precedence[p.tok])", "opprec := byToken[p.tok] - 1",
 		"var byToken = map[Token]int{}\nfunc init() { for token, level := range precedence { byToken[Token(token)] = int(level) + 1 } }"},
-		diff.MoreRuntimeCalls, "(*parser).parseBinopExpr"},
+		gate.MoreRuntimeCalls, "(*parser).parseBinopExpr"},
 	{"lost inlining", edit{"starlark/int_posix64.go", "func makeSmallInt(x int64) Int {", "func makeSmallInt(x int64) Int {\nif x > 1<<40 { log.Println(x); log.Println(x) }", ""},
-		diff.Inlining, "MakeInt64"},
+		gate.Inlining, "MakeInt64"},
 	{"a label formatted for each call", edit{"starlark/eval.go", "fr.callable = c", "fr.callable = c\nlabel = fmt.Sprintf(\"%s/%d\", c.Name(), len(args))", "var label string"},
-		diff.MoreAllocations, "Call"},
+		gate.MoreAllocations, "Call"},
 	{"a lost fast path", edit{"starlark/int.go", "return MakeInt64(xSmall * ySmall)", "return MakeBigInt(new(big.Int).Mul(big.NewInt(xSmall), big.NewInt(ySmall)))", ""},
-		diff.MoreAllocations, "Int.Mul"},
+		gate.MoreAllocations, "Int.Mul"},
 	{"a defensive copy", edit{"starlark/interp.go", "code := f.Code", "code := append([]byte(nil), f.Code...)", ""},
-		diff.MoreAllocations, "(*Function).CallInternal"},
+		gate.MoreAllocations, "(*Function).CallInternal"},
 	{"a lost cache", edit{"internal/compile/compile.go", "fn.lntOnce.Do(fn.decodeLNT)", "fn.decodeLNT()", ""},
-		diff.MoreInstructions, "(*Funcode).Position"},
+		gate.MoreInstructions, "(*Funcode).Position"},
 	{"a channel polled in the inner loop", edit{"starlark/interp.go", "thread.Steps++", "thread.Steps++\nselect { case <-stop: break loop; default: }", "var stop = make(chan bool)"},
-		diff.MoreRuntimeCalls, "(*Function).CallInternal"},
+		gate.MoreRuntimeCalls, "(*Function).CallInternal"},
 	{"a larger buffer", edit{"starlark/interp.go", "space := make([]Value, nspace)", "space := make([]Value, nspace, nspace+256)", ""},
-		diff.MoreAllocations, "(*Function).CallInternal"},
+		gate.MoreAllocations, "(*Function).CallInternal"},
 }
 
 // These change no work to speak of.
@@ -76,9 +76,9 @@ func TestTheGateOnStarlark(t *testing.T) {
 		return folder
 	}
 	base := record(t)
-	gate := func(t *testing.T) *diff.GateResult {
+	verdict := func(t *testing.T) *gate.Result {
 		got := testbed.Run(t, exec.Command(testbed.Latecc, "diff", "-json", "-threshold=10%", base, record(t)))
-		result := testbed.Decode[struct{ Gate *diff.GateResult }](t, got.Stdout).Gate
+		result := testbed.Decode[struct{ Gate *gate.Result }](t, got.Stdout).Gate
 		if result.Passed != (got.Status == 0) {
 			t.Errorf("status %d, and passed is %v", got.Status, result.Passed)
 		}
@@ -98,14 +98,14 @@ func TestTheGateOnStarlark(t *testing.T) {
 
 	for i := range 20 {
 		t.Run(fmt.Sprint("rerun ", i+1), func(t *testing.T) {
-			if !gate(t).Passed {
+			if !verdict(t).Passed {
 				t.Error("the gate failed")
 			}
 		})
 	}
 	for name, e := range refactorings {
 		t.Run(name, func(t *testing.T) {
-			if apply(t, e); !gate(t).Passed {
+			if apply(t, e); !verdict(t).Passed {
 				t.Error("the gate failed")
 			}
 		})
@@ -113,7 +113,7 @@ func TestTheGateOnStarlark(t *testing.T) {
 	for _, c := range regressions {
 		t.Run(c.name, func(t *testing.T) {
 			apply(t, c.edit)
-			if !slices.ContainsFunc(gate(t).Exceeded, func(e diff.Excess) bool {
+			if !slices.ContainsFunc(verdict(t).Exceeded, func(e gate.Excess) bool {
 				return e.Check == c.check && strings.Contains(e.Name+" "+e.Cause.String()+" ", "."+c.function+" ")
 			}) {
 				t.Errorf("the gate did not fail %s for %v", c.function, c.check)

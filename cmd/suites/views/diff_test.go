@@ -6,7 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"latecc/cmd/internal/view/diff"
+	"latecc/cmd/internal/data/model/change"
+	"latecc/cmd/internal/data/model/comparison"
+	"latecc/cmd/internal/lab/gate"
 	"latecc/cmd/suites/testbed"
 )
 
@@ -14,10 +16,10 @@ type diffJSON struct {
 	Before, After struct{ Repeats int }
 	Functions     []struct {
 		Name     string
-		Inlining *diff.InliningChange
-		Changes  map[string]*diff.Change
+		Inlining *comparison.InliningChange
+		Changes  map[string]*change.Change
 	}
-	Gate *diff.GateResult
+	Gate *gate.Result
 }
 
 func TestDiffAndItsGate(t *testing.T) {

@@ -93,11 +93,13 @@ type Process struct {
 	BuildInfo                      string // as debug.ParseBuildInfo reads it
 	Lineage                        []layout.ProcessID
 	// Seen is its last sign of life.
-	Started, Seen  time.Time
-	CPUs           int
-	Mode           layout.Mode
-	Ending         layout.Ending
-	Alive          bool
+	Started, Seen time.Time
+	CPUs          int
+	Mode          layout.Mode
+	Ending        layout.Ending
+	Alive         bool
+	// Cut says that the file is a snapshot of only some periods.
+	Cut            bool
 	MonotonicClock bool
 	Limit          uint64
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"os"
+	"slices"
 
 	"latecc/cmd/internal/data/recording"
 	"latecc/cmd/internal/data/recording/segments"
@@ -12,12 +13,7 @@ import (
 // Snapshots returns a copy of each process's recording that has some of a range, as of its next beat.
 func (run Run) Snapshots(within recording.Range) (readings []*Reading, err error) {
 	err = run.inRange(func(p *recording.Process) error {
-		handle, err := OpenHandle(p.Path)
-		if err != nil {
-			return err
-		}
-		defer handle.Close()
-		reading, err := handle.Read()
+		reading, err := readingOf(p.Path)
 		if err == nil && !within.IsWhole() {
 			err = reading.Cut(within)
 		}
@@ -59,4 +55,43 @@ func (r *Reading) Save(name string) error {
 	}
 	_, err = file.Write(r.data)
 	return errors.Join(err, file.Close())
+}
+
+// Between returns what the processes of a later snapshot did after an earlier one.
+func Between(earlier, later Run) (recordings []*recording.Recording, err error) {
+	for _, p := range later {
+		i := slices.IndexFunc(earlier, func(q *recording.Process) bool { return q.Lineage[0] == p.Lineage[0] && q.Started.Equal(p.Started) })
+		var r *recording.Recording
+		if i < 0 {
+			r, err = Read(p.Path)
+		} else {
+			r, err = between(earlier[i].Path, p.Path)
+		}
+		if err != nil {
+			return nil, err
+		}
+		recordings = append(recordings, r)
+	}
+	return recordings, nil
+}
+
+func between(earlier, later string) (*recording.Recording, error) {
+	first, err := readingOf(earlier)
+	if err != nil {
+		return nil, err
+	}
+	last, err := readingOf(later)
+	if err != nil {
+		return nil, err
+	}
+	return last.Since(first, recording.Query{})
+}
+
+func readingOf(path string) (*Reading, error) {
+	handle, err := OpenHandle(path)
+	if err != nil {
+		return nil, err
+	}
+	defer handle.Close()
+	return handle.Read()
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"latecc/cmd/internal/base/display"
+	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/data/model/change"
 )
 
 // A Section is one part of the result, for a terminal and for a page.
@@ -124,7 +126,11 @@ func (r *Result) addFunctions(w *sections) {
 		heading, titles[2] = "Calls that changed", "change"
 	}
 	section(w, heading, titles, vanished, rowOf)
-	moved := slices.DeleteFunc(slices.Clone(r.Functions), func(f Function) bool { return f.MovedNS() == 0 })
+	// The builds took turns, so the machine's speed does not tell them apart.
+	self := func(f model.Function) change.Reading {
+		return change.Estimate(float64(orZero(f.SelfNS)), float64(orZero(f.SelfErrorNS)))
+	}
+	moved := slices.DeleteFunc(slices.Clone(r.Functions), func(f Function) bool { return !change.Differ(change.Sampled, self(f.A), self(f.B)) })
 	section(w, "Time that moves", titles, moved, rowOf)
 }
 
@@ -136,13 +142,10 @@ func (r *Result) addCallSites(w *sections) {
 		})
 }
 
-// heapSample is the mean distance between the runtime's heap samples, in bytes.
-const heapSample = 512 << 10
-
 func (r *Result) addAllocations(w *sections) {
-	// A difference under three standard errors of sampling is left to the JSON.
+	runs := min(r.Rounds, mergedRounds)
 	differing := slices.DeleteFunc(slices.Clone(r.Allocations), func(l Allocation) bool {
-		return float64(abs(l.B.Bytes-l.A.Bytes)) <= 3*math.Sqrt(float64(l.A.Bytes+l.B.Bytes)*heapSample/float64(min(r.Rounds, mergedRounds)))
+		return !change.Differ(change.Sampled, change.Allocated(float64(l.A.Bytes), runs), change.Allocated(float64(l.B.Bytes), runs))
 	})
 	section(w, "Allocations that differ, from heap samples", []string{"bytes a", "bytes b", "objects a", "objects b", "line:"}, differing,
 		func(l *Allocation) []display.Row {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"latecc/cmd/internal/base/display"
+	"latecc/cmd/internal/data/model/comparison"
 )
 
 // Markdown returns a summary for a pull request: the gate's findings, or without a gate
@@ -19,7 +20,7 @@ func (r *Result) Markdown(limit int) string {
 	if r.Benchmark != "" {
 		heading += " for " + code(r.Benchmark)
 	}
-	fmt.Fprintf(&text, "### %s\n\nFrom %s to %s", heading, code(r.Before.describe()), code(r.After.describe()))
+	fmt.Fprintf(&text, "### %s\n\nFrom %s to %s", heading, code(describe(r.Before)), code(describe(r.After)))
 	if r.Benchmark != "" {
 		fmt.Fprintf(&text, ", in %s operations", display.Count(float64(r.Operations)))
 	}
@@ -27,6 +28,9 @@ func (r *Result) Markdown(limit int) string {
 		fmt.Fprintf(&text, ", with a threshold of %g%%", r.Gate.Threshold)
 	}
 	text.WriteString(".\n")
+	if r.Gate == nil && r.Leading != nil {
+		text.WriteString("\n" + code(Lead(&r.Costs)) + "\n")
+	}
 	table := func(titles string, rows []string) {
 		if len(rows) == 0 {
 			return
@@ -48,18 +52,18 @@ func (r *Result) Markdown(limit int) string {
 	}
 	if r.Gate == nil {
 		table("Whole run | Before | After | Change", figures(r.totalRows(), strings.Clone))
-		for _, metric := range []Metric{Instructions, Calls} {
+		for _, metric := range []comparison.Metric{comparison.Instructions, comparison.Calls} {
 			rows, _ := r.rows(metric, false)
 			table("Function, by "+metrics[metric].title+" | Before | After | Change", figures(rows, code))
 		}
 	} else {
 		var rows []string
 		for _, e := range r.Gate.Exceeded {
-			cells := e.row().Cells
-			rows = append(rows, strings.Join([]string{code(e.Name), code(e.place()), e.Cause.quoted(code), e.title(), cells[0], cells[1], cells[2]}, " | "))
+			cells := excessRow(e).Cells
+			rows = append(rows, strings.Join([]string{code(e.Name), code(e.Place()), e.Cause.Quoted(code), excessTitle(e), cells[0], cells[1], cells[2]}, " | "))
 		}
-		table("Function | Line | Cause | Metric | Before | After | Change", rows)
-		table("Gated functions | Before | After | Change", figures(r.Gate.totalRows(), strings.Clone))
+		table("Function | Line | Cause | comparison.Metric | Before | After | Change", rows)
+		table("Gated functions | Before | After | Change", figures(gateTotals(r.Gate), strings.Clone))
 		if r.Gate.Unseen != nil {
 			text.WriteString("\n" + *r.Gate.Unseen + "\n")
 		}

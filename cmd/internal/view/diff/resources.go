@@ -19,22 +19,16 @@ type Resources struct {
 // Snapshots reports whether the latest runs of two sides are one process at two times.
 func Snapshots(before, after []store.Run) bool {
 	a, b := before[len(before)-1][0], after[len(after)-1][0]
-	return a.Lineage[0] == b.Lineage[0] && a.Started.Equal(b.Started) && a.Path != b.Path
+	return a.Lineage[0] == b.Lineage[0] && a.Started.Equal(b.Started) && a.Path != b.Path && !a.Cut && !b.Cut
 }
 
-// KeepResources has the side keep those of its latest repeat. Call it before Load.
-func (s *Side) KeepResources() { s.keepsResources = true }
-
-// Running reports whether the resources that the side keeps are of a running process, or of a snapshot of one.
-func (s *Side) Running() bool { return s.running }
-
-func (r *Result) comparison(snapshots bool) inuse.Comparison {
-	return inuse.Comparison{Before: r.Before.resources, After: r.After.resources, SameProcess: snapshots}
+func (r *Result) resources(snapshots bool) inuse.Comparison {
+	return inuse.Comparison{Before: r.Before.Resources, After: r.After.Resources, SameProcess: snapshots}
 }
 
 // CompareHeaps adds the memory in use, of sides that keep their resources.
 func (r *Result) CompareHeaps(snapshots bool, sel filter.Selection) (err error) {
-	c := r.comparison(snapshots)
+	c := r.resources(snapshots)
 	if c.Before.Heap == nil {
 		return c.Before.NoHeap
 	}
@@ -47,7 +41,7 @@ func (r *Result) CompareHeaps(snapshots bool, sel filter.Selection) (err error) 
 
 // CompareGoroutines does the same for the goroutines.
 func (r *Result) CompareGoroutines(snapshots bool, sel filter.Selection) error {
-	c := r.comparison(snapshots)
+	c := r.resources(snapshots)
 	if c.Before.Census == nil {
 		return c.Before.NoCensus
 	}

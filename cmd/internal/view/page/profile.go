@@ -60,11 +60,6 @@ type profileData struct {
 }
 
 // baseData is the profile that the page's is compared with. Its rows are in the same order.
-type baseData struct {
-	Title     string            `json:"title"`
-	Functions columns[function] `json:"functions"`
-}
-
 // Profile writes the page of a profile. It stays under 10 MB by leaving out the smallest things, and says which.
 func Profile(w io.Writer, p *profile.Profile, opts Options) error {
 	c := newComposer(p, opts)
@@ -140,7 +135,7 @@ func (c *composer) compose(l limits) *profileData {
 	// Only now has everything that needs a row asked for it.
 	data.Functions = c.rows(x)
 	if c.base != nil {
-		data.Base = &baseData{words.Title(c.Base), c.base.rows(x)}
+		data.Base = newBaseData(c.Base, c.base.rows(x), data.Functions)
 	}
 	listed := len(slices.DeleteFunc(slices.Clone(x.functions.names), func(name string) bool { return c.byName[name] == nil }))
 	cut.note(listed, len(c.summaries), "functions", "latecc report")

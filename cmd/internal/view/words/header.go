@@ -17,6 +17,9 @@ import (
 func Title(p *profile.Profile) string {
 	first := p.Processes[0]
 	facts := []string{profile.ModeName(first.Mode) + " mode", first.Started.Format("2006-01-02 15:04:05")}
+	if p.Part != nil {
+		facts[1] = recording.Range{Since: p.Part.Since.Round(time.Second), Until: p.Part.Until.Round(time.Second)}.String()
+	}
 	if len(p.Processes) > 1 && !p.TimedParts {
 		facts = append(facts, fmt.Sprintf("%d processes", len(p.Processes)))
 	}
@@ -37,7 +40,7 @@ func Facts(p *profile.Profile) []string {
 		OverheadLine(p),
 	}
 	if p.Part != nil {
-		facts = append(facts, "This is only a part of the run, in whole periods: "+recording.Range{Since: p.Part.Since.Round(time.Second), Until: p.Part.Until.Round(time.Second)}.String()+".")
+		facts = append(facts, "This is only a part of the run, in whole periods.")
 	}
 	if len(p.Benchmarks) > 0 {
 		facts = append(facts, benchmarkFact(p))

@@ -24,15 +24,15 @@ type Service struct {
 
 // Serves reports whether f is called for a request of HTTP or gRPC.
 func Serves(f *profile.Function) bool {
-	return strings.HasSuffix(f.Name, ".ServeHTTP") || f.Name == unaryRPC
+	return strings.HasSuffix(f.Name, ".ServeHTTP") || f.Name == anyRPC
 }
 
-const unaryRPC = "google.golang.org/grpc.(*Server).processUnaryRPC"
+const anyRPC = "google.golang.org/grpc.(*Server).handleStream"
 
 // Requests counts those of HTTP and gRPC.
 func Requests(p *profile.Profile) (requests float64) {
 	for _, f := range p.Functions {
-		if f.Name == "net/http.serverHandler.ServeHTTP" || f.Name == unaryRPC {
+		if f.Name == "net/http.serverHandler.ServeHTTP" || f.Name == anyRPC {
 			requests += float64(f.Calls)
 		}
 	}

@@ -36,7 +36,9 @@ func newFile(data []byte) *file {
 // ReadProcess returns who wrote the recording that data starts with.
 func ReadProcess(data []byte) recording.Process {
 	f := newFile(data)
-	return recording.ProcessOf(&f.header.Preamble, f.text)
+	p := recording.ProcessOf(&f.header.Preamble, f.text)
+	p.Cut = f.header.Periods > 0
+	return p
 }
 
 func (f *file) damaged(format string, n uint64) {

@@ -2,6 +2,7 @@ package segments
 
 import (
 	"cmp"
+	"slices"
 
 	"latecc/cmd/internal/data/recording"
 	"latecc/runtime/fold"
@@ -13,8 +14,10 @@ type history struct {
 	*reader
 	periods []recording.Period
 	// Of the period that is being read:
-	head    fold.Head
-	waits   [layout.WaitKinds]float64
+	head  fold.Head
+	waits [layout.WaitKinds]float64
+	// busy is the time that threads seemed to run.
+	busy    float64
 	latency map[*recording.Symbol]*histogram
 	// counts are the reading's, and counted the calls that are in earlier periods, by function.
 	counts  *counts
@@ -49,6 +52,8 @@ func (h *history) goOnTo(stamp layout.Stamp) {
 	}
 }
 
+var outsideGoroutines = []layout.SampleKind{layout.SampleScheduler, layout.SampleSchedulerHook, layout.SampleSyscall, layout.SampleShortSyscall, layout.SampleCThreads}
+
 func (h *history) add(t *fold.Table) {
 	if h == nil {
 		return
@@ -66,6 +71,10 @@ func (h *history) add(t *fold.Table) {
 				wait = v.location(row).TrueWait(wait)
 			}
 			h.waits[wait] += h.ns(row.Amount)
+		case row.Kind == layout.RowCall:
+			h.busy += h.ns(row.Amount)
+		case slices.Contains(outsideGoroutines, row.Kind):
+			h.busy += max(row.Amount, 0)
 		case row.Kind == layout.SampleCode || row.Kind == layout.SampleFastProbe:
 			if h.waits[layout.WaitOffCPU] += max(row.Extra, 0); row.Wait == layout.WaitGC {
 				h.waits[layout.WaitGC] += max(row.Amount, 0)
@@ -83,6 +92,9 @@ func (h *history) finish() []recording.Period {
 		Range: recording.Range{Since: h.timeOf(h.head.From), Until: h.timeOf(h.head.To)}, Merged: h.head.First < h.head.Last,
 		CPU: float64(max(h.head.To.CPU-h.head.From.CPU, 0)), Waits: h.waits, HeapBytes: h.head.Marked, Goroutines: h.head.Goroutines,
 	}
+	// Samples see only some of the time without a core. The rest shows as more running than the kernel charged.
+	charged := p.CPU - float64(h.head.To.WatcherCPU-h.head.From.WatcherCPU)
+	p.Waits[layout.WaitOffCPU] = max(p.Waits[layout.WaitOffCPU], h.busy-charged)
 	bySymbol := make(map[*recording.Symbol]recording.PeriodCalls, len(h.counts.functions))
 	for number, n := range h.counts.functions {
 		symbol := h.symbol(number)
@@ -100,6 +112,6 @@ func (h *history) finish() []recording.Period {
 		}
 	}
 	clear(h.latency)
-	h.periods, h.waits = append(h.periods, p), [layout.WaitKinds]float64{}
+	h.periods, h.waits, h.busy = append(h.periods, p), [layout.WaitKinds]float64{}, 0
 	return h.periods
 }

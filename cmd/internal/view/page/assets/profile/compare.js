@@ -20,11 +20,15 @@ function relativeChange(before, after) {
 const beforeAndAfter = (before, after, format) =>
   `${format(before)} → ${format(after)}` + (before === after ? "" : ` (${signed(after - before, format)}, ${relativeChange(before, after)})`);
 
-// changeText leaves a change uncoloured if the samples' error could explain it.
-function changeText(change, error, format) {
+// isBeyondNoise gives latecc diff's verdict.
+const changedSets = new Map(Object.entries(data.base?.changed ?? {}).map(([field, ids]) => [field, new Set(ids.map((id) => functions[id]))]));
+const isBeyondNoise = (f, column) => changedSets.get(column.field).has(f);
+
+// changeText leaves a change uncoloured unless it is real.
+function changeText(change, error, format, real = Math.abs(change) > error) {
   if (change == null) return unknown;
   const title = error > 0 && `± ${format(error)} from sampling`;
-  return element("span", { class: Math.abs(change) <= error ? "faint" : change > 0 ? "worse" : "better", title }, signed(change, format));
+  return element("span", { class: !real ? "faint" : change > 0 ? "worse" : "better", title }, signed(change, format));
 }
 
 // changeColumns sort by the size of a change, whatever its sign.
@@ -34,6 +38,6 @@ function changeColumns(column, format) {
   return [
     side("before", (f) => f.base),
     side("after", (f) => f),
-    { title: column.title + " change", key: (f) => (changeOf(f, column) == null ? null : Math.abs(changeOf(f, column))), cell: (f) => changeText(changeOf(f, column), error(f), format) },
+    { title: column.title + " change", key: (f) => (changeOf(f, column) == null ? null : Math.abs(changeOf(f, column))), cell: (f) => changeText(changeOf(f, column), error(f), format, isBeyondNoise(f, column)) },
   ];
 }

@@ -8,7 +8,7 @@ const instructionCount = (f, n = f.instructions) => estimate(count(n), f.unplace
 const percentile = (f, ns) => estimate(duration(ns), f.partly_timed);
 
 // figure makes the column of a field of report -json.
-const figure = (title, field, hint, spell) => ({ title, hint, key: (f) => f[field], cell: (f) => spell(f[field], f) });
+const figure = (title, field, hint, spell) => ({ title, field, hint, key: (f) => f[field], cell: (f) => spell(f[field], f) });
 const timeFigure = (title, field, errorField, hint) =>
   ({ ...figure(title, field, hint, (ns, f) => measured(ns, f[errorField])), error: (f) => f[errorField] });
 const latencyFigure = (title) => figure(title, title + "_ns", "wall time of one call", (ns, f) => percentile(f, ns));

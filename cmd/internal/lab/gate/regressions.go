@@ -1,4 +1,4 @@
-package diff
+package gate
 
 import (
 	"cmp"
@@ -6,12 +6,15 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"latecc/cmd/internal/data/model/change"
+	"latecc/cmd/internal/data/model/comparison"
 )
 
 // An audit holds the block counts of two sides against a gate.
 type audit struct {
 	*Gate
-	result        *Result
+	result        *comparison.Result
 	before, after []*tally
 	// gated are the names of the shares that count, in order.
 	gated []string
@@ -20,18 +23,18 @@ type audit struct {
 	matters, least float64
 }
 
-func newAudit(g *Gate, r *Result) (*audit, error) {
+func newAudit(g *Gate, r *comparison.Result) (*audit, error) {
 	a := &audit{Gate: g, result: r}
-	ranOn := func(s *Side, name string) bool {
-		return slices.ContainsFunc(s.repeats, func(r repeat) bool { _, ran := r.counted.packages[name]; return ran })
+	ranOn := func(s *comparison.Side, name string) bool {
+		return slices.ContainsFunc(s.Runs, func(r comparison.Repeat) bool { _, ran := r.Counted.Packages[name]; return ran })
 	}
 	// A function that the user has singled out is not merged into its callers.
 	shared := func(name string) bool { return ranOn(r.Before, name) && ranOn(r.After, name) || g.names(name) }
-	for _, repeat := range r.Before.repeats {
-		a.before = append(a.before, newTally(repeat.counted, repeat.scale, shared, r.inMainModule))
+	for _, repeat := range r.Before.Runs {
+		a.before = append(a.before, newTally(repeat.Counted, repeat.Scale, shared, r.InMainModule))
 	}
-	for _, repeat := range r.After.repeats {
-		a.after = append(a.after, newTally(repeat.counted, repeat.scale, shared, r.inMainModule))
+	for _, repeat := range r.After.Runs {
+		a.after = append(a.after, newTally(repeat.Counted, repeat.Scale, shared, r.InMainModule))
 	}
 	a.gated = g.scope(slices.Concat(a.before, a.after))
 	whole := a.change(func(t *tally) float64 { return a.total(t).weight() })
@@ -51,23 +54,19 @@ func (a *audit) total(t *tally) (sum cost) {
 }
 
 // change reads one figure from every repeat.
-func (a *audit) change(of func(*tally) float64) *Change {
-	read := func(tallies []*tally) (readings []reading) {
+func (a *audit) change(of func(*tally) float64) *change.Change {
+	read := func(tallies []*tally) (readings []change.Reading) {
 		for _, t := range tallies {
-			readings = append(readings, reading{value: of(t), known: true})
+			readings = append(readings, change.Count(of(t)))
 		}
 		return readings
 	}
-	return newChange(Calls, read(a.before), read(a.after))
+	return change.New(change.Exact, read(a.before), read(a.after))
 }
 
-// growth is from the worst repeat before to the best after, so that counts that vary
-// from run to run have grown only when they surely have.
-func (c *Change) growth() float64 { return c.after.least() - c.before.most() }
-
 // exceeds reports whether so much growth of a figure fails the gate.
-func (a *audit) exceeds(check Check, c *Change, growth float64) bool {
-	return growth > c.before.most()*a.Threshold/100 && growth*nominal[check] > a.least && growth > float64(a.MinCalls)
+func (a *audit) exceeds(check Check, c *change.Change, growth float64) bool {
+	return growth > c.MostBefore()*a.Threshold/100 && growth*nominal[check] > a.least && growth > float64(a.MinCalls)
 }
 
 // netGrowth returns how much each function's figure grew, less what its callers and callees
@@ -75,7 +74,7 @@ func (a *audit) exceeds(check Check, c *Change, growth float64) bool {
 func (a *audit) netGrowth(of func(cost) float64, neighbours map[string][]string) map[string]float64 {
 	growth := map[string]float64{}
 	for _, name := range a.gated {
-		growth[name] = a.change(func(t *tally) float64 { return of(t.costOf(name)) }).growth()
+		growth[name] = a.change(func(t *tally) float64 { return of(t.costOf(name)) }).Growth()
 	}
 	for _, name := range slices.SortedStableFunc(slices.Values(a.gated), func(f, g string) int { return cmp.Compare(growth[g], growth[f]) }) {
 		for _, neighbour := range neighbours[name] {
@@ -119,11 +118,11 @@ func (a *audit) neighbours() map[string][]string {
 }
 
 // run adds the checks' findings to the gate's result.
-func (a *audit) run(gate *GateResult) {
+func (a *audit) run(gate *Result) {
 	neighbours := a.neighbours()
 	// More of one kind of work for less of another, as when a map replaces a search, is no regression.
 	netWeight := a.netGrowth(cost.weight, neighbours)
-	wholeWeight := a.change(func(t *tally) float64 { return a.total(t).weight() }).growth()
+	wholeWeight := a.change(func(t *tally) float64 { return a.total(t).weight() }).Growth()
 	for _, check := range gate.Checks {
 		if check >= Inlining {
 			continue
@@ -137,7 +136,7 @@ func (a *audit) run(gate *GateResult) {
 		}
 		whole := a.change(func(t *tally) float64 { return a.total(t)[check] })
 		gate.Totals[check.String()] = whole
-		if a.exceeds(check, whole, whole.growth()) && (wholeWeight > a.least || len(gate.Checks) == 1) {
+		if a.exceeds(check, whole, whole.Growth()) && (wholeWeight > a.least || len(gate.Checks) == 1) {
 			gate.add(a.explainWhole(check, whole, net), 0)
 		}
 	}
@@ -157,11 +156,11 @@ func (a *audit) run(gate *GateResult) {
 // byChance reports whether a function's growth can be luck. What package sync does for one
 // call depends on other threads and on random hash seeds, and its slow paths run by chance.
 func (a *audit) byChance(name string) bool {
-	if pkg := a.after[0].packages[name]; pkg != "sync" && pkg != "internal/sync" {
+	if pkg := a.after[0].Packages[name]; pkg != "sync" && pkg != "internal/sync" {
 		return false
 	}
 	entries := a.entries(name)
-	return strings.HasSuffix(name, "Slow") || entries.growth() <= entries.before.most()*a.Threshold/100
+	return strings.HasSuffix(name, "Slow") || entries.Growth() <= entries.MostBefore()*a.Threshold/100
 }
 
 // unseeded are the functions behind random numbers that differ from run to run.
@@ -175,12 +174,12 @@ func (a *audit) weightOf(name string) float64 {
 	return a.change(func(t *tally) float64 { return t.costOf(name).weight() }).After
 }
 
-func (a *audit) findLostInlining(gate *GateResult) {
+func (a *audit) findLostInlining(gate *Result) {
 	edges := a.edges()
 	for _, e := range edges {
 		made := a.change(func(t *tally) float64 { return t.callsOf(e).made })
-		growth := made.growth()
-		if growth*nominalCall <= a.least || a.change(func(t *tally) float64 { return t.callsOf(e).inlined }).Verdict != Shrank {
+		growth := made.Growth()
+		if growth*nominalCall <= a.least || a.change(func(t *tally) float64 { return t.callsOf(e).inlined }).Verdict != change.Shrank {
 			continue
 		}
 		// A small function that takes in its own callee may become too large to inline, with no more calls in all.
@@ -191,27 +190,27 @@ func (a *audit) findLostInlining(gate *GateResult) {
 				}
 			}
 			return calls
-		}).growth())
+		}).Growth())
 		_, gated := slices.BinarySearch(a.gated, e.caller)
 		if gated && growth*nominalCall > a.least && a.weightOf(e.caller)+a.weightOf(e.callee) >= a.matters {
 			at := busiest(a.after[0].callsOf(e).byLine, nil)
-			gate.add(a.excess(Inlining, e.caller, made, at, say("no longer inlines %s", e.callee)), growth*nominalCall)
+			gate.add(a.excess(Inlining, e.caller, made, at, Say("no longer inlines %s", e.callee)), growth*nominalCall)
 		}
 	}
 }
 
 // checkHeap catches allocations that are larger, or made inside the runtime, as by a map that grows.
-func (a *audit) checkHeap(gate *GateResult) {
+func (a *audit) checkHeap(gate *Result) {
 	// A test binary's own start-up varies by some kilobytes.
 	const leastBytes = 256 << 10
 	r := a.result
-	bytes := newChange(Calls, r.Before.heapBytes(), r.After.heapBytes())
-	if gate.Totals[heapBytes] = bytes; bytes == nil || bytes.growth() <= max(bytes.before.most()*a.Threshold/100, leastBytes) {
+	bytes := change.New(change.Exact, r.Before.HeapBytes(), r.After.HeapBytes())
+	if gate.Totals[HeapBytes] = bytes; bytes == nil || bytes.Growth() <= max(bytes.MostBefore()*a.Threshold/100, leastBytes) {
 		return
 	}
-	cause, at := say("grew"), r.mostNewBytes()
-	if at.function != "" {
-		cause = say("grew; heap samples put the most in %s", at.function)
+	cause, at := Say("grew"), mostNewBytes(r)
+	if at.Function != "" {
+		cause = Say("grew; heap samples put the most in %s", at.Function)
 	}
 	gate.add(a.excess(MoreAllocations, WholeHeap, bytes, at, cause), 0)
 }

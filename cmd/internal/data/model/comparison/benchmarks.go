@@ -1,4 +1,4 @@
-package diff
+package comparison
 
 import (
 	"errors"
@@ -40,10 +40,10 @@ func CompareBenchmarks(before, after *Side) (results []*Result, all []string, er
 			all = append(all, name+" is left out: it ran on one side only")
 			continue
 		}
-		operations := a.repeats[0].operations
+		operations := a.Runs[0].operations
 		for _, side := range []*Side{a, b} {
-			for i := range side.repeats {
-				side.repeats[i].scaleTo(operations)
+			for i := range side.Runs {
+				side.Runs[i].scaleTo(operations)
 			}
 		}
 		r := Compare(a, b)
@@ -56,22 +56,22 @@ func CompareBenchmarks(before, after *Side) (results []*Result, all []string, er
 	return results, all, nil
 }
 
-func (r *repeat) scaleTo(operations float64) {
-	if r.scale, r.operations = operations/r.operations, operations; r.scale == 1 {
+func (r *Repeat) scaleTo(operations float64) {
+	if r.Scale, r.operations = operations/r.operations, operations; r.Scale == 1 {
 		return
 	}
-	r.totals.scale(r.scale)
+	r.totals.scale(r.Scale)
 	for _, o := range r.functions {
-		o.scale(r.scale)
+		o.scale(r.Scale)
 	}
 }
 
 func (m *measures) scale(factor float64) {
 	// What starts and stops the timer runs once however long the benchmark does.
 	const onceOnly, drift = 100, 0.001
-	for metric := range metricCount {
+	for metric := range MetricCount {
 		if r := &m[metric]; metric != P50 && metric != P99 {
-			r.value, r.margin = r.value*factor, (r.margin+r.value*drift)*factor+onceOnly*max(factor, 1)
+			r.Value, r.Margin = r.Value*factor, (r.Margin+r.Value*drift)*factor+onceOnly*max(factor, 1)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package diff
+package gate
 
 import (
 	"encoding/json"
@@ -7,9 +7,11 @@ import (
 	"math/rand/v2"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
+	"latecc/cmd/internal/data/model/comparison"
 	"latecc/cmd/internal/data/profile"
 )
 
@@ -76,31 +78,37 @@ func (p program) profile() *profile.Profile {
 	return out
 }
 
-func sideOf(repeats ...program) *Side {
-	s := NewSide("made up")
-	s.modules["app"], s.Repeats = true, len(repeats)
+func sideOf(repeats ...program) *comparison.Side {
+	s := comparison.NewSide("made up")
+	s.Modules["app"] = true
 	for _, p := range repeats {
-		s.repeats = append(s.repeats, measure(p.profile()))
+		s.AddProfile(p.profile())
 	}
 	return s
 }
 
 var usual = Gate{Threshold: 10, MinCalls: 100, MinShare: 1}
 
-func gated(t *testing.T, g Gate, before, after *Side) *Result {
+type outcome struct {
+	*comparison.Result
+	Gate *Result
+}
+
+func gated(t *testing.T, g Gate, before, after *comparison.Side) outcome {
 	t.Helper()
-	r := Compare(before, after)
-	if err := g.Check(r); err != nil {
+	r := comparison.Compare(before, after)
+	result, err := g.Check(r)
+	if err != nil {
 		t.Fatal(err)
 	}
-	return r
+	return outcome{r, result}
 }
 
 // findings leaves out the sums.
-func findings(r *Result) (all []string) {
+func findings(r outcome) (all []string) {
 	for _, e := range r.Gate.Exceeded {
 		if e.Name != AllCalls {
-			all = append(all, fmt.Sprintf("%v %s: %s %v", e.Check, e.place(), e.Name, e.Cause))
+			all = append(all, fmt.Sprintf("%v %s: %s %v", e.Check, e.Place(), e.Name, e.Cause))
 		}
 	}
 	return all
@@ -184,7 +192,7 @@ func TestWhatTheGateFinds(t *testing.T) {
 }
 
 func TestAClosureCountsForTheFunctionAroundIt(t *testing.T) {
-	with := func(name string, instructions uint64) *Side {
+	with := func(name string, instructions uint64) *comparison.Side {
 		return sideOf(shop.with(program{"app.price": {40, 100, []call{{callee: name, times: 1, indirect: true}}}, name: {42, instructions, nil}}))
 	}
 	for _, renamed := range []string{"app.price.func2", "app.order.price.func1", "app.price.func1.1", "app.price-range1"} {
@@ -228,14 +236,14 @@ func TestChoosingWhatIsGated(t *testing.T) {
 	}
 	g := usual
 	g.Focus = regexp.MustCompile("misspelt")
-	if err := g.Check(Compare(sideOf(shop), sideOf(slower))); err == nil {
+	if _, err := g.Check(comparison.Compare(sideOf(shop), sideOf(slower))); err == nil {
 		t.Error("a gate that covers nothing is no error")
 	}
 }
 
 func TestWhatVariesByChance(t *testing.T) {
 	const load = "internal/sync.(*HashTrieMap[...]).Load"
-	with := func(callee string, times, instructions uint64) *Side {
+	with := func(callee string, times, instructions uint64) *comparison.Side {
 		return sideOf(shop.with(program{"app.price": {40, 100, []call{{callee: callee, times: times}}}, callee: {80, instructions, nil}}))
 	}
 	if !gated(t, usual, with(load, 1, 50), with(load, 1, 100)).Gate.Passed || gated(t, usual, with(load, 1, 50), with(load, 2, 50)).Gate.Passed {
@@ -247,7 +255,7 @@ func TestWhatVariesByChance(t *testing.T) {
 }
 
 func TestManySmallGrowthsFailTheSum(t *testing.T) {
-	spread := func(instructions uint64) *Side {
+	spread := func(instructions uint64) *comparison.Side {
 		p, main := program{}, function{line: 1}
 		for i := range 200 {
 			name := fmt.Sprint("app.f", i)
@@ -261,7 +269,7 @@ func TestManySmallGrowthsFailTheSum(t *testing.T) {
 }
 
 func TestOnlyGrowthBeyondEveryRepeatFails(t *testing.T) {
-	costing := func(all ...uint64) *Side {
+	costing := func(all ...uint64) *comparison.Side {
 		var repeats []program
 		for _, instructions := range all {
 			repeats = append(repeats, shop.with(program{"app.price": {40, instructions, nil}}))
@@ -331,14 +339,14 @@ func TestRefactoringPassesAndHidesNoRegression(t *testing.T) {
 
 func TestNamesStayText(t *testing.T) {
 	const odd = "app.a`|<b>%s\n@c"
-	with := func(inlined bool) *Side {
+	with := func(inlined bool) *comparison.Side {
 		return sideOf(shop.with(program{"app.price": {40, 100, []call{{callee: odd, times: 9, inlined: inlined}}}, odd: {80, 5, nil}}))
 	}
 	r := gated(t, usual, with(true), with(false))
-	if want := "| `app.price` | `code.go:41` | no longer inlines `app.a\\x60\\x7c<b>%s\\n@c` | calls not inlined | 0 | 45,000 | new |\n"; !strings.Contains(r.Markdown(0), want) {
-		t.Errorf("want %s in:\n%s", want, r.Markdown(0))
+	if got := r.Gate.Exceeded[0].Cause.Quoted(strconv.Quote); got != "no longer inlines "+strconv.Quote(odd) {
+		t.Errorf("the name is not quoted whole in %s", got)
 	}
-	var read GateResult
+	var read Result
 	if text, err := json.Marshal(r.Gate); err != nil || json.Unmarshal(text, &read) != nil || read.Exceeded[0].Cause.String() != "no longer inlines "+odd {
 		t.Errorf("%v in %s", err, text)
 	}

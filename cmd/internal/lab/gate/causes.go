@@ -1,4 +1,4 @@
-package diff
+package gate
 
 import (
 	"cmp"
@@ -8,6 +8,9 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"latecc/cmd/internal/data/model/change"
+	"latecc/cmd/internal/data/model/comparison"
 )
 
 // A Phrase is a sentence with names from the user's program in it, which each format quotes its own way.
@@ -16,14 +19,15 @@ type Phrase struct {
 	names  []string
 }
 
-// say takes a %s for each name.
-func say(format string, names ...string) Phrase { return Phrase{format, names} }
+// Say takes a %s for each name.
+func Say(format string, names ...string) Phrase { return Phrase{format, names} }
 
 func (p Phrase) and(more Phrase) Phrase {
 	return Phrase{p.format + more.format, slices.Concat(p.names, more.names)}
 }
 
-func (p Phrase) quoted(quote func(string) string) string {
+// Quoted writes the sentence with each name put through quote.
+func (p Phrase) Quoted(quote func(string) string) string {
 	var text strings.Builder
 	for i, part := range strings.Split(p.format, "%s") {
 		if text.WriteString(part); i < len(p.names) {
@@ -33,21 +37,21 @@ func (p Phrase) quoted(quote func(string) string) string {
 	return text.String()
 }
 
-func (p Phrase) String() string { return p.quoted(func(name string) string { return name }) }
+func (p Phrase) String() string { return p.Quoted(func(name string) string { return name }) }
 
 // MarshalText writes the plain sentence.
 func (p Phrase) MarshalText() ([]byte, error) { return []byte(p.String()), nil }
 
 // UnmarshalText reads it back.
 func (p *Phrase) UnmarshalText(text []byte) error {
-	*p = say("%s", string(text))
+	*p = Say("%s", string(text))
 	return nil
 }
 
-func (a *audit) excess(check Check, name string, c *Change, at place, cause Phrase) Excess {
+func (a *audit) excess(check Check, name string, c *change.Change, at place, cause Phrase) Excess {
 	e := Excess{Name: name, Check: check, Change: c, Cause: cause}
-	if at.line != 0 {
-		e.File, e.Line = new(a.fileOf(at)), new(at.line)
+	if at.Line != 0 {
+		e.File, e.Line = new(a.fileOf(at)), new(at.Line)
 	}
 	return e
 }
@@ -55,50 +59,50 @@ func (a *audit) excess(check Check, name string, c *Change, at place, cause Phra
 // fileOf names a file from its module's root if that is the main one, and else by its import
 // path. The folder that it was built in may be gone.
 func (a *audit) fileOf(at place) string {
-	pkg := strings.TrimSuffix(a.after[0].packages[at.function], "_test")
+	pkg := strings.TrimSuffix(a.after[0].Packages[at.Function], "_test")
 	if pkg == "main" {
-		pkg = a.result.After.mainPackage
+		pkg = a.result.After.MainPackage
 	}
-	if module, main := a.result.After.moduleOf(pkg); main {
+	if module, main := a.result.After.ModuleOf(pkg); main {
 		pkg = strings.TrimPrefix(strings.TrimPrefix(pkg, module), "/")
 	}
-	return path.Join(pkg, path.Base(at.file))
+	return path.Join(pkg, path.Base(at.File))
 }
 
 func (a *audit) describe(at place) string {
-	return fmt.Sprintf("%s (%s:%d)", at.function, a.fileOf(at), at.line)
+	return fmt.Sprintf("%s (%s:%d)", at.Function, a.fileOf(at), at.Line)
 }
 
 // explain says where in a function a figure grew, and why.
-func (a *audit) explain(check Check, name string, c *Change) Excess {
+func (a *audit) explain(check Check, name string, c *change.Change) Excess {
 	before, after := cmp.Or(a.before[0].shares[name], &share{}), a.after[0].shares[name]
 	var at place
 	var cause Phrase
 	if check == MoreInstructions {
-		at, cause = busiest(linesOf(after), linesOf(before)), say("runs more instructions")
+		at, cause = busiest(linesOf(after), linesOf(before)), Say("runs more instructions")
 	} else {
 		growth := map[string]float64{}
 		for callee, lines := range after.byCallee[check] {
 			growth[callee] = sumOf(lines) - sumOf(before.byCallee[check][callee])
 		}
 		callee := greatest(growth)
-		at, cause = busiest(after.byCallee[check][callee], before.byCallee[check][callee]), say("calls %s more", callee)
+		at, cause = busiest(after.byCallee[check][callee], before.byCallee[check][callee]), Say("calls %s more", callee)
 	}
 	entries, origin := a.entries(name), place{}
 	if ratio := entries.After / max(entries.Before, 1); entries.Before > 0 && c.Before > 0 && ratio-1 > (c.After/c.Before-1)/2 {
-		if cause, origin = say(fmt.Sprintf("is called %.2f times as often", ratio)), a.origin(name); origin.line != 0 {
-			cause = cause.and(say(", because of %s", a.describe(origin)))
+		if cause, origin = Say(fmt.Sprintf("is called %.2f times as often", ratio)), a.origin(name); origin.Line != 0 {
+			cause = cause.and(Say(", because of %s", a.describe(origin)))
 		}
 	} else {
-		if at.function != name {
-			cause = cause.and(say(", in %s, which did not run before", at.function))
+		if at.Function != name {
+			cause = cause.and(Say(", in %s, which did not run before", at.Function))
 		}
-		if origin = a.origin(at.function); !a.isOwn(at.function) && origin.line != 0 {
-			cause = cause.and(say(", for %s", a.describe(origin)))
+		if origin = a.origin(at.Function); !a.isOwn(at.Function) && origin.Line != 0 {
+			cause = cause.and(Say(", for %s", a.describe(origin)))
 		}
 	}
 	// The user's own line is the one to go to.
-	inLibrary := !a.isOwn(at.function) && origin.line != 0 && a.isOwn(origin.function)
+	inLibrary := !a.isOwn(at.Function) && origin.Line != 0 && a.isOwn(origin.Function)
 	if inLibrary {
 		at = origin
 	}
@@ -111,7 +115,7 @@ func (a *audit) explain(check Check, name string, c *Change) Excess {
 func mergeLibraries(all []Excess) []Excess {
 	kept, first, more := []Excess{}, map[string]int{}, map[int]int{}
 	for _, e := range all {
-		key := e.Check.String() + e.place()
+		key := e.Check.String() + e.Place()
 		if i, seen := first[key]; seen && e.inLibrary {
 			more[i]++
 			continue
@@ -121,25 +125,25 @@ func mergeLibraries(all []Excess) []Excess {
 		kept = append(kept, e)
 	}
 	for i, functions := range more {
-		kept[i].Cause = kept[i].Cause.and(say(fmt.Sprintf("; likewise %d more in libraries", functions)))
+		kept[i].Cause = kept[i].Cause.and(Say(fmt.Sprintf("; likewise %d more in libraries", functions)))
 	}
 	return kept
 }
 
-func (a *audit) explainWhole(check Check, c *Change, growth map[string]float64) Excess {
+func (a *audit) explainWhole(check Check, c *change.Change, growth map[string]float64) Excess {
 	most := greatest(growth)
 	if growth[most] <= 0 {
-		return a.excess(check, AllCalls, c, place{}, say("grew"))
+		return a.excess(check, AllCalls, c, place{}, Say("grew"))
 	}
 	e := a.explain(check, most, a.change(func(t *tally) float64 { return t.costOf(most)[check] }))
-	e.Name, e.Change, e.inLibrary, e.Cause = AllCalls, c, false, say("grew; most of all, %s ", most).and(e.Cause)
+	e.Name, e.Change, e.inLibrary, e.Cause = AllCalls, c, false, Say("grew; most of all, %s ", most).and(e.Cause)
 	return e
 }
 
-func (a *audit) isOwn(name string) bool { return a.result.inMainModule(a.after[0].packages[name]) }
+func (a *audit) isOwn(name string) bool { return a.result.InMainModule(a.after[0].Packages[name]) }
 
-func (a *audit) entries(name string) *Change {
-	return a.change(func(t *tally) float64 { return t.entries[name] * t.scale })
+func (a *audit) entries(name string) *change.Change {
+	return a.change(func(t *tally) float64 { return t.Entries[name] * t.scale })
 }
 
 // origin follows the calls that grew most from a function outwards, to a line of the main
@@ -199,7 +203,7 @@ func busiest(after, before map[place]float64) place {
 		return place{}
 	}
 	lines := slices.SortedFunc(maps.Keys(after), func(p, q place) int {
-		return cmp.Or(cmp.Compare(after[q], after[p]), cmp.Compare(p.function, q.function), cmp.Compare(p.line, q.line))
+		return cmp.Or(cmp.Compare(after[q], after[p]), cmp.Compare(p.Function, q.Function), cmp.Compare(p.Line, q.Line))
 	})
 	unmatched := slices.Sorted(maps.Values(before))
 	for _, at := range lines {
@@ -214,11 +218,11 @@ func busiest(after, before map[place]float64) place {
 }
 
 // mostNewBytes returns the busiest line of the function whose heap samples grew most.
-func (r *Result) mostNewBytes() place {
-	before, after := &r.Before.repeats[0], &r.After.repeats[0]
+func mostNewBytes(r *comparison.Result) place {
+	before, after := &r.Before.Runs[0], &r.After.Runs[0]
 	growth := map[string]float64{}
-	for name, lines := range after.sampledBytes {
-		growth[name] = sumOf(lines)*after.scale - sumOf(before.sampledBytes[name])*before.scale
+	for name, lines := range after.SampledBytes {
+		growth[name] = sumOf(lines)*after.Scale - sumOf(before.SampledBytes[name])*before.Scale
 	}
-	return busiest(after.sampledBytes[greatest(growth)], nil)
+	return busiest(after.SampledBytes[greatest(growth)], nil)
 }

@@ -1,7 +1,6 @@
-package diff
+package comparison
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -9,12 +8,14 @@ import (
 	"slices"
 	"strings"
 
+	"latecc/cmd/internal/base/stats"
+
 	"latecc/cmd/internal/data/filter"
+	"latecc/cmd/internal/data/model/change"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/profile/merge"
 	"latecc/cmd/internal/data/recording"
 	"latecc/cmd/internal/data/store"
-	"latecc/cmd/internal/view/words"
 	"latecc/runtime/layout"
 )
 
@@ -23,40 +24,47 @@ type Side struct {
 	Title   string `json:"title"`
 	Repeats int    `json:"repeats"`
 
-	repeats  []repeat
+	// Requests is the median of the repeats, if they are of a service.
+	Requests *float64 `json:"requests,omitzero"`
+
+	Runs []Repeat `json:"-"`
+	// First is what a title says of the first of them.
+	First *profile.Profile `json:"-"`
+	// Modules says of each module in the build whether it is the main one.
+	Modules map[string]bool `json:"-"`
+	// MainPackage is the import path of package main.
+	MainPackage string `json:"-"`
+	// LostCounts says that the counts may be too low.
+	LostCounts bool `json:"-"`
+	// Resources are those of the latest repeat. They refer to a profile's stacks, so they are kept only on request.
+	KeepsResources bool               `json:"-"`
+	Resources      *profile.Resources `json:"-"`
+
 	programs []string
-	mode     string
 	builds   map[string]bool
 	// inlined has the functions of which a copy was inlined into code that ran.
-	inlined map[string]bool
-	// modules says of each module in the build whether it is the main one.
-	modules  map[string]bool
+	inlined  map[string]bool
 	warnings []string
-	// lostCounts says that the counts may be too low.
-	lostCounts bool
-	// mainPackage is the import path of package main.
-	mainPackage string
-
-	// resources refer to a profile's stacks, so they are kept only on request.
-	keepsResources bool
-	resources      *profile.Resources
-	running        bool
 
 	// benchmarks is nil unless the side is kept by benchmark.
 	benchmarks map[string]*Side
 	pattern    filter.BenchmarkPattern
 }
 
-// A repeat keeps only what is compared, since whole profiles are large.
-type repeat struct {
+// A Repeat keeps only what is compared, since whole profiles are large.
+type Repeat struct {
 	totals    measures
 	functions map[string]*observed
-	// operations are those of its benchmarks. scale is what the figures that follow need multiplying by.
-	operations, scale float64
-	heapBytes         reading
-	// These are nil without block counters. sampledBytes is by function.
-	counted      *counted
-	sampledBytes map[string]map[place]float64
+	costs     costs
+	// operations are those of its benchmarks. requests is 0 unless it is of a service.
+	operations, requests float64
+
+	// Scale is what the figures that follow need multiplying by.
+	Scale     float64
+	heapBytes change.Reading
+	// These are nil without block counters. SampledBytes is by function.
+	Counted      *Counted
+	SampledBytes map[string]map[Place]float64
 }
 
 type observed struct {
@@ -83,14 +91,14 @@ func LastTwo(runs []store.Run) (before, after []store.Run, ok bool) {
 	return nil, nil, false
 }
 
-// NewSide returns a side with no repeats. Without a title it takes that of its first.
+// NewSide returns a side with no repeats.
 func NewSide(title string) *Side {
-	return &Side{Title: title, builds: map[string]bool{}, inlined: map[string]bool{}, modules: map[string]bool{}}
+	return &Side{Title: title, builds: map[string]bool{}, inlined: map[string]bool{}, Modules: map[string]bool{}}
 }
 
 // Load reads runs, oldest first, as repeats. Runs of different programs, such
 // as those of go test ./..., are parts of one repeat.
-func (s *Side) Load(runs []store.Run) error {
+func (s *Side) Load(runs []store.Run, rangeOf func(store.Run) (recording.Range, error)) error {
 	byProgram := map[string][]store.Run{} // latest first
 	for _, run := range slices.Backward(runs) {
 		program := programOf(run)
@@ -116,7 +124,11 @@ func (s *Side) Load(runs []store.Run) error {
 		for _, program := range s.programs {
 			whole = append(whole, byProgram[program][i]...)
 		}
-		recordings, err := whole.Read()
+		within, err := rangeOf(whole)
+		if err != nil {
+			return err
+		}
+		recordings, err := whole.Answer(recording.Query{Range: within})
 		if err == nil {
 			err = s.Add(recordings)
 		}
@@ -149,12 +161,12 @@ func (s *Side) Add(recordings []*recording.Recording) error {
 }
 
 func (s *Side) addRepeat(recordings []*recording.Recording) {
-	heapBytes := reading{known: true}
+	heapBytes := change.Reading{Known: true}
 	for _, r := range recordings {
 		// A process that is killed leaves no total.
-		heapBytes.value, heapBytes.known = heapBytes.value+float64(r.Heap.Bytes), heapBytes.known && (r.Heap.Bytes > 0 || r.TimedPart)
+		heapBytes.Value, heapBytes.Known = heapBytes.Value+float64(r.Heap.Bytes), heapBytes.Known && (r.Heap.Bytes > 0 || r.TimedPart)
 		s.builds[r.BuildID] = true
-		s.lostCounts = s.lostCounts || r.Damage != "" || r.NamelessCalls > 0 || r.Losses.Processors > 0 || r.Faults&layout.FaultBlocksLost != 0
+		s.LostCounts = s.LostCounts || r.Damage != "" || r.NamelessCalls > 0 || r.Losses.Processors > 0 || r.Faults&layout.FaultBlocksLost != 0
 		for _, symbol := range r.Symbols {
 			if symbol.Inlined && !symbol.Wrapper {
 				s.inlined[profile.TracebackName(symbol.Name)] = true
@@ -162,19 +174,24 @@ func (s *Side) addRepeat(recordings []*recording.Recording) {
 		}
 		if info, err := debug.ParseBuildInfo(r.BuildInfo); err == nil {
 			for _, dependency := range info.Deps {
-				if !s.modules[dependency.Path] { // it may be main to another program
-					s.modules[dependency.Path] = false
+				if !s.Modules[dependency.Path] { // it may be main to another program
+					s.Modules[dependency.Path] = false
 				}
 			}
-			s.modules[info.Main.Path], s.mainPackage = true, info.Path
+			s.Modules[info.Main.Path], s.MainPackage = true, info.Path
 		}
 	}
-	p := merge.Build(recordings...)
-	if len(s.repeats) == 0 {
-		s.Title, s.mode = cmp.Or(s.Title, words.Title(p)), profile.ModeName(p.Processes[0].Mode)
+	s.AddProfile(merge.Build(recordings...))
+	s.Runs[s.Repeats-1].heapBytes = heapBytes
+}
+
+// AddProfile adds a repeat, of which only its recordings would tell the builds and modules.
+func (s *Side) AddProfile(p *profile.Profile) {
+	if s.First == nil {
+		s.First = &profile.Profile{Processes: p.Processes, TimedParts: p.TimedParts, Part: p.Part}
 	}
-	if s.keepsResources && s.resources == nil {
-		s.resources, s.running = new(p.Resources), p.Processes[0].Alive
+	if s.KeepsResources && s.Resources == nil {
+		s.Resources = new(p.Resources)
 	}
 	for _, warning := range p.Warnings {
 		// Each repeat would give this one with its own figure.
@@ -182,34 +199,49 @@ func (s *Side) addRepeat(recordings []*recording.Recording) {
 			s.warn(warning)
 		}
 	}
-	s.repeats, s.Repeats = append(s.repeats, measure(p)), s.Repeats+1
-	s.repeats[s.Repeats-1].heapBytes = heapBytes
+	s.Runs, s.Repeats = append(s.Runs, measure(p)), s.Repeats+1
+	var requests []float64
+	for i := range s.Runs {
+		requests = append(requests, s.Runs[i].requests)
+	}
+	if s.Requests = nil; slices.Min(requests) > 0 {
+		s.Requests = new(stats.Median(requests))
+	}
 }
 
-// moduleOf returns the longest module path that holds the package, and whether that is the main one.
-func (s *Side) moduleOf(pkg string) (module string, main bool) {
+func (s *Side) mode() string {
+	if s.First == nil || len(s.First.Processes) == 0 {
+		return ""
+	}
+	return profile.ModeName(s.First.Processes[0].Mode)
+}
+
+// ModuleOf returns the longest module path that holds the package, and whether that is the main one.
+func (s *Side) ModuleOf(pkg string) (module string, main bool) {
 	for dir := strings.TrimSuffix(pkg, "_test"); dir != "." && dir != "/"; dir = path.Dir(dir) {
-		if main, known := s.modules[dir]; known && dir != "" {
+		if main, known := s.Modules[dir]; known && dir != "" {
 			return dir, main
 		}
 	}
 	return "", pkg == "main"
 }
 
-func (s *Side) hasBlocks() bool {
-	return !slices.ContainsFunc(s.repeats, func(r repeat) bool { return r.counted == nil })
+// HasBlocks reports whether every repeat has block counters.
+func (s *Side) HasBlocks() bool {
+	return !slices.ContainsFunc(s.Runs, func(r Repeat) bool { return r.Counted == nil })
 }
 
-func (s *Side) heapBytes() (readings []reading) {
-	for _, r := range s.repeats {
-		readings = append(readings, reading{value: r.heapBytes.value * r.scale, known: r.heapBytes.known})
+// HeapBytes are those that each repeat allocated, by the runtime's own count.
+func (s *Side) HeapBytes() (readings []change.Reading) {
+	for _, r := range s.Runs {
+		readings = append(readings, change.Reading{Value: r.heapBytes.Value * r.Scale, Known: r.heapBytes.Known})
 	}
 	return readings
 }
 
 // probed reports whether a compiled copy of the function was counted.
 func (s *Side) probed(name string) bool {
-	return slices.ContainsFunc(s.repeats, func(r repeat) bool { return r.functions[name] != nil && r.functions[name].measures[Calls].known })
+	return slices.ContainsFunc(s.Runs, func(r Repeat) bool { return r.functions[name] != nil && r.functions[name].measures[Calls].Known })
 }
 
 // inlining is empty for a function that did not run, or has no probes.

@@ -1,4 +1,4 @@
-package diff
+package gate
 
 import (
 	"maps"
@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"latecc/cmd/internal/data/model/comparison"
 	"latecc/cmd/internal/data/profile"
 )
 
@@ -45,75 +46,7 @@ func checkOf(f *profile.Function) (check Check, counted bool) {
 	return MoreRuntimeCalls, pkg == "runtime" || pkg == "internal/bytealg" || strings.HasPrefix(pkg, "internal/runtime/")
 }
 
-// counted is what one repeat's block counters say.
-type counted struct {
-	sites []*profile.Site
-	// names has the name that each function is compared by.
-	names map[*profile.Function]string
-	// packages and entries are by those names. Entries are calls, inlined or not.
-	packages map[string]string
-	entries  map[string]float64
-}
-
-// closureSuffix matches what the compiler adds to the name of the function around a closure.
-var closureSuffix = regexp.MustCompile(`(\.(func|gowrap|deferwrap)\d+|-range\d+)(\.\d+|\.(func|gowrap|deferwrap)\d+|-range\d+)*$`)
-
-func newCounted(p *profile.Profile) *counted {
-	c := &counted{sites: p.Work.Sites, names: map[*profile.Function]string{}, packages: map[string]string{}, entries: map[string]float64{}}
-	first, inFile := map[*profile.Function]*profile.Site{}, map[string][]*profile.Site{}
-	for _, site := range c.sites {
-		if known := first[site.Function]; known == nil || site.Line < known.Line {
-			first[site.Function] = site
-		}
-	}
-	for f, site := range first {
-		if !closureSuffix.MatchString(f.Name) {
-			inFile[site.File] = append(inFile[site.File], site)
-		}
-	}
-	for _, f := range p.Functions {
-		site, ran := first[f]
-		name, pkg := f.Name, f.Package()
-		if ran && closureSuffix.MatchString(name) {
-			name, pkg = enclosing(site, inFile[site.File])
-		} else {
-			c.entries[name] = float64(f.Calls + f.Work.InlinedCalls.N)
-		}
-		if c.names[f] = name; ran {
-			c.packages[name] = pkg
-		}
-	}
-	return c
-}
-
-// enclosing returns the function that a closure is written in. A closure counts for that,
-// since its own name changes with its number and with what is inlined around it.
-// It takes the first sites of the closure and of its file's other functions.
-func enclosing(closure *profile.Site, others []*profile.Site) (name, pkg string) {
-	name = closureSuffix.ReplaceAllString(closure.Function.Name, "")
-	var nearest *profile.Site
-	for _, site := range others {
-		if site.Line <= closure.Line && (nearest == nil || site.Line > nearest.Line) && strings.HasSuffix(name, afterPackage(site.Function.Name)) {
-			nearest = site
-		}
-	}
-	if nearest != nil {
-		return nearest.Function.Name, nearest.Function.Package()
-	}
-	return name, closure.Function.Package()
-}
-
-// afterPackage returns a name from the dot that ends its import path.
-func afterPackage(name string) string {
-	name = name[strings.LastIndexByte(name, '/')+1:]
-	return name[max(strings.IndexByte(name, '.'), 0):]
-}
-
-// A place is a line of a function, under the name that the function is compared by.
-type place struct {
-	function, file string
-	line           int
-}
+type place = comparison.Place
 
 // An edge is from one function to another.
 type edge struct{ caller, callee string }
@@ -140,7 +73,7 @@ const unshared = "[new and removed functions]"
 // The work of any other function counts for its callers. So a function that was renamed,
 // split or merged changes nothing, and a new one is held against the code that calls it.
 type tally struct {
-	*counted
+	*comparison.Counted
 	shares  map[string]*share
 	edges   map[edge]*edgeCalls
 	callers map[string][]string
@@ -153,13 +86,13 @@ type tally struct {
 	owners map[string]map[string]float64
 }
 
-func newTally(c *counted, scale float64, shared func(name string) bool, own func(pkg string) bool) *tally {
+func newTally(c *comparison.Counted, scale float64, shared func(name string) bool, own func(pkg string) bool) *tally {
 	t := &tally{
-		counted: c, scale: scale, shared: shared,
+		Counted: c, scale: scale, shared: shared,
 		shares: map[string]*share{}, edges: map[edge]*edgeCalls{}, callers: map[string][]string{},
 		madeBy: map[string]map[string]float64{}, owners: map[string]map[string]float64{},
 	}
-	for _, site := range c.sites {
+	for _, site := range c.Sites {
 		for _, call := range site.Calls {
 			if call.Callee != nil {
 				t.addEdge(site, call)
@@ -167,18 +100,18 @@ func newTally(c *counted, scale float64, shared func(name string) bool, own func
 		}
 	}
 	checks := map[*profile.Function]Check{}
-	for f := range c.names {
+	for f := range c.Names {
 		if check, counted := checkOf(f); counted {
 			checks[f] = check
 		}
 	}
-	for _, site := range c.sites {
+	for _, site := range c.Sites {
 		// The line to show is the innermost that the user can change.
 		holder, shown := t.holder(site), site
 		for shown != holder && !own(shown.Function.Package()) {
 			shown = shown.InlinedAt
 		}
-		for name, part := range t.ownersOf(c.names[holder.Function]) {
+		for name, part := range t.ownersOf(c.Names[holder.Function]) {
 			t.addSite(name, t.placeOf(shown), site, part*scale, checks)
 		}
 	}
@@ -187,7 +120,7 @@ func newTally(c *counted, scale float64, shared func(name string) bool, own func
 
 // holder returns the site, or the one that it is inlined at if its function is one-sided.
 func (t *tally) holder(site *profile.Site) *profile.Site {
-	for site.InlinedAt != nil && !t.shared(t.names[site.Function]) {
+	for site.InlinedAt != nil && !t.shared(t.Names[site.Function]) {
 		site = site.InlinedAt
 	}
 	return site
@@ -195,7 +128,7 @@ func (t *tally) holder(site *profile.Site) *profile.Site {
 
 // indirectCalls are those of a function's calls that no edge has.
 func (t *tally) indirectCalls(name string) float64 {
-	calls := t.entries[name] * t.scale
+	calls := t.Entries[name] * t.scale
 	for _, caller := range t.callers[name] {
 		calls -= t.edges[edge{caller, name}].made + t.edges[edge{caller, name}].inlined
 	}
@@ -203,11 +136,11 @@ func (t *tally) indirectCalls(name string) float64 {
 }
 
 func (t *tally) placeOf(site *profile.Site) place {
-	return place{t.names[site.Function], site.File, site.Line}
+	return place{Function: t.Names[site.Function], File: site.File, Line: site.Line}
 }
 
 func (t *tally) addEdge(site *profile.Site, call profile.SiteCall) {
-	key := edge{t.names[site.Function], t.names[call.Callee]}
+	key := edge{t.Names[site.Function], t.Names[call.Callee]}
 	calls := t.edges[key]
 	if calls == nil {
 		calls = &edgeCalls{byLine: map[place]float64{}}
@@ -223,7 +156,7 @@ func (t *tally) addEdge(site *profile.Site, call profile.SiteCall) {
 	if t.madeBy[key.callee] == nil {
 		t.madeBy[key.callee] = map[string]float64{}
 	}
-	t.madeBy[key.callee][t.names[t.holder(site).Function]] += made
+	t.madeBy[key.callee][t.Names[t.holder(site).Function]] += made
 }
 
 func (t *tally) addSite(owner string, at place, site *profile.Site, factor float64, checks map[*profile.Function]Check) {

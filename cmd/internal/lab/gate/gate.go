@@ -1,4 +1,5 @@
-package diff
+// Package gate fails a change that does more work, by counts alone.
+package gate
 
 import (
 	"cmp"
@@ -6,6 +7,9 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+
+	"latecc/cmd/internal/data/model/change"
+	"latecc/cmd/internal/data/model/comparison"
 )
 
 // A Gate fails a change that does more work. It reads no clock.
@@ -24,15 +28,15 @@ type Gate struct {
 	Focus, Ignore *regexp.Regexp
 }
 
-// A GateResult says whether the gate was passed, and why not.
-type GateResult struct {
+// A Result says whether the gate was passed, and why not.
+type Result struct {
 	Passed    bool    `json:"passed"`
 	Threshold float64 `json:"threshold_percent"`
 	Checks    []Check `json:"metrics"`
 	// Calls is the sum over the functions that count for MoreCalls.
-	Calls *Change `json:"calls"`
-	// Totals has the sum of each check that has one, and heapBytes.
-	Totals map[string]*Change `json:"totals"`
+	Calls *change.Change `json:"calls"`
+	// Totals has the sum of each check that has one, and HeapBytes.
+	Totals map[string]*change.Change `json:"totals"`
 	// Exceeded names what grew too much, the worst first and the sums last.
 	Exceeded []Excess `json:"exceeded"`
 	// Unseen says what the gate could not check for want of block counters, or is null.
@@ -41,11 +45,11 @@ type GateResult struct {
 
 // An Excess is a function, AllCalls or WholeHeap that grew by more than the threshold.
 type Excess struct {
-	Name   string  `json:"name"`
-	Check  Check   `json:"metric"`
-	Change *Change `json:"change"`
+	Name   string         `json:"name"`
+	Check  Check          `json:"metric"`
+	Change *change.Change `json:"change"`
 	// Calls is the Change of MoreCalls, and null for the others.
-	Calls *Change `json:"calls"`
+	Calls *change.Change `json:"calls"`
 	// File and Line are where to look, if that is known.
 	File  *string `json:"file"`
 	Line  *int    `json:"line"`
@@ -61,16 +65,17 @@ const (
 	AllCalls = "[all gated functions]"
 	// WholeHeap names the bytes that the run allocated.
 	WholeHeap = "[heap bytes]"
-	heapBytes = "heap_bytes"
+	// HeapBytes is their key among the Totals.
+	HeapBytes = "heap_bytes"
 )
 
-func (r *GateResult) add(e Excess, weight float64) {
+func (r *Result) add(e Excess, weight float64) {
 	e.weight = weight
 	r.Exceeded = append(r.Exceeded, e)
 }
 
 // Failure returns nil if the gate was passed.
-func (r *GateResult) Failure() error {
+func (r *Result) Failure() error {
 	switch {
 	case r.Passed:
 		return nil
@@ -80,14 +85,14 @@ func (r *GateResult) Failure() error {
 	return fmt.Errorf("the gate failed: work grew by more than %g%%, first in %s", r.Threshold, r.Exceeded[0].Name)
 }
 
-// Check sets r.Gate. It is an error if the gate could not have failed.
-func (g *Gate) Check(r *Result) error {
-	if r.Before.lostCounts || r.After.lostCounts {
-		return errors.New("the gate needs whole counts, and a recording is damaged or was cut short; record again")
+// Check may add to r's warnings. It is an error if the gate could not have failed.
+func (g *Gate) Check(r *comparison.Result) (*Result, error) {
+	if r.Before.LostCounts || r.After.LostCounts {
+		return nil, errors.New("the gate needs whole counts, and a recording is damaged or was cut short; record again")
 	}
-	gate := &GateResult{Threshold: g.Threshold, Totals: map[string]*Change{}, Exceeded: []Excess{}}
+	gate := &Result{Threshold: g.Threshold, Totals: map[string]*change.Change{}, Exceeded: []Excess{}}
 	gate.Checks = slices.Compact(slices.Sorted(slices.Values(g.Checks)))
-	lacking := r.withoutBlocks()
+	lacking := withoutBlocks(r)
 	switch {
 	case len(gate.Checks) == 0 && lacking == "":
 		gate.Checks = []Check{MoreInstructions, MoreRuntimeCalls, MoreAllocations, Inlining}
@@ -95,27 +100,27 @@ func (g *Gate) Check(r *Result) error {
 		gate.Checks = []Check{MoreCalls}
 		gate.Unseen = new(lacking + ", so the gate sees only calls: not longer loops, allocations, calls into the runtime or lost inlining. Build with -toolexec='latecc -blocks'.")
 	case gate.Checks[0] != MoreCalls && lacking != "":
-		return fmt.Errorf("-metric=%v needs block counters. %s; build with -toolexec='latecc -blocks'", gate.Checks[0], lacking)
+		return nil, fmt.Errorf("-metric=%v needs block counters. %s; build with -toolexec='latecc -blocks'", gate.Checks[0], lacking)
 	}
 	if gate.Checks[0] != MoreCalls {
 		a, err := newAudit(g, r)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		a.run(gate)
 	}
 	if err := g.checkCalls(r, gate); err != nil {
-		return err
+		return nil, err
 	}
 	slices.SortStableFunc(gate.Exceeded, func(a, b Excess) int { return cmp.Compare(b.weight, a.weight) })
 	gate.Exceeded = mergeLibraries(gate.Exceeded)
-	gate.Passed, r.Gate = len(gate.Exceeded) == 0, gate
-	return nil
+	gate.Passed = len(gate.Exceeded) == 0
+	return gate, nil
 }
 
 // withoutBlocks says which side has no block counters, or is empty.
-func (r *Result) withoutBlocks() string {
-	switch before, after := r.Before.hasBlocks(), r.After.hasBlocks(); {
+func withoutBlocks(r *comparison.Result) string {
+	switch before, after := r.Before.HasBlocks(), r.After.HasBlocks(); {
 	case before && after:
 		return ""
 	case before:
@@ -126,31 +131,31 @@ func (r *Result) withoutBlocks() string {
 	return "The recordings have no blocks"
 }
 
-func (g *Gate) moreCalls(c *Change) bool {
-	return c.growth() > float64(g.MinCalls) && c.growth() > c.before.most()*g.Threshold/100
+func (g *Gate) moreCalls(c *change.Change) bool {
+	return c.Growth() > float64(g.MinCalls) && c.Growth() > c.MostBefore()*g.Threshold/100
 }
 
 // checkCalls counts a new function towards the sum only, so that renaming one fails nothing.
-func (g *Gate) checkCalls(r *Result, gate *GateResult) error {
+func (g *Gate) checkCalls(r *comparison.Result, gate *Result) error {
 	checked := slices.Contains(gate.Checks, MoreCalls)
-	fail := func(name string, c *Change) {
+	fail := func(name string, c *change.Change) {
 		if checked && g.moreCalls(c) {
-			gate.add(Excess{Name: name, Check: MoreCalls, Change: c, Calls: c, Cause: say("is called more often")}, 0)
+			gate.add(Excess{Name: name, Check: MoreCalls, Change: c, Calls: c, Cause: Say("is called more often")}, 0)
 		}
 	}
-	before, after := make([]reading, r.Before.Repeats), make([]reading, r.After.Repeats)
+	before, after := make([]change.Reading, r.Before.Repeats), make([]change.Reading, r.After.Repeats)
 	for _, f := range r.Functions {
-		c := f.Changes[Calls]
-		if c == nil || !g.covers(r, &f) {
+		c := change.New(change.Exact, r.Before.Calls(f.Name), r.After.Calls(f.Name))
+		if f.Changes[comparison.Calls] == nil || !g.covers(r, &f) {
 			continue
 		}
-		addTo(before, r.Before.readings(f.Name, Calls))
-		addTo(after, r.After.readings(f.Name, Calls))
-		if c.before.most() > 0 {
+		addTo(before, r.Before.Calls(f.Name))
+		addTo(after, r.After.Calls(f.Name))
+		if c.MostBefore() > 0 {
 			fail(f.Name, c)
 		}
 	}
-	if gate.Calls = newChange(Calls, before, after); !checked {
+	if gate.Calls = change.New(change.Exact, before, after); !checked {
 		return nil
 	} else if gate.Calls == nil || gate.Calls.Before == 0 || gate.Calls.After == 0 {
 		return errors.New("the gate has nothing to compare: on one side no gated function was counted; check -gate, -focus and -ignore, and the build's -include and -exclude")
@@ -160,24 +165,26 @@ func (g *Gate) checkCalls(r *Result, gate *GateResult) error {
 	return nil
 }
 
-func (g *Gate) covers(r *Result, f *Function) bool {
+func (g *Gate) covers(r *comparison.Result, f *comparison.Function) bool {
 	switch {
 	case matches(g.Ignore, f.Name), g.Focus != nil && !matches(g.Focus, f.Name):
 		return false
 	case g.Packages != nil:
 		return g.Packages.MatchString(f.Package)
 	}
-	return r.inMainModule(f.Package)
+	return r.InMainModule(f.Package)
 }
 
-func (r *Result) inMainModule(pkg string) bool {
-	_, before := r.Before.moduleOf(pkg)
-	_, after := r.After.moduleOf(pkg)
-	return before || after
-}
-
-func addTo(sums, readings []reading) {
+func addTo(sums, readings []change.Reading) {
 	for i, r := range readings {
-		sums[i] = reading{value: sums[i].value + r.value, known: true}
+		sums[i] = change.Count(sums[i].Value + r.Value)
 	}
+}
+
+// Place is the file and line, or empty.
+func (e *Excess) Place() string {
+	if e.File == nil {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d", *e.File, *e.Line)
 }

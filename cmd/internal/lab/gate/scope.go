@@ -1,4 +1,4 @@
-package diff
+package gate
 
 import (
 	"maps"
@@ -20,8 +20,8 @@ func (g *Gate) narrowed() bool { return g.Packages != nil || g.Focus != nil || g
 func (g *Gate) scope(tallies []*tally) []string {
 	packages, callees, entered := map[string]string{unshared: ""}, map[string][]string{}, map[string]bool{}
 	for _, t := range tallies {
-		maps.Copy(packages, t.packages)
-		for name := range t.packages {
+		maps.Copy(packages, t.Packages)
+		for name := range t.Packages {
 			for _, caller := range t.callers[name] {
 				callees[caller] = append(callees[caller], name)
 			}

@@ -1,0 +1,140 @@
+package comparison
+
+import (
+	"math"
+
+	"latecc/cmd/internal/data/model/change"
+	"latecc/cmd/internal/data/profile"
+)
+
+// A Metric is one thing that is compared.
+type Metric int
+
+// The metrics. Wall is of whole runs only.
+const (
+	Instructions Metric = iota
+	Calls
+	Self
+	Total
+	P50
+	P99
+	Allocated
+	Wall
+	MetricCount
+)
+
+var metricKeys = [MetricCount]string{"instructions", "calls", "self_ns", "total_ns", "p50_ns", "p99_ns", "alloc_bytes", "wall_ns"}
+
+// kind says what a metric varies with. What a service runs for a request depends on timing.
+func (m Metric) kind(service bool) change.Kind {
+	switch {
+	case service && m == P99:
+		return change.Tail
+	case service && m == P50:
+		return change.Queueing
+	case service:
+		return change.Speed
+	case m == Instructions || m == Calls:
+		return change.Exact
+	case m == Allocated:
+		return change.Sampled
+	}
+	return change.Speed
+}
+
+// ofRequests has a reading of a service compared for each of its requests.
+func (m Metric) ofRequests(r change.Reading, run *Repeat) change.Reading {
+	// Counts of retries, slow paths and timers differ by this much between runs.
+	const callsByChance, instructionsOfCall = 0.1, 100
+	switch m {
+	case P50, P99:
+		return r
+	case Calls:
+		r.Margin += callsByChance * run.requests
+	case Instructions:
+		r.Margin += callsByChance * instructionsOfCall * run.requests
+	}
+	r.Requests = run.requests
+	return r
+}
+
+type measures [MetricCount]change.Reading
+
+// latencyReading takes its margin from the quantiles that the timed calls cannot tell from q.
+func latencyReading(f *profile.Function, l *profile.Latency, q float64) change.Reading {
+	// A bucket is a sixteenth wide, and the clock is read in steps of some nanoseconds.
+	const resolution, clockStep = 1.0 / 16, 20
+	timed := l.Calls
+	if _, known := l.Percentile(q); !known || !f.LatencyKnown() || timed*(1-q) < 10 {
+		return change.Reading{}
+	}
+	value, spread := l.Quantile(q), 3*math.Sqrt(q*(1-q)/timed)
+	margin := max(l.Quantile(q+spread)-value, value-l.Quantile(q-spread))
+	return change.Reading{Value: value, Margin: margin + value*resolution + clockStep, Known: true, Rough: !f.AlwaysTimed()}
+}
+
+// absent is a function that a run did not see.
+func (r *Repeat) absent() *observed {
+	var o observed
+	o.measures[Instructions].Known = r.Counted != nil
+	if r.timed() {
+		o.measures[Allocated] = change.Allocated(0, 1)
+		o.measures[Self], o.measures[Total] = change.Time(0, 0), change.Time(0, 0)
+	}
+	return &o
+}
+
+func measure(p *profile.Profile) Repeat {
+	r := Repeat{functions: map[string]*observed{}, Scale: 1}
+	var calls, allocated float64
+	for _, s := range p.Summaries() {
+		o := &observed{pkg: s.Package()}
+		o.measures[Calls] = change.Reading{Value: float64(s.Calls), Known: s.Probed}
+		if p.Timed {
+			o.measures[Allocated] = change.Allocated(s.Self.AllocatedBytes, 1)
+			o.measures[Self], o.measures[Total] = change.Time(s.Self.CPU, s.SelfError), change.Time(s.Total.CPU, s.TotalError)
+			o.measures[P50], o.measures[P99] = latencyReading(s.Function, &s.Latency, 0.5), latencyReading(s.Function, &s.Latency, 0.99)
+		}
+		r.functions[s.Name] = o
+		calls, allocated = calls+float64(s.Calls), allocated+s.Self.AllocatedBytes
+	}
+	r.totals[Calls], r.totals[Wall] = change.Reading{Value: calls, Known: true}, change.Time(p.Wall, 0)
+	if p.Timed {
+		r.totals[Total], r.totals[Allocated] = change.Time(p.ProgramCPU(), 0), change.Allocated(allocated, 1)
+	}
+	for _, b := range p.Benchmarks {
+		r.operations += float64(b.Operations)
+	}
+	if r.requests = requestsOf(p); p.Timed {
+		r.costs = costsOf(p, r.requests)
+	}
+	if p.Work != nil {
+		r.measureWork(p)
+	}
+	return r
+}
+
+func (r *Repeat) measureWork(p *profile.Profile) {
+	r.Counted, r.SampledBytes = newCounted(p), map[string]map[Place]float64{}
+	r.totals[Instructions] = change.Reading{Value: float64(p.Work.Instructions.Steady()), Known: true}
+	for _, f := range p.Functions {
+		if r.functions[f.Name] == nil && f.Work.Self.All > 0 {
+			r.functions[f.Name] = r.absent()
+			r.functions[f.Name].pkg = f.Package()
+		}
+		if o := r.functions[f.Name]; o != nil {
+			o.measures[Instructions] = change.Reading{Value: float64(f.Work.Self.Steady()), Known: true}
+		}
+	}
+	for i := range p.Entries {
+		if e := &p.Entries[i]; e.AllocatedBytes > 0 {
+			name := r.Counted.Names[e.Stack.Function]
+			if r.SampledBytes[name] == nil {
+				r.SampledBytes[name] = map[Place]float64{}
+			}
+			r.SampledBytes[name][Place{name, e.Stack.File, e.Stack.Line}] += e.AllocatedBytes
+		}
+	}
+}
+
+func (r *Repeat) timed() bool { return r.totals[Total].Known }
