@@ -33,6 +33,11 @@ perf-shares:
 witness:
 	go test -count=1 -timeout 60m -v ./cmd/suites/witness -long
 
+# Plays an incident and four regressions on the realistic service, and holds the answers against its own stopwatches.
+.PHONY: on-call
+on-call:
+	go test -count=1 -timeout 30m -v ./cmd/suites/witness -long -run 'TestOnCall|TestWhatChanged'
+
 WITNESS_SOAK ?= 30m
 witness-soak:
 	go test -count=1 -timeout 0 -v -run TestSoak ./cmd/suites/witness -soak=$(WITNESS_SOAK)

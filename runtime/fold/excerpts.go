@@ -77,8 +77,8 @@ func (t *Table) roomFor(x *Excerpt, most int, least uint64) (last *Excerpt) {
 }
 
 // NextExcerpt claims one for the slowest call that has none, of those that ended after a tick, would
-// lead or are longer than least, and are wanted. It returns nil if there is no such call, or no room.
-func (f *Folder) NextExcerpt(after uint64, most int, least uint64, wanted func(function uint32, wall uint64) bool) *Excerpt {
+// lead or are longer than least, and are wanted, given how many calls they are among. It returns nil if there is no such call, or no room.
+func (f *Folder) NextExcerpt(after uint64, most int, least uint64, wanted func(x Excerpt, calls float64) bool) *Excerpt {
 	var slowest Excerpt
 	for i := 1; i < f.details.used; i++ {
 		d := &f.details.all[i]
@@ -89,7 +89,7 @@ func (f *Folder) NextExcerpt(after uint64, most int, least uint64, wanted func(f
 			}
 			row := &f.rows.all[call.Row]
 			x := Excerpt{Function: row.Function, Labels: row.Labels, Start: call.Start, End: call.Start + call.Wall, Goroutine: call.Goroutine}
-			if wanted(x.Function, call.Wall) && !f.holds(&x) {
+			if wanted(x, f.rows.all[row.latency].Count) && !f.holds(&x) {
 				slowest = x
 			}
 		}

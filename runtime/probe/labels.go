@@ -28,9 +28,8 @@ func (s *lateccLabelSet) read(gp *g) {
 	list := (*label.Set)(lateccPointer(set)).List
 	for i := 0; i < len(list) && atomic.Loaduintptr(place) == set; i++ {
 		key, value := lateccCutLabel(&list[i])
-		if atomic.Loaduintptr(place) == set && s.length+4+len(key)+len(value) <= len(s.bytes) {
-			s.add(key)
-			s.add(value)
+		if atomic.Loaduintptr(place) == set {
+			s.length += lateccPutLabel(s.bytes[s.length:], key, value)
 		}
 	}
 	if atomic.Loaduintptr(place) != set {
@@ -43,9 +42,16 @@ func lateccCutLabel(l *label.Label) (key, value string) {
 	return key[:min(len(key), lateccMaxLabelBytes)], value[:min(len(value), lateccMaxLabelBytes)]
 }
 
-func (s *lateccLabelSet) add(text string) {
-	s.bytes[s.length], s.bytes[s.length+1] = byte(len(text)), byte(len(text)>>8)
-	s.length += 2 + copy(s.bytes[s.length+2:], text)
+// lateccPutLabel returns the bytes that it took, or 0 if there is no room.
+func lateccPutLabel(room []byte, key, value string) (length int) {
+	if 4+len(key)+len(value) > len(room) {
+		return 0
+	}
+	for _, text := range [...]string{key, value} {
+		room[length], room[length+1] = byte(len(text)), byte(len(text)>>8)
+		length += 2 + copy(room[length+2:], text)
+	}
+	return length
 }
 
 // Time goes to the labels that a goroutine has as it passes. A call has all that were set while it ran, and of each
@@ -59,7 +65,8 @@ type lateccCallLabels struct {
 	described uint64
 	mixed     uint64 // a bit for each
 	count     uint8
-	set       lateccLabelSet
+	length    int
+	bytes     [4000]byte
 }
 
 // callLabels needs an open call. The goroutine's record has no room for them.
@@ -72,15 +79,15 @@ func (gr *lateccGoroutine) callLabels() *lateccCallLabels {
 }
 
 // at returns the label at an offset, and the offset of the next.
-func (s *lateccLabelSet) at(offset int) (key, value string, next int) {
-	k, v, length := lateccNextLabel(s.bytes[offset:])
+func (c *lateccCallLabels) at(offset int) (key, value string, next int) {
+	k, v, length := lateccNextLabel(c.bytes[offset:])
 	return lateccString(unsafe.SliceData(k), len(k)), lateccString(unsafe.SliceData(v), len(v)), offset + length
 }
 
 // firstOf returns the index and the offset of the innermost call's first label.
 func (c *lateccCallLabels) firstOf(a *lateccActivation) (index uint8, offset int) {
 	for ; index < c.count-a.labels; index++ {
-		_, _, offset = c.set.at(offset)
+		_, _, offset = c.at(offset)
 	}
 	return index, offset
 }
@@ -105,7 +112,7 @@ func lateccHasLabel(gp *g, key string) bool {
 func (c *lateccCallLabels) note(gp *g, a *lateccActivation, key, value string, mixed uint64) {
 	for i, offset := c.firstOf(a); i < c.count; i++ {
 		var known, first string
-		if known, first, offset = c.set.at(offset); known != key {
+		if known, first, offset = c.at(offset); known != key {
 			continue
 		}
 		if mixed != 0 || first != value && !lateccHasLabel(gp, key) {
@@ -113,9 +120,8 @@ func (c *lateccCallLabels) note(gp *g, a *lateccActivation, key, value string, m
 		}
 		return
 	}
-	if c.set.length+4+len(key)+len(value) <= len(c.set.bytes) && c.count < 64 {
-		c.set.add(key)
-		c.set.add(value)
+	if length := lateccPutLabel(c.bytes[c.length:], key, value); length > 0 && c.count < 64 {
+		c.length += length
 		c.mixed = c.mixed&^(1<<c.count) | mixed<<c.count
 		c.count, a.labels, c.described = c.count+1, a.labels+1, 0
 	}
@@ -129,9 +135,9 @@ func (c *lateccCallLabels) handOver(gp *g, a *lateccActivation) {
 	}
 	i, offset := c.firstOf(a)
 	end, mixed := c.count, c.mixed
-	for c.set.length, c.count, a.labels, c.described = offset, i, 0, 0; i < end && a.parent != nil; i++ {
+	for c.length, c.count, a.labels, c.described = offset, i, 0, 0; i < end && a.parent != nil; i++ {
 		var key, value string
-		key, value, offset = c.set.at(offset)
+		key, value, offset = c.at(offset)
 		c.note(gp, a.parent, key, value, mixed>>i&1)
 	}
 }
@@ -152,7 +158,7 @@ func lateccLabelsChanging(gp *g, labels unsafe.Pointer) {
 			}
 		}
 		// Then neither its callees nor its return will have to describe any.
-		if isFirst && a.labels != 0 && int(a.labels) == len(lateccLabelsOf(labels)) && c.set.length < len(c.set.bytes)-4-2*lateccMaxLabelBytes {
+		if isFirst && a.labels != 0 && int(a.labels) == len(lateccLabelsOf(labels)) && c.length < len(c.bytes)-4-2*lateccMaxLabelBytes {
 			c.describe(l, a, 0)
 			position = c.described
 		}
@@ -163,15 +169,14 @@ func lateccLabelsChanging(gp *g, labels unsafe.Pointer) {
 // describe is the log's describe for the innermost call's own labels.
 func (c *lateccCallLabels) describe(l *lateccLog, a *lateccActivation, size uintptr) (call, labels uint16, ok bool) {
 	i, offset := c.firstOf(a)
-	if c.mixed>>i<<(64-a.labels) == 0 {
-		return l.describeWith(c.set.text()[offset:], &c.described, a, size)
+	if c.mixed>>i<<(64-a.labels) == 0 && c.length-offset <= lateccMaxLabelSetBytes {
+		return l.describeWith(lateccString(&c.bytes[offset], c.length-offset), &c.described, a, size)
 	}
 	set := &lateccScratch().labels
 	for ; i < c.count; i++ {
 		var key, value string
-		if key, value, offset = c.set.at(offset); c.mixed>>i&1 == 0 {
-			set.add(key)
-			set.add(value)
+		if key, value, offset = c.at(offset); c.mixed>>i&1 == 0 {
+			set.length += lateccPutLabel(set.bytes[set.length:], key, value)
 		}
 	}
 	return l.describeWith(set.text(), &c.described, a, size)

@@ -389,7 +389,7 @@ slow:
 outermost: \
 	CALL_LABELS(AX); \
 	MOVB	$0, lateccCallLabels_count(AX); \
-	MOVQ	$0, (lateccCallLabels_set+lateccLabelSet_length)(AX); \
+	MOVQ	$0, lateccCallLabels_length(AX); \
 handed: \
 	XORL	BX, BX;
 

@@ -46,12 +46,15 @@ func (w *lateccWorker) keepExcerpts(worked int64) {
 	after := func(wall uint64) uint64 { return min(max(wall, 10*lateccTicks.LongWait), 50*lateccTicks.LongWait) }
 	pages, covered := float64(w.newest-w.oldest+uint64(w.opens)), float64(lateccSince(max(header.Forgotten, header.Start.Tick), began)+1)
 	least := w.leastOfSlowest()
-	wanted := func(function uint32, wall uint64) bool {
+	wanted := func(x lateccExcerpt, calls float64) bool {
+		wall := x.End - x.Start
 		cost := int64(pages*min(float64(wall+after(wall))/covered, 1)) * nsPerPage
-		if wall <= min(w.excerpted[function], *least) {
+		if wall <= min(w.excerpted[x.Function], *least) {
 			cost += reserve
+		} else if calls >= 100 {
+			cost -= min(lateccNanoseconds(wall)/4, reserve) // a stalled request is worth a debt
 		}
-		return w.excerptsSpent+cost <= worked/share+advance && lateccFunctionOf(function).is(lateccFunctionOwn|lateccFunctionAsked)
+		return w.excerptsSpent+cost <= worked/share+advance && lateccFunctionOf(x.Function).is(lateccFunctionOwn|lateccFunctionAsked)
 	}
 	for from, n := began, 0; header.Ring != 0 && w.Size() < w.room()/32 && n < mostInPeriod; n++ {
 		x := w.NextExcerpt(header.Forgotten, mostInPeriod, *least, wanted)

@@ -33,7 +33,7 @@ func (w *lateccWorker) obey() {
 	if window := atomic.Load64(&header.WindowStart); window != w.windowStart {
 		// A window is a short run of its own, and gets the detail of one.
 		stamp := w.lookAndSave(lateccStampNow(), false, true)
-		w.Keys.Forget()
+		w.Keys.Age()
 		w.forgetSlowest()
 		w.windowStart, w.agedAt, epoch = window, stamp.Monotonic, epoch+lateccFreshEpoch
 		w.budget.BeginWindow()

@@ -131,7 +131,12 @@ func wallIsItsParts(v *Views, found *findings) {
 func percentilesAreInOrder(v *Views, found *findings) {
 	for _, f := range v.Table.Functions {
 		var known []int64
-		for _, figure := range append(percentiles(&f), &v.Table.WallNS) {
+		figures := percentiles(&f)
+		// A call may have begun before a part of the run.
+		if v.Table.Range == nil {
+			figures = append(figures, &v.Table.WallNS)
+		}
+		for _, figure := range figures {
 			if figure != nil {
 				known = append(known, *figure)
 			}
@@ -151,7 +156,7 @@ func callsHoldTheirParts(v *Views, found *findings) {
 	}
 	for _, f := range v.Table.Functions {
 		for what, part := range map[string]*uint64{"timed": f.TimedCalls, "open": f.OpenCalls, "from known callers": new(byCallers[f.Name])} {
-			if f.Calls != nil && part != nil && *part > *f.Calls {
+			if f.Calls != nil && part != nil && *part > *f.Calls && (what != "open" || v.Table.Range == nil) {
 				found.add("%s has %d calls, and %d %s", f.Name, *f.Calls, *part, what)
 			}
 		}

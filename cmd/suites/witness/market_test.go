@@ -28,10 +28,20 @@ type market struct {
 	stdout      *bufio.Reader
 }
 
+func buildMarket(t *testing.T) string { return buildWitnessed(t, "./testdata/bench/market") }
+
+// startMarket has Go's own tools watch too.
 func startMarket(t *testing.T, settings ...string) *market {
-	m := &market{witnesses: newTestimony(t)}
-	m.cmd, m.folder = testbed.Recorder(t, buildWitnessed(t, "./testdata/bench/market"), "", "serve", "127.0.0.1:0")
-	m.cmd.Env, m.cmd.Stderr = append(append(m.cmd.Env, m.witnesses.settings()...), settings...), t.Output()
+	witnesses := newTestimony(t)
+	m := serveMarket(t, buildMarket(t), append(witnesses.settings(), settings...))
+	m.witnesses = witnesses
+	return m
+}
+
+func serveMarket(t *testing.T, binary string, settings []string, flags ...string) *market {
+	m := &market{}
+	m.cmd, m.folder = testbed.Recorder(t, binary, "", append(flags, "serve", "127.0.0.1:0")...)
+	m.cmd.Env, m.cmd.Stderr = append(m.cmd.Env, settings...), t.Output()
 	stdout, err := m.cmd.StdoutPipe()
 	check(t, err)
 	m.stdin, err = m.cmd.StdinPipe()
@@ -60,6 +70,13 @@ type ownTimes struct {
 	Function       string
 	Calls          uint64
 	P50, P99, Wall time.Duration
+	Trail          []ownCall // with -trail
+}
+
+type ownCall struct {
+	Trace  string
+	UnixNS int64 // at its end
+	Took   time.Duration
 }
 
 // stop returns the market's own times, by route.

@@ -31,6 +31,7 @@ func TestMarket(t *testing.T) {
 	whole := testbed.ReportOf(t, m.folder)
 	t.Run("calls", func(t *testing.T) { checkCalls(t, whole, own, requests) })
 	t.Run("stopwatches", func(t *testing.T) { checkStopwatches(t, whole, own) })
+	t.Run("by route", func(t *testing.T) { checkRoutes(t, m.folder, own) })
 }
 
 func row(f *model.Function) []byte {

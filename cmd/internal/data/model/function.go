@@ -72,6 +72,10 @@ func NewFunction(p *profile.Profile, s *profile.Summary) Function {
 		f.Calls = new(uint64(Round(s.Self.Calls)))
 	default:
 		f.Calls, f.TimedCalls, f.OpenCalls = new(s.Calls), new(s.Timed), new(s.Open)
+		// The log and the counts are cut a moment apart.
+		if p.Part != nil {
+			*f.TimedCalls = min(s.Timed, s.Calls)
+		}
 	}
 	if !p.Timed {
 		return f

@@ -126,7 +126,7 @@ func (g *graph) repeated(f *profile.Function, seen map[*profile.Function]bool) (
 
 // handlersOf follows requests inwards, through functions that pass on each to one callee, or share them
 // out among several. It reports whether it has met a router or a library's chain, which a handler's own callees lack.
-func (g *graph) handlersOf(outer *call, mayWrap bool, depth int) (handlers []*call, sure bool) {
+func (g *graph) handlersOf(outer *call, unrouted bool, depth int) (handlers []*call, sure bool) {
 	const longestChain, leastShare = 64, 0.3
 	var through *call
 	var routes []*call
@@ -134,6 +134,7 @@ func (g *graph) handlersOf(outer *call, mayWrap bool, depth int) (handlers []*ca
 	for _, c := range g.callees[outer.callee] {
 		switch share := c.count / outer.count; {
 		case depth == longestChain || !(share <= 1.1) || c.count == 0:
+		case share < 0.98 && !unrouted && !c.throughLibrary:
 		case share < 0.98:
 			routes, routed.count, routed.wall = append(routes, c), routed.count+c.count, routed.wall+c.wall
 		case c.wall >= leastShare*outer.wall && (through == nil || c.wall > through.wall):
@@ -148,10 +149,10 @@ func (g *graph) handlersOf(outer *call, mayWrap bool, depth int) (handlers []*ca
 		}
 		sure = true
 	case through != nil:
-		handlers, sure = g.handlersOf(through, mayWrap, depth+1)
+		handlers, sure = g.handlersOf(through, unrouted, depth+1)
 		// A closure that a function hands to pprof.Do is a part of it.
 		isPart := len(handlers) == 1 && strings.HasPrefix(handlers[0].callee.Name, outer.callee.Name+".")
-		if sure = sure || through.throughLibrary && !isPart; !sure && (isPart || !mayWrap || !strings.Contains(outer.callee.Name, ".func")) {
+		if sure = sure || through.throughLibrary && !isPart; !sure && (isPart || !unrouted || !strings.Contains(outer.callee.Name, ".func")) {
 			return []*call{outer}, false
 		}
 	default:
