@@ -43,6 +43,14 @@ func (t *Table) MergeSome(from *Table, keys *LabelKeys, wanted func(*Row) bool) 
 	}
 }
 
+// size is that of the sum, as far as that matters.
+func (m *merger) size() int {
+	if m.limit == NoLimit {
+		return 0
+	}
+	return m.into.Size()
+}
+
 func (m *merger) add(id uint32) {
 	from := &m.from.rows.all[id]
 	copied := m.row(id)
@@ -55,7 +63,7 @@ func (m *merger) add(id uint32) {
 	r.Variance += from.Variance
 	r.Extra += from.Extra
 	r.Children += from.Children
-	if d := m.from.DetailOf(from); d != nil && m.into.details.room() > 0 && (r.Detail != 0 || m.into.Size() < m.limit) {
+	if d := m.from.DetailOf(from); d != nil && m.into.details.room() > 0 && (r.Detail != 0 || m.size() < m.limit) {
 		m.detail(m.into.ensureDetail(r), d)
 	}
 }
@@ -80,8 +88,9 @@ func (m *merger) row(id uint32) uint32 {
 	if *copied != 0 || id == 0 {
 		return *copied
 	}
-	full := t.Size() >= m.limit || t.Room() < PageScale/2
-	tight := full || t.Size() >= m.limit/4*3 || t.Room() < t.scale/8 && m.limit != NoLimit
+	size, room := m.size(), t.Room()
+	full := size >= m.limit || room < PageScale/2
+	tight := full || size >= m.limit/4*3 || room < t.scale/8 && m.limit != NoLimit
 	t.frozen = tight && from.Kind <= layout.RowLatency
 	key, whole := m.key(&from.Key)
 	lacking := !whole || key.Labels == 0 && from.Labels != 0

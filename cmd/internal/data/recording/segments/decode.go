@@ -94,10 +94,10 @@ func (d *reader) read(chosen choice, q recording.Query, keys *fold.LabelKeys) *r
 		past.add(t)
 		request.add(t)
 	}
-	for i, s := range d.periods[:chosen.to] {
-		switch t := d.decode(s); {
+	for i, t := range decodeAhead(d.periods[:chosen.to]) {
+		switch {
 		case i >= chosen.from:
-			past.begin(s)
+			past.begin(t.Head)
 			add(t)
 		case chosen.part:
 			counts.add(t)

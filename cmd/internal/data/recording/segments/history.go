@@ -13,36 +13,48 @@ import (
 type history struct {
 	*reader
 	periods []recording.Period
+	// counts are the reading's.
+	counts   *counts
+	bySymbol map[*recording.Symbol]*periodSums
+
 	// Of the period that is being read:
+	begun bool
 	head  fold.Head
 	waits [layout.WaitKinds]float64
 	// busy is the time that threads seemed to run.
-	busy    float64
-	latency map[*recording.Symbol]*histogram
-	// counts are the reading's, and counted the calls that are in earlier periods, by function.
-	counts  *counts
-	counted map[uint32]uint64
+	busy float64
+}
+
+type periodSums struct {
+	numbers []uint32 // of the symbol's functions
+	counted uint64   // their calls in earlier periods
+	latency histogram
 }
 
 func (d *reader) newHistory(wanted bool, c *counts) *history {
 	if !wanted {
 		return nil
 	}
-	return &history{reader: d, counts: c, head: fold.Head{From: d.header.Start}, latency: map[*recording.Symbol]*histogram{}}
+	h := &history{reader: d, counts: c, head: fold.Head{From: d.header.Start}, bySymbol: map[*recording.Symbol]*periodSums{}}
+	for _, f := range d.functions {
+		if f.symbol.IsProgram() {
+			h.bySymbol[f.symbol] = cmp.Or(h.bySymbol[f.symbol], &periodSums{})
+			h.bySymbol[f.symbol].numbers = append(h.bySymbol[f.symbol].numbers, f.Cell+1)
+		}
+	}
+	return h
 }
 
 // begin comes before the period's counts are added.
-func (h *history) begin(s *segment) {
+func (h *history) begin(head fold.Head) {
 	if h == nil {
 		return
 	}
-	if h.counted != nil {
-		h.finish()
+	// The first time, this only takes the counts so far.
+	if h.finish(); !h.begun {
+		h.periods = nil
 	}
-	h.head, h.counted = s.Head, make(map[uint32]uint64, len(h.counts.functions))
-	for number, n := range h.counts.functions {
-		h.counted[number] = n.calls
-	}
+	h.head, h.begun = head, true
 }
 
 // goOnTo has the last period end later.
@@ -62,9 +74,9 @@ func (h *history) add(t *fold.Table) {
 	for i := range t.Rows() {
 		switch row := &t.Rows()[i]; {
 		case row.Kind == layout.RowLatency && row.Detail != 0:
-			symbol := h.symbol(row.Function)
-			h.latency[symbol] = cmp.Or(h.latency[symbol], &histogram{})
-			h.latency[symbol].add(t, row)
+			if sums := h.bySymbol[h.symbol(row.Function)]; sums != nil {
+				sums.latency.add(t, row)
+			}
 		case (row.Kind == layout.SampleWait || row.Kind == layout.SampleShortWait) && row.Wait < layout.WaitKinds:
 			wait := row.Wait
 			if wait == layout.WaitNetwork || wait == layout.WaitReceive {
@@ -95,23 +107,25 @@ func (h *history) finish() []recording.Period {
 	// Samples see only some of the time without a core. The rest shows as more running than the kernel charged.
 	charged := p.CPU - float64(h.head.To.WatcherCPU-h.head.From.WatcherCPU)
 	p.Waits[layout.WaitOffCPU] = max(p.Waits[layout.WaitOffCPU], h.busy-charged)
-	bySymbol := make(map[*recording.Symbol]recording.PeriodCalls, len(h.counts.functions))
-	for number, n := range h.counts.functions {
-		symbol := h.symbol(number)
-		sum := bySymbol[symbol]
-		bySymbol[symbol] = recording.PeriodCalls{Symbol: symbol, Count: sum.Count + n.calls - min(h.counted[number], n.calls), Open: sum.Open + n.begun - min(n.returned, n.begun)}
-	}
-	for symbol, calls := range bySymbol {
-		if l := h.latency[symbol]; l != nil {
-			buckets, longest := h.bucketsOf(l), h.ns(float64(l.max))
+	var buckets []recording.Bucket
+	for symbol, sums := range h.bySymbol {
+		calls, l := recording.PeriodCalls{Symbol: symbol}, &sums.latency
+		for _, number := range sums.numbers {
+			n := h.counts.of(number)
+			calls.Count, calls.Open = calls.Count+n.calls, calls.Open+n.begun-min(n.returned, n.begun)
+		}
+		if calls.Count, sums.counted = calls.Count-min(sums.counted, calls.Count), calls.Count; l.calls > 0 {
+			buckets = h.appendBuckets(buckets[:0], l)
+			longest := h.ns(float64(l.max))
 			quantile := func(q float64) float32 { return float32(recording.Quantile(buckets, float64(l.calls), longest, q)) }
 			calls.Returned, calls.Wall, calls.P50, calls.P99, calls.Max = l.calls, float32(h.ns(l.wall)), quantile(0.5), quantile(0.99), float32(longest)
+			clear(l.buckets)
+			*l = histogram{buckets: l.buckets}
 		}
-		if symbol.IsProgram() && calls.Count+calls.Returned > 0 {
+		if calls.Count+calls.Returned > 0 {
 			p.Functions = append(p.Functions, calls)
 		}
 	}
-	clear(h.latency)
 	h.periods, h.waits, h.busy = append(h.periods, p), [layout.WaitKinds]float64{}, 0
 	return h.periods
 }

@@ -26,7 +26,7 @@ func (h *histogram) add(t *fold.Table, row *fold.Row) {
 	}
 }
 
-func (f *file) bucketsOf(h *histogram) (buckets []recording.Bucket) {
+func (f *file) appendBuckets(buckets []recording.Bucket, h *histogram) []recording.Bucket {
 	for bucket, calls := range h.buckets {
 		if low, high := float64(layout.BucketStart(bucket)), float64(layout.BucketStart(bucket+1)); calls > 0 {
 			buckets = append(buckets, recording.Bucket{Index: bucket, Low: f.ns(low), High: f.ns(high), Calls: float64(calls)})
@@ -51,9 +51,9 @@ func (v *view) addLatency(tally *recording.Tally, rows []*fold.Row) {
 			}
 		}
 	}
-	tally.Latency, tally.Max = v.bucketsOf(&all), v.ns(float64(all.max))
+	tally.Latency, tally.Max = v.appendBuckets(nil, &all), v.ns(float64(all.max))
 	for _, text := range slices.Sorted(maps.Keys(byLabels)) {
-		tally.ByLabels = append(tally.ByLabels, recording.Histogram{Labels: v.labels(text), Buckets: v.bucketsOf(byLabels[text]), Max: v.ns(float64(byLabels[text].max))})
+		tally.ByLabels = append(tally.ByLabels, recording.Histogram{Labels: v.labels(text), Buckets: v.appendBuckets(nil, byLabels[text]), Max: v.ns(float64(byLabels[text].max))})
 	}
 	slices.SortFunc(tally.Slowest, func(a, b recording.SlowCall) int { return cmp.Compare(a.Start, b.Start) })
 }

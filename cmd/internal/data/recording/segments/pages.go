@@ -2,6 +2,7 @@ package segments
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"unsafe"
@@ -125,6 +126,26 @@ func (d *decoder) decode(s *segment) *fold.Table {
 	}
 	d.table.Decode(s.data)
 	return d.table
+}
+
+// decodeAhead yields each segment's table, and decodes the next meanwhile.
+func decodeAhead(segments []*segment) iter.Seq2[int, *fold.Table] {
+	return func(yield func(int, *fold.Table) bool) {
+		var decoders [2]decoder
+		next := make(chan *fold.Table, 1)
+		start := func(i int) {
+			if i < len(segments) {
+				go func() { next <- decoders[i%2].decode(segments[i]) }()
+			}
+		}
+		start(0)
+		for i := range segments {
+			t := <-next
+			if start(i + 1); !yield(i, t) {
+				return
+			}
+		}
+	}
 }
 
 // A sum is a table that grows as others are merged into it.
