@@ -1,4 +1,4 @@
-// Orders is a small web service with a load of its own, for docs/slow-request.md.
+// Orders is a small web service with a load of its own, for docs/on-call.md.
 // Each -fault gives its checkout a long tail for another reason.
 package main
 
