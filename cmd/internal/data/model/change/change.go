@@ -46,7 +46,9 @@ type Reading struct {
 	Value, Margin float64
 	// Requests is 0 unless the value is to be compared for each of so many.
 	Requests float64
-	Known    bool
+	// Aside is the part of Value that may not come from requests, such as the work of starting.
+	Aside float64
+	Known bool
 	// Rough says that the margin may be far too small, and only repeats can tell.
 	Rough bool
 }
@@ -111,6 +113,8 @@ type series struct {
 	margin float64   // of their median
 	whole  float64   // the median before it was divided by the requests
 	rough  bool
+	// aside and requests are means.
+	aside, requests float64
 }
 
 func newSeries(readings []Reading) (s series, known bool) {
@@ -122,6 +126,7 @@ func newSeries(readings []Reading) (s series, known bool) {
 		per := cmp.Or(r.Requests, 1)
 		s.values, s.margin, wholes = append(s.values, r.Value/per), math.Hypot(s.margin, r.Margin/per), append(wholes, r.Value)
 		s.rough = s.rough || r.Rough
+		s.aside, s.requests = s.aside+r.Aside/float64(len(readings)), s.requests+per/float64(len(readings))
 	}
 	slices.Sort(s.values)
 	s.margin, s.whole = s.margin/float64(len(readings)), stats.Median(wholes)
@@ -162,8 +167,14 @@ func Differ(kind Kind, before, after Reading) bool {
 	return c != nil && c.Real()
 }
 
+// unexplained is how far the medians are apart, beyond what comes of sharing the same fixed work among other numbers of requests.
+func unexplained(a, b series) float64 {
+	moved, shared := b.median()-a.median(), min(a.aside, b.aside)*(1/b.requests-1/a.requests)
+	return max(moved-max(shared, 0), min(shared, 0)-moved, 0)
+}
+
 func distinct(kind Kind, a, b series) bool {
-	apart, distance := a.most() < b.least() || b.most() < a.least(), math.Abs(a.median()-b.median())
+	apart, distance := a.most() < b.least() || b.most() < a.least(), unexplained(a, b)
 	if kind == Exact {
 		return apart && distance > a.margin+b.margin
 	}

@@ -26,6 +26,8 @@ func TestVerdicts(t *testing.T) {
 		"half of a scaled latency": {Speed, []Reading{{Value: 100, Known: true, Rough: true}}, exact(50), Noise},
 		"twice the load":           {Speed, []Reading{{Value: 100, Requests: 10, Known: true}}, []Reading{{Value: 210, Requests: 20, Known: true}}, Noise},
 		"half the load":            {Speed, []Reading{{Value: 100, Requests: 10, Known: true}}, []Reading{{Value: 100, Requests: 5, Known: true}}, Grew},
+		"the same start":           {Speed, []Reading{{Value: 100, Aside: 90, Requests: 10, Known: true}}, []Reading{{Value: 95, Aside: 90, Requests: 5, Known: true}}, Noise},
+		"a slower start":           {Speed, []Reading{{Value: 100, Aside: 90, Requests: 10, Known: true}}, []Reading{{Value: 200, Aside: 195, Requests: 5, Known: true}}, Grew},
 		"a tenth in repeats":       {Speed, exact(99, 100, 101, 102), exact(109, 110, 111, 112), Grew},
 		"repeats with an outlier":  {Speed, exact(95, 96, 97, 98, 99, 100, 101, 300), exact(110, 111, 112, 113, 114, 115, 116, 117), Grew},
 	} {

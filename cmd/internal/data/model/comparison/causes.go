@@ -116,7 +116,7 @@ func compareCause(cause Cause, before, after *Side, service bool) CauseChange {
 			r, whole = change.Time(s.Wall*run.Scale, errors.Wall*run.Scale), whole+run.costs.waited
 		}
 		if r.Margin += leastShare * whole * run.Scale / math.Sqrt2; service {
-			r.Requests = run.costs.calls[cause.Route]
+			r.Requests, r.Aside = run.costs.calls[cause.Route], s.aside*run.Scale
 			r.Known = r.Requests > 0
 		}
 		return r

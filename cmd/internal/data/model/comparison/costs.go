@@ -51,6 +51,8 @@ type Cause struct {
 type spent struct {
 	profile.Values
 	variances profile.Variances
+	// aside is the time outside requests.
+	aside float64
 	// These part the time: by the user's lines, and for a lock by the functions that held it.
 	lines   map[model.Place]float64
 	holders map[string]float64
@@ -73,7 +75,7 @@ func requestsOf(p *profile.Profile) float64 {
 	return 0
 }
 
-func costsOf(p *profile.Profile, requests float64) costs {
+func costsOf(p *profile.Profile, requests float64, places []place) costs {
 	service := handlers.Find(p)
 	c := costs{spent: map[Cause]*spent{}, latencies: map[Subject]*latency{}, cpu: p.ProgramCPU()}
 	if requests > 0 {
@@ -99,17 +101,17 @@ func costsOf(p *profile.Profile, requests float64) costs {
 		cause.Kind, cause.In = model.KindOf(e.Wait), model.SiteOf(e.Stack).In
 		return cause, own
 	}
-	holdsUp := holdsUpWork(p, requests > 0)
 	for i := range p.Entries {
 		e := &p.Entries[i]
+		at := places[e.Stack.ID]
 		if e.CPU > 0 {
 			cause, own := causeOf(e)
 			cause.Kind = model.KindOf(layout.NoWait)
-			c.add(cause, own, e, profile.Values{CPU: e.CPU})
+			c.add(cause, own, e, at, profile.Values{CPU: e.CPU})
 		}
-		if waited := e.Wall - e.CPU - e.OffCPU; waited > 0 && p.WaitsHaveStacks && holdsUp(e) {
+		if waited := e.Wall - e.CPU - e.OffCPU; waited > 0 && p.WaitsHaveStacks && at.holdsUpWork(e.Wait, requests > 0) {
 			cause, own := waitOf(e)
-			c.add(cause, own, e, profile.Values{Wall: waited})
+			c.add(cause, own, e, at, profile.Values{Wall: waited})
 			c.waited += waited
 		}
 	}
@@ -124,34 +126,47 @@ func costsOf(p *profile.Profile, requests float64) costs {
 }
 
 // add takes the user's nearest frame, which may be nil.
-func (c *costs) add(cause Cause, own *profile.Stack, e *profile.Entry, time profile.Values) {
+func (c *costs) add(cause Cause, own *profile.Stack, e *profile.Entry, at place, time profile.Values) {
 	s := c.spent[cause]
 	if s == nil {
 		s = &spent{lines: map[model.Place]float64{}, holders: map[string]float64{}}
 		c.spent[cause] = s
 	}
-	s.Add(time)
+	if s.Add(time); !at.inRequest {
+		s.aside += time.CPU + time.Wall
+	}
 	if s.variances.Add(e.Variances(0)); own != nil && own.Line > 0 {
 		s.lines[model.PlaceOf(own)] += time.CPU + time.Wall
 	}
 }
 
-// holdsUpWork returns a test for the waits that are compared. Those for a P or the collector befall any
-// code. A service's others count within a request, or in a goroutine that one has started, and not in an idle loop.
-func holdsUpWork(p *profile.Profile, service bool) func(*profile.Entry) bool {
+// A place says what a stack is part of.
+type place struct {
+	// inRequest also holds in a goroutine of the user's that is started often.
+	inRequest, inOwnCode bool
+}
+
+// placesOf is indexed by a stack's ID.
+func placesOf(p *profile.Profile) []place {
 	const often = 20
-	works, hasOwn := make([]bool, len(p.Stacks)), make([]bool, len(p.Stacks))
+	places := make([]place, len(p.Stacks))
 	for id, s := range p.Stacks {
+		var at place
 		if s.Caller != nil {
-			works[id], hasOwn[id] = works[s.Caller.ID], hasOwn[s.Caller.ID]
+			at = places[s.Caller.ID]
 		}
-		works[id] = works[id] || handlers.Serves(s.Function) || !hasOwn[id] && s.Function.Own && s.Function.Calls >= often
-		hasOwn[id] = hasOwn[id] || s.Function.Own
+		at.inRequest = at.inRequest || handlers.Serves(s.Function) || !at.inOwnCode && s.Function.Own && s.Function.Calls >= often
+		at.inOwnCode = at.inOwnCode || s.Function.Own
+		places[id] = at
 	}
-	return func(e *profile.Entry) bool {
-		return hasOwn[e.Stack.ID] && e.Wait != layout.NoWait && e.Wait != layout.WaitRunnable && e.Wait != layout.WaitGC &&
-			(!service || works[e.Stack.ID] || e.Wait == layout.WaitLock)
-	}
+	return places
+}
+
+// holdsUpWork chooses the waits that are compared. Those for a P or the collector befall any
+// code. A service's others count within a request, and not in an idle loop.
+func (at place) holdsUpWork(wait layout.Wait, service bool) bool {
+	return at.inOwnCode && wait != layout.NoWait && wait != layout.WaitRunnable && wait != layout.WaitGC &&
+		(!service || at.inRequest || wait == layout.WaitLock)
 }
 
 func (c *costs) addLatencies(p *profile.Profile, service *handlers.Service) {

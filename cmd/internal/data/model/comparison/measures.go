@@ -49,10 +49,12 @@ func (m Metric) ofRequests(r change.Reading, run *Repeat) change.Reading {
 	switch m {
 	case P50, P99:
 		return r
-	case Calls:
-		r.Margin += callsByChance * run.requests
+	case Self, Total:
+		r.Margin += leastShare * run.totals[Total].Value / math.Sqrt2
+	case Calls: // counts have no stacks to tell what they were for
+		r.Margin, r.Aside = r.Margin+callsByChance*run.requests, r.Value
 	case Instructions:
-		r.Margin += callsByChance * instructionsOfCall * run.requests
+		r.Margin, r.Aside = r.Margin+callsByChance*instructionsOfCall*run.requests, r.Value
 	}
 	r.Requests = run.requests
 	return r
@@ -106,12 +108,37 @@ func measure(p *profile.Profile) Repeat {
 		r.operations += float64(b.Operations)
 	}
 	if r.requests = requestsOf(p); p.Timed {
-		r.costs = costsOf(p, r.requests)
+		places := placesOf(p)
+		if r.costs = costsOf(p, r.requests, places); r.requests > 0 {
+			r.setAside(p, places)
+		}
 	}
 	if p.Work != nil {
 		r.measureWork(p)
 	}
 	return r
+}
+
+// setAside notes how much of each figure came from outside requests.
+func (r *Repeat) setAside(p *profile.Profile, places []place) {
+	for i := range p.Entries {
+		e := &p.Entries[i]
+		if places[e.Stack.ID].inRequest {
+			continue
+		}
+		r.totals[Total].Aside += e.CPU
+		r.totals[Allocated].Aside += e.AllocatedBytes
+		seen := map[*observed]bool{nil: true}
+		for s := e.Stack; s != nil && (e.CPU > 0 || e.AllocatedBytes > 0); s = s.Caller {
+			if o := r.functions[s.Function.Name]; !seen[o] {
+				seen[o] = true
+				if o.measures[Total].Aside += e.CPU; s == e.Stack {
+					o.measures[Self].Aside += e.CPU
+					o.measures[Allocated].Aside += e.AllocatedBytes
+				}
+			}
+		}
+	}
 }
 
 func (r *Repeat) measureWork(p *profile.Profile) {
