@@ -27,6 +27,13 @@ type Market struct {
 
 // New returns a market that asks for quotes over a connection.
 func New(pricing *grpc.ClientConn) *Market {
+	if *keepsTrail {
+		// A first touch of the trail would be in a handler's time, and not on its stopwatch.
+		for _, s := range []*stopwatch{&productTimes, &searchTimes, &checkoutTimes, &reviewsTimes, &quoteTimes} {
+			clear(s.traces[:])
+			clear(s.ends[:])
+		}
+	}
 	return &Market{catalogue: newCatalogue(), stock: newCache(), database: openDatabase(), pricing: pricing, tracer: otel.Tracer("market")}
 }
 
