@@ -18,7 +18,7 @@ skips := bin/skips.txt
 GO_TEST = go run ./cmd/suites/testlog -allow="$$ALLOWED_SKIPS" $(TESTLOG_FLAGS) -- -count=1 -p 1 -timeout 30m
 
 # These suites compare times, and need the cores to themselves.
-accuracy_suites := latecc/cmd/suites/accuracy latecc/cmd/suites/cases latecc/cmd/suites/check latecc/cmd/suites/waits latecc/cmd/suites/walltime latecc/cmd/suites/witness
+accuracy_suites := latecc/cmd/suites/accuracy latecc/cmd/suites/cases latecc/cmd/suites/check latecc/cmd/suites/remarks latecc/cmd/suites/waits latecc/cmd/suites/walltime latecc/cmd/suites/witness
 
 .PHONY: test-all test-accuracy test-rest beside-tests
 

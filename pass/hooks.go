@@ -5,6 +5,7 @@
 package main
 
 import (
+	"cmd/compile/internal/dump"
 	"cmd/compile/internal/ssa"
 	"cmd/compile/internal/ssagen"
 	"cmd/internal/obj"
@@ -44,6 +45,9 @@ type function struct {
 	assembled func()
 	// counted is nil without -blocks.
 	counted *countedFunction
+	// These are for dump.Flag. dump runs last of all.
+	roles map[*obj.Prog]dump.Instruction
+	dump  func()
 }
 
 // inFlight maps an *obj.LSym to its *function. The compiler's back end is
@@ -63,6 +67,7 @@ func init() {
 
 func wrapArch(info *ssagen.ArchInfo, target backEnd, cfg *config) {
 	watchBlocks(info, cfg)
+	watchRoles(info)
 	markMoves := info.SSAMarkMoves
 	info.SSAMarkMoves = func(s *ssagen.State, b *ssa.Block) {
 		if b == b.Func.Blocks[0] {
@@ -87,7 +92,9 @@ func wrapArch(info *ssagen.ArchInfo, target backEnd, cfg *config) {
 		skipped := cfg.reasonToSkip(fn)
 		explain(fn, skipped)
 		if skipped == "" {
-			fn.cell = newCell(fn)
+			if fn.cell = newCell(fn); dumping {
+				fn.dump = fn.prepareDump(target)
+			}
 		}
 		fn.insertCounters(target)
 		cfg.insertDelays(fn, target)
@@ -107,7 +114,9 @@ func wrapArch(info *ssagen.ArchInfo, target backEnd, cfg *config) {
 			if fn.assembled != nil {
 				fn.assembled()
 			}
-			fn.finishCounters()
+			if fn.finishCounters(); fn.dump != nil {
+				fn.dump()
+			}
 		}
 	}
 }

@@ -2,7 +2,10 @@
 
 package main
 
-import "cmd/internal/obj"
+import (
+	"cmd/internal/obj"
+	"cmd/internal/obj/x86"
+)
 
 // An interrupt arrives after the instruction that took the time, so a sample belongs to
 // the instruction before it. That is the one at the address before, except at a join:
@@ -52,6 +55,10 @@ func (fn *function) joins() map[*obj.Prog]bool {
 	for from, p := range code {
 		if target := p.To.Target(); target != nil && (p.As != obj.AJMP || place[target] <= from || loopEnd[from+1] < place[target]) {
 			add(place[target])
+		}
+		// An interrupt comes in the middle of a repeated instruction.
+		if p.As == x86.AREP {
+			add(from)
 		}
 		if p.As == obj.AJMP || p.As == obj.ARET {
 			add(from + 1)

@@ -61,6 +61,7 @@ func lateccInit() {
 	lateccBeat(lateccStampNow())
 	lateccWork.begin(0, start)
 	lateccWork.agedAt, lateccFollowedSince = start.Monotonic, start.Tick
+	lateccWork.budget.Rate, header.Rate = settings.rate, uint64(settings.rate)
 	lateccPolicy = lateccWork.budget.Terms(&lateccTicks, 0, numCPUStartup)
 	atomic.Store64(&header.Magic, lateccMagic)
 	lateccActiveMode.Store(uint32(settings.mode))

@@ -25,6 +25,7 @@ The program reads these variables:
   LATECC_MODE    auto (default), full (time every call), count (time none) or off
   LATECC_LIMIT   greatest size of a recording (default 256MiB)
   LATECC_ACCESS  user (default), or group to let the file's group read it
+  LATECC_RATE    samples in the first second of CPU, from 1111 (default) to 20000
   LATECC_CLOCK   auto (default), or monotonic where the CPU's counter is not to be trusted
 
 Tests and their child processes record under /tmp/latecc-UID unless they are given

@@ -15,7 +15,8 @@ var reportCommand = cli.Command{
 	Details: recordingsHelp,
 	Examples: []string{
 		"latecc report", "latecc report -sort=calls -n=10 -pkg=main,example.org/app/...", "latecc report -func=main.parse",
-		"latecc report -list='parse$'", "latecc report -slowest=ServeHTTP -tagfocus=route=/search", "latecc report -json ./...",
+		"latecc report -explain", "latecc report -list='parse$'", "latecc report -disasm='parse$'",
+		"latecc report -slowest=ServeHTTP -tagfocus=route=/search", "latecc report -json ./...",
 		"latecc report -wall -tree -focus=ServeHTTP", "latecc report -waits -pkg=main", "latecc report -for=30s -time='main.handle*'",
 		"latecc report -by=route", "latecc report -request=4bf92f3577b34da6a3ce929d0e0e4736", "latecc report -history", "latecc report -since=14:05 -until=14:06 -waits",
 		"latecc report -top -cum -nodecount=10 -hide=^runtime", "latecc report -peek='main\\.parse'",
@@ -40,7 +41,7 @@ var reportCommand = cli.Command{
 			if err != nil {
 				return err
 			}
-			return view.show(call, p, call.Typed, from.arguments(call))
+			return view.show(ctx, call, p, call.Typed, from.arguments(call))
 		}
 	},
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -36,17 +37,15 @@ They imply -test, and the package may then be left out, for the current one.
 -args is the same as --. -json and -list keep their meaning here.`,
 	Choices:   map[string][]string{"sort": filter.SortKeys(), "mode": {"auto", "full", "count"}},
 	Separator: "-args",
-	Examples:  []string{"latecc run ./cmd/app -- input.txt", "latecc run -test ./parser", "latecc run -v -count=1 -run=Parse", "latecc run -bench=Decode -timer ./codec", "latecc run -time='main.handle*' ./cmd/app"},
+	Examples:  []string{"latecc run ./cmd/app -- input.txt", "latecc run -test ./parser", "latecc run -v -count=1 -run=Parse", "latecc run -bench=Decode -timer -explain ./codec", "latecc run -run=Parse -precision=1", "latecc run -time='main.handle*' ./cmd/app"},
 	Setup: func(flags *flag.FlagSet) cli.Action {
-		var t target.Target
-		var view view
-		registerTarget(flags, &t)
-		registerTestFlags(flags, &t)
-		view.register(flags)
-		var timer timer
-		timer.register(flags)
-		var options profile.Options
-		registerProfile(flags, &options)
+		var r runner
+		registerTarget(flags, &r.target)
+		registerTestFlags(flags, &r.target)
+		r.view.register(flags)
+		r.timer.register(flags)
+		registerProfile(flags, &r.options)
+		registerPrecision(flags, &r.precision)
 		mode := flags.String("mode", "", "the `mode`: auto, full or count; the default is $LATECC_MODE, or auto")
 		var timed string
 		registerTime(flags, &timed, "in place of $LATECC_TIME")
@@ -57,80 +56,112 @@ They imply -test, and the package may then be left out, for the current one.
 			if !slices.Contains([]string{"", "auto", "full", "count"}, *mode) {
 				return cli.UsageError(fmt.Sprintf("mode %q gives nothing to report; choose auto, full or count", *mode))
 			}
-			settings := []string{"LATECC_MODE=" + *mode}
+			if *mode == "count" && r.precision > 0 {
+				return cli.UsageError("-precision is of times, and count mode has none; choose -mode=auto")
+			}
+			r.settings = []string{"LATECC_MODE=" + *mode, "LATECC_RATE=" + cmp.Or(os.Getenv("LATECC_RATE"), runRate)}
 			if timed != "" {
 				if *mode == "count" {
 					return cli.UsageError("-time cannot work in count mode, which times nothing; choose -mode=auto")
 				}
-				settings = append(settings, "LATECC_TIME="+timed)
+				r.settings = append(r.settings, "LATECC_TIME="+timed)
 			}
-			if err := errors.Join(completeTarget(&t, call), view.check()); err != nil {
+			if err := errors.Join(completeTarget(&r.target, call), r.view.check()); err != nil {
 				return err
 			}
-			if options.ByProcess = view.isByProcess(); timer.on && view.has("history") {
+			if r.options.ByProcess = r.view.isByProcess(); r.timer.on && r.view.has("history") {
 				return cli.UsageError("-history shows the whole run, so it does not go with a benchmark's timer")
 			}
-			return runAndReport(ctx, call, &t, settings, &timer, options, &view)
+			return r.runAndReport(ctx, call)
 		}
 	},
 }
 
-func runAndReport(ctx context.Context, call *cli.Call, t *target.Target, settings []string, timer *timer, options profile.Options, view *view) error {
-	// Ctrl-C reaches the go command and the program by itself.
-	interrupts := make(chan os.Signal, 1)
-	signal.Notify(interrupts, os.Interrupt, syscall.SIGTERM)
-	defer signal.Stop(interrupts)
+// runRate is the LATECC_RATE of whoever wants precision before low cost.
+const runRate = "10000"
+
+// A runner runs a target, and reports on it.
+type runner struct {
+	target   target.Target
+	settings []string
+	timer    timer
+	options  profile.Options
+	view     view
+	// precision is in points, or 0.
+	precision float64
+
+	binary *target.Binary
+	// interrupts reach the go command and the program by themselves.
+	interrupts chan os.Signal
+}
+
+func (r *runner) runAndReport(ctx context.Context, call *cli.Call) error {
+	r.interrupts = make(chan os.Signal, 1)
+	signal.Notify(r.interrupts, os.Interrupt, syscall.SIGTERM)
+	defer signal.Stop(r.interrupts)
 
 	scratch, err := os.MkdirTemp("", "latecc-run")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	toolexec, err := target.Instrumented(t.Probes)
+	toolexec, err := target.Instrumented(r.target.Probes)
 	if err != nil {
 		return err
 	}
-	binary, err := t.Build(ctx, scratch, call.Stderr, toolexec)
-	if err != nil {
+	if r.binary, err = r.target.Build(ctx, scratch, call.Stderr, toolexec); err != nil {
 		return err
 	}
-	folder, err := filepath.Abs(store.DefaultFolder())
-	if err != nil {
-		return err
-	}
-
-	cmd := binary.Command(context.WithoutCancel(ctx), t.Args, append(settings, "LATECC_OUT="+folder)...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = call.Stdin, call.Stdout, call.Stderr
-	if view.json || view.has("benchfmt") {
-		cmd.Stdout = call.Stderr
-	}
-	started := time.Now()
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	failure := waitPassingOn(cmd, interrupts)
-
-	run, err := runOf(cmd.Process.Pid, started, folder, view.query())
-	if err == nil {
-		run, err = timer.apply(run)
-	}
+	last, err := r.runToPrecision(ctx, call)
 	if err != nil {
 		return err
 	}
 	var again []string
-	if timer.on {
+	if r.timer.on {
 		again = append(again, "-timer")
 	}
-	if options.Instances {
+	if r.options.Instances {
 		again = append(again, "-instances")
 	}
-	if err := view.show(call, withWarningsShown(call, merge.BuildWith(options, run...)), again, nil); err != nil {
+	if err := r.view.show(ctx, call, withWarningsShown(call, last.profile), again, nil); err != nil {
 		return err
 	}
-	if failure != nil {
-		return fmt.Errorf("%s ended with %w; the report covers it up to then", filepath.Base(binary.Path), failure)
+	if last.failure != nil {
+		return fmt.Errorf("%s ended with %w; the report covers it up to then", filepath.Base(r.binary.Path), last.failure)
 	}
 	return nil
+}
+
+// An outcome is one run's. failure is the program's own.
+type outcome struct {
+	profile *profile.Profile
+	failure error
+}
+
+func (r *runner) run(ctx context.Context, call *cli.Call, args []string) (outcome, error) {
+	folder, err := filepath.Abs(store.DefaultFolder())
+	if err != nil {
+		return outcome{}, err
+	}
+	cmd := r.binary.Command(context.WithoutCancel(ctx), args, append(r.settings, "LATECC_OUT="+folder)...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = call.Stdin, call.Stdout, call.Stderr
+	if r.view.json || r.view.has("benchfmt") {
+		cmd.Stdout = call.Stderr
+	}
+	started := time.Now()
+	if err := cmd.Start(); err != nil {
+		return outcome{}, err
+	}
+	failure := waitPassingOn(cmd, r.interrupts)
+
+	run, err := runOf(cmd.Process.Pid, started, folder, r.view.query())
+	if err == nil {
+		run, err = r.timer.apply(run)
+	}
+	if err != nil {
+		return outcome{}, err
+	}
+	return outcome{merge.BuildWith(r.options, run...), failure}, nil
 }
 
 // waitPassingOn waits for the program, and hands it the signals that only latecc got.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -104,6 +105,7 @@ const errNegativeRows = cli.UsageError("-n cannot be negative; -n=0 shows all ro
 
 // A rendering is one view of one profile, in both forms.
 type rendering struct {
+	ctx       context.Context
 	value     string           // of the view's flag
 	selection filter.Selection // the functions that the JSON lists
 	by        model.Clock
@@ -111,6 +113,8 @@ type rendering struct {
 	recordings []string
 	addJSON    func(*report.Document)
 	text       func(*display.Screen)
+	// warnings are the view's own.
+	warnings []string
 }
 
 // summarised reports whether the user has asked for nothing in particular.
@@ -121,7 +125,7 @@ func (v *view) summarised(p *profile.Profile) bool {
 }
 
 // show takes the arguments with which latecc report gets the same profile, and those of them that name its recordings.
-func (v *view) show(call *cli.Call, whole *profile.Profile, again, recordings []string) error {
+func (v *view) show(ctx context.Context, call *cli.Call, whole *profile.Profile, again, recordings []string) error {
 	part, err := v.filter.Apply(whole)
 	if err != nil {
 		return err
@@ -130,14 +134,17 @@ func (v *view) show(call *cli.Call, whole *profile.Profile, again, recordings []
 	if err != nil {
 		return err
 	}
-	r, err := v.render(p, recordings)
+	r, err := v.render(ctx, p, recordings)
 	if err != nil {
 		return err
+	}
+	for _, warning := range r.warnings {
+		call.Warn(warning)
 	}
 	measured, facts := measuredOverhead(p)
 	if v.json {
 		doc := report.NewDocument(p, r.selection)
-		doc.Overhead.Measured = measured
+		doc.Overhead.Measured, doc.Warnings = measured, append(doc.Warnings, r.warnings...)
 		r.addJSON(doc)
 		return display.JSON(call.Stdout, doc)
 	}
@@ -155,8 +162,8 @@ func (v *view) show(call *cli.Call, whole *profile.Profile, again, recordings []
 	return screen.Err()
 }
 
-func (v *view) render(p *profile.Profile, recordings []string) (*rendering, error) {
-	r := &rendering{value: v.values[v.chosen.flag], selection: v.selection, recordings: recordings, addJSON: func(*report.Document) {}}
+func (v *view) render(ctx context.Context, p *profile.Profile, recordings []string) (*rendering, error) {
+	r := &rendering{ctx: ctx, value: v.values[v.chosen.flag], selection: v.selection, recordings: recordings, addJSON: func(*report.Document) {}}
 	if v.wall && p.Timed {
 		r.selection.Sort, r.by = cmp.Or(r.selection.Sort, "wall"), model.Wall
 	}

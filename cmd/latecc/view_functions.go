@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/filter"
@@ -43,15 +42,4 @@ func renderPeek(_ *view, p *profile.Profile, r *rendering) error {
 	r.addJSON = func(doc *report.Document) { doc.Peek = peeks }
 	r.text = func(s *display.Screen) { report.Peek(s, p, peeks, r.by, more) }
 	return nil
-}
-
-func renderList(_ *view, p *profile.Profile, r *rendering) error {
-	if !p.Timed && !model.HasWork(p) {
-		return errors.New("calls were only counted, so nothing is known of lines; run with LATECC_MODE=auto, or build with -blocks")
-	}
-	r.selectByValue()
-	listings, more, err := model.Listings(p, r.selection, r.by)
-	r.addJSON = func(doc *report.Document) { doc.SetListings(listings) }
-	r.text = func(s *display.Screen) { report.List(s, p, listings, r.by, more) }
-	return err
 }

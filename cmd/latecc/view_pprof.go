@@ -34,7 +34,7 @@ func insteadOfPprof() map[string]string {
 		"-contentions -total_delay":    "use -waits",
 		"-sample_index":                "use -heap, -alloc, -wall or -waits",
 		"-nodefraction -edgefraction":  "use -n",
-		"-svg -png -pdf -dot -disasm":  "give the file from latecc export to go tool pprof",
+		"-svg -png -pdf -dot":          "give the file from latecc export to go tool pprof",
 		"-files -noinlines -show_from": "give the file from latecc export to go tool pprof",
 	} {
 		for name := range strings.FieldsSeq(flags) {

@@ -22,6 +22,8 @@ var views = []*viewKind{
 	{flag: "peek", usage: "show the callers and callees of the functions that match this `regexp`", value: pattern, render: renderPeek},
 	{flag: "list", usage: "show the source of the functions that match this `regexp`, with time and calls", value: pattern, render: renderList, lacks: lines},
 
+	{flag: "explain", usage: "show what the compiler could not do for the code that ran, dearest first", render: renderExplain, lacks: wallTime | hiding | lines},
+	{flag: "disasm", usage: "show the instructions of the functions that match this `regexp`, with lines, time and counts", value: pattern, render: renderDisassembly, lacks: wallTime | hiding | lines},
 	{flag: "waits", usage: "show where goroutines waited, by kind and line, and who ended the waits", render: renderWaits, lacks: lines},
 	{flag: "slowest", usage: "show this `function`'s slowest calls, and why they were slow", value: text, render: renderSlowest, lacks: wallTime | hiding | lines},
 	{flag: "critical", usage: "show what the run's wall time was waiting on, across goroutines; with -slowest, one call's", takes: "slowest", render: renderCritical, lacks: hiding | lines},

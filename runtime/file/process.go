@@ -27,7 +27,7 @@ func lateccDescribeProcess(header *lateccHeader) {
 	header.CPUs = uint32(numCPUStartup)
 	header.Arch = lateccStoreText(GOARCH)
 	header.GoVersion = lateccStoreText(buildVersion)
-	header.BuildInfo = lateccStoreText(lateccBuildInfo())
+	header.BuildInfo = lateccJoinText(lateccBuildInfoPieces)
 
 	var scratch [4096]byte
 	header.Executable = lateccStoreText(lateccReadLink("/proc/self/exe\x00", scratch[:]))
@@ -51,7 +51,10 @@ func lateccDescribeProcess(header *lateccHeader) {
 	header.Requests = lateccClaim(unsafe.Sizeof(lateccRequests{}), lateccRefUnit)
 }
 
-func lateccOwnPieces(add func(string)) { lateccOwnRules(lateccBuildInfo(), lateccLinkedOwn, add) }
+func lateccOwnPieces(add func(string)) {
+	modules, _ := lateccBuildInfo()
+	lateccOwnRules(modules, lateccLinkedOwn, add)
+}
 
 // lateccBuildID finds the Go build ID among the ELF notes at the start of the executable.
 func lateccBuildID(elf []byte) string {
@@ -91,16 +94,31 @@ func lateccStartAndParent(pid uint64, scratch []byte) (started, parent uint64) {
 	return started, parent
 }
 
-// lateccBuildInfo returns the text that debug.ReadBuildInfo parses, without the linker's two markers.
-// It ends before the build's settings, which no reader uses, and where -ldflags may hold a secret.
-func lateccBuildInfo() string {
+// lateccBuildInfoPieces has only the settings that a reader needs to compile the same code. Others, such as -ldflags, may hold a secret.
+func lateccBuildInfoPieces(add func(string)) {
+	modules, settings := lateccBuildInfo()
+	for add(modules); settings != ""; {
+		var line string
+		line, settings, _ = stringslite.Cut(settings, "\n")
+		key, _, _ := stringslite.Cut(stringslite.TrimPrefix(line, "build\t"), "=")
+		switch key {
+		case "-toolexec", "-tags", "-race", "-msan", "-asan", "-trimpath", "-cover", "-pgo", "-buildmode", "-gcflags",
+			"GOOS", "GOARCH", "GOAMD64", "GOARM64", "GOEXPERIMENT", "GOFIPS140", "CGO_ENABLED":
+			add(line)
+			add("\n")
+		}
+	}
+}
+
+// lateccBuildInfo returns the two parts of the text that debug.ReadBuildInfo parses, without the linker's markers.
+func lateccBuildInfo() (modules, settings string) {
 	const marker = 16
 	if len(modinfo) < 2*marker {
-		return ""
+		return "", ""
 	}
 	text := modinfo[marker : len(modinfo)-marker]
-	if settings := stringslite.Index(text, "\nbuild\t"); settings >= 0 {
-		return text[:settings+1]
+	if end := stringslite.Index(text, "\nbuild\t"); end >= 0 {
+		return text[:end+1], text[end+1:]
 	}
-	return text
+	return text, ""
 }

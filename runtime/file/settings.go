@@ -17,6 +17,7 @@ type lateccSettings struct {
 	isTest         bool
 	limit          uint64
 	ringBytes      int64
+	rate           int64
 	groupMayRead   bool
 	monotonicClock bool
 }
@@ -27,6 +28,7 @@ const (
 	lateccMostLimit    = 16 << 30
 	lateccLeastRing    = 64 << 10
 	lateccMostRing     = 1 << 30
+	lateccMostRate     = 20_000
 )
 
 func lateccReadSettings() lateccSettings {
@@ -66,6 +68,14 @@ func lateccReadSettings() lateccSettings {
 			lateccWarn("LATECC_RING=", value, " is not 0 or a size from 64KiB to 1GiB; using the default")
 		}
 	}
+	if value := gogetenv("LATECC_RATE"); value != "" {
+		if n, ok := parseByteCount(value); ok && n >= lateccUsualRate && n <= lateccMostRate {
+			s.rate = n
+		} else {
+			lateccWarn("LATECC_RATE=", value, " is not a number from 1111 to 20000; using 1111")
+		}
+	}
+
 	switch value := gogetenv("LATECC_ACCESS"); value {
 	case "", "user":
 	case "group":

@@ -95,6 +95,8 @@ func CallsAtStride(stride uint16) uint32 { return (16 + uint32(stride%16)) << (s
 
 // A Budget's zero value is that of a new process.
 type Budget struct {
+	// Rate is the samples in the first second of CPU, or 0 for UsualRate. Later ones keep in proportion.
+	Rate int64
 	// detailFor is the ns of CPU for which even a busy service gets a short run's detail.
 	detailFor int64
 
@@ -104,7 +106,7 @@ type Budget struct {
 }
 
 // BeginWindow starts anew.
-func (b *Budget) BeginWindow() { *b = Budget{detailFor: 10e9} }
+func (b *Budget) BeginWindow() { *b = Budget{Rate: b.Rate, detailFor: 10e9} }
 
 func (b *Budget) isBusyService() bool { return b.networkWaits >= busyAfter && b.detailFor <= 0 }
 
@@ -155,11 +157,16 @@ func (b *Budget) Terms(ticks *Durations, delivery uint64, processors int32) (t T
 	// So many waits give their sum to 3%.
 	const waitsPerStep = 1024
 	t.WaitThreshold = min(ticks.SlowCall*(1+b.waits/waitsPerStep), ticks.LongWait)
-	t.Interval = intervalAfter(int64(b.signals), int64((delivery+b.signalTicks/max(b.signals, 1))*1000/ticks.Microsecond))
+	rate := max(b.Rate, UsualRate)
+	t.Interval = intervalAfter(int64(b.signals)*UsualRate/rate, int64((delivery+b.signalTicks/max(b.signals, 1))*1000/ticks.Microsecond))
 	if t.IdleThreshold, t.TimerShift = t.WaitThreshold, 9; b.isBusyService() {
 		// What happens between requests is the same few library loops, over and over.
 		t.WaitThreshold, t.IdleThreshold, t.Outermost = ticks.LongWait, IdleWaits*ticks.LongWait, layout.ClassOwn
 		t.Interval, t.TimerShift = longestInterval, 12
+	}
+	// The CPU timer goes no faster than the kernel's tick, so a higher rate needs the wall timer for more of the time.
+	if t.Interval = t.Interval * UsualRate / rate; rate > UsualRate {
+		t.TimerShift -= 6
 	}
 	return t
 }
@@ -216,6 +223,9 @@ func (e *Evidence) Credit(class layout.Class, terms *Terms, ticks *Durations) in
 }
 
 const longestInterval = 10_000_000
+
+// UsualRate is that of the shortest interval.
+const UsualRate = 1111
 
 // intervalAfter returns the mean CPU from one sample to the next, once so many have
 // been taken at some cost each. The error of a share falls as samples pile up, so only

@@ -116,7 +116,10 @@ type Header struct {
 	// A reader sets these in a copy that is to show only some periods: so many, from the first on.
 	FirstPeriod, Periods uint64
 
-	_ [14]uint64
+	// Rate is LATECC_RATE, or 0.
+	Rate uint64
+
+	_ [13]uint64
 }
 
 // Counter is an index into Header.Counters.

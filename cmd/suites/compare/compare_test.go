@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"latecc/cmd/internal/code/remarks"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/lab/compare"
 	"latecc/cmd/suites/testbed"
@@ -85,13 +86,13 @@ func TestWithoutInlining(t *testing.T) {
 	}
 
 	for callee, want := range map[string]compare.Advice{
-		"main.costly":             {Cause: compare.TooCostly, Calls: 2 * rounds, Reason: "exceeds budget 80"},
-		"main.deferring":          {Cause: compare.Defers, Calls: rounds, Reason: "DEFER"},
-		"main.deferring.func1":    {Cause: compare.Defers, Calls: rounds, Reason: "defer"},
-		"main.depth":              {Cause: compare.Recursive, Calls: 2 * rounds, Reason: "recursive"},
-		"main.apply":              {Cause: compare.Marked, Calls: 2 * rounds, Reason: "go:noinline"},
-		"main.both":               {Cause: compare.Indirect, Calls: rounds, Reason: "function value"},
-		shapes + ".(*Strip).Area": {Cause: compare.Indirect, Calls: rounds / 16 * 49, Reason: "interface"},
+		"main.costly":             {Cause: remarks.TooCostly, Calls: 2 * rounds, Reason: "exceeds budget 80"},
+		"main.deferring":          {Cause: remarks.Defers, Calls: rounds, Reason: "DEFER"},
+		"main.deferring.func1":    {Cause: remarks.Defers, Calls: rounds, Reason: "defer"},
+		"main.depth":              {Cause: remarks.Recursive, Calls: 2 * rounds, Reason: "recursive"},
+		"main.apply":              {Cause: remarks.Marked, Calls: 2 * rounds, Reason: "go:noinline"},
+		"main.both":               {Cause: remarks.Dynamic, Calls: rounds, Reason: "function value"},
+		shapes + ".(*Strip).Area": {Cause: remarks.Dynamic, Calls: rounds / 16 * 49, Reason: "interface"},
 	} {
 		var calls int64
 		for _, a := range r.Advice {

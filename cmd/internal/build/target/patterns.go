@@ -32,6 +32,11 @@ func (t *Target) TestedPackages(ctx context.Context) ([]string, error) {
 	return t.list(ctx, t.Sources, "-find", "-f", "{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}")
 }
 
+// Dependencies returns the import paths of all that the target is built from.
+func (t *Target) Dependencies(ctx context.Context) ([]string, error) {
+	return t.list(ctx, t.Sources, "-deps", fmt.Sprint("-test=", t.Test), "-f", "{{.ImportPath}}")
+}
+
 // ImportPaths expands package patterns as -gcflags matches them.
 func (t *Target) ImportPaths(ctx context.Context, patterns []string) ([]string, error) {
 	paths, err := t.list(ctx, patterns, "-e", "-find")

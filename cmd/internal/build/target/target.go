@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"latecc/cmd/internal/build/wrapper"
 )
@@ -31,11 +32,14 @@ type Target struct {
 	Vet string
 	// Dir is where the go command runs, if not in the working directory.
 	Dir string
+	// Env has more NAME=value settings for it.
+	Env []string
 }
 
 func (t *Target) goCommand(ctx context.Context, args ...[]string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "go", slices.Concat(args...)...)
 	cmd.Dir = t.Dir
+	cmd.Env = append(cmd.Environ(), t.Env...)
 	return cmd
 }
 
@@ -107,6 +111,13 @@ func (t *Target) Build(ctx context.Context, dir string, stderr io.Writer, flags 
 		return nil, fmt.Errorf("cannot build %s: go %s: %w", pkg.ImportPath, verb[0], err)
 	}
 	return binary, nil
+}
+
+// Compile is Build without the linker, for the sake of what the compiler prints.
+func (t *Target) Compile(ctx context.Context, stderr io.Writer, flags ...string) error {
+	cmd := t.goCommand(ctx, []string{"list", "-export", fmt.Sprint("-test=", t.Test)}, t.BuildFlags, flags, []string{"--"}, t.Sources)
+	cmd.Stderr, cmd.WaitDelay = stderr, time.Second
+	return cmd.Run()
 }
 
 // A Package is the one that a target names.

@@ -118,7 +118,7 @@ func (t *Toolchain) PassFiles() map[string]string {
 	files := map[string]string{}
 	folders := map[string]string{
 		"pass/*.go": "cmd/compile", "pass/obj/*.go": "cmd/internal/obj",
-		"pass/ssa/*.go": "cmd/compile/internal/ssa", "pass/blockmap/*.go": "cmd/compile/internal/blockmap",
+		"pass/ssa/*.go": "cmd/compile/internal/ssa", "pass/blockmap/*.go": "cmd/compile/internal/blockmap", "pass/dump/*.go": "cmd/compile/internal/dump",
 	}
 	for pattern, into := range folders {
 		names, _ := fs.Glob(latecc.Sources, pattern) // the patterns are well formed

@@ -3,7 +3,9 @@ package wrapper
 import (
 	"bytes"
 	"errors"
+	"flag"
 	"fmt"
+	"io"
 	"os"
 	"runtime/debug"
 	"slices"
@@ -94,4 +96,13 @@ func ownPatterns(patterns []string) string {
 		all = append(all, pattern)
 	}
 	return strings.ReplaceAll(strings.Join(all, ","), "...", "*")
+}
+
+// OptionsOf returns those in the value of a binary's -toolexec setting.
+func OptionsOf(stamp string) (options Options, err error) {
+	flags := flag.NewFlagSet("latecc", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	options.Register(flags)
+	err = flags.Parse(strings.Fields(strings.TrimPrefix(stamp, "latecc")))
+	return options, err
 }

@@ -11,14 +11,10 @@ import (
 type Decisions struct {
 	// Verdict is CanInline or CannotInline, or nil if the compiler never looked.
 	Verdict *diagnostics.Note
-	// Big says that only the cheapest calls are inlined into it.
-	Big bool
 	// Symbols are the Probed and Skipped notes of its compiled copies.
 	Symbols []diagnostics.Note
 	// InlinedAt are the calls that it replaced.
 	InlinedAt []Site
-	// Calls are the CannotInlineCall and Devirtualized notes in its body.
-	Calls []diagnostics.Note
 }
 
 // A Site is the outermost call by which a function was inlined.
@@ -57,14 +53,9 @@ func (p *Program) Decisions(units []*diagnostics.Unit) map[*Function]*Decisions 
 				if d := about(judged[note.Name]); d.Verdict == nil {
 					d.Verdict = &unit.Notes[i]
 				}
-			case diagnostics.BigFunction:
-				about(p.At(note.Position, unit.ImportPath)).Big = true
 			case diagnostics.Probed, diagnostics.Skipped:
 				d := about(p.At(note.Position, unit.ImportPath))
 				d.Symbols = append(d.Symbols, note)
-			case diagnostics.CannotInlineCall, diagnostics.Devirtualized:
-				d := about(p.Around(note.Position, unit.ImportPath))
-				d.Calls = append(d.Calls, note)
 			case diagnostics.InlinedCall:
 				callee := judged[note.Name]
 				if callee == nil {

@@ -19,6 +19,8 @@ type Entry struct {
 	Weight Rough
 	// Waits is the number of waits in Wall.
 	Waits float32
+	// Origin counts the profile's Origins from 1.
+	Origin uint32
 
 	Evidence Evidence
 }

@@ -76,6 +76,8 @@ type Profile struct {
 	Functions []*Function // indexed by ID
 	Stacks    []*Stack    // indexed by ID; callers come first
 	Entries   []Entry
+	Code      []*Code
+	Origins   []Origin
 	// Wakes say who ended the waits in Entries.
 	Wakes []Wake
 	// Flights parallels Processes. Filters do not cut them; see Keeps.
@@ -85,6 +87,8 @@ type Profile struct {
 	Resources
 	// Interval is the CPU that a typical sample stands for.
 	Interval float64
+	// EmptyCall is what a call of a tiny function took, without probes.
+	EmptyCall float64
 	// WaitWeight is the time that a drawn wait stands for.
 	WaitWeight float64
 

@@ -32,6 +32,14 @@ func (s *Stack) Frames() iter.Seq[*Stack] {
 	}
 }
 
+// Compiled returns the frame that the innermost is inlined into, or that itself.
+func (s *Stack) Compiled() *Stack {
+	for s.Inlined && s.Caller != nil {
+		s = s.Caller
+	}
+	return s
+}
+
 // nearCallees is how far a search follows a stack's list of callees.
 const nearCallees = 6
 

@@ -85,8 +85,8 @@ func (p *Profile) Summaries() []Summary {
 		summaries = append(summaries, Summary{
 			Function: f, Self: own.Values, Total: all.Values, Waits: all.waits, compiledCPU: compiledCPU[id],
 			InUse: inUse[id], TotalInUse: totalInUse[id],
-			SelfError:    min(z95*own.deviation+Margin(selfSplit[id]+own.cpuVariance), p.CPU),
-			TotalError:   min(z95*all.deviation+Margin(totalSplit[id]+all.cpuVariance), p.CPU),
+			SelfError:    min(Margin(own.deviation*own.deviation+selfSplit[id]+own.cpuVariance), p.CPU),
+			TotalError:   min(Margin(all.deviation*all.deviation+totalSplit[id]+all.cpuVariance), p.CPU),
 			WallError:    Margin(totalSplit[id]*stretch*stretch + all.wallVariance + undrawn),
 			BlockedError: Margin(all.blockedVariance + undrawn),
 			WallKnown:    p.Timed && (p.WaitsHaveStacks || f.AlwaysTimed()),

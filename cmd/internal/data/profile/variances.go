@@ -84,7 +84,7 @@ type Errors struct{ CPU, Wall, Calls, Bytes, Objects float64 }
 // Errors returns those of a sum.
 func (v Variances) Errors(sum Values) Errors {
 	return Errors{
-		CPU: z95*float64(v.deviation) + CountMargin(sum.CPU, float64(v.cpu)), Wall: CountMargin(sum.Wall, float64(v.wall)), Calls: CountMargin(sum.Calls, float64(v.calls)),
+		CPU: math.Hypot(z95*float64(v.deviation), CountMargin(sum.CPU, float64(v.cpu))), Wall: CountMargin(sum.Wall, float64(v.wall)), Calls: CountMargin(sum.Calls, float64(v.calls)),
 		Bytes: CountMargin(sum.AllocatedBytes, float64(v.bytes)), Objects: CountMargin(sum.AllocatedObjects, float64(v.objects)),
 	}
 }

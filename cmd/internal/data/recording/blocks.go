@@ -5,6 +5,7 @@ import (
 
 	"latecc/cmd/internal/data/flow"
 	"latecc/pass/blockmap"
+	"latecc/runtime/layout"
 )
 
 // Blocks is the block counters of one compiled function that ran.
@@ -14,6 +15,8 @@ type Blocks struct {
 	// Symbol is the function whose calls these are. For a wrapper, that is the one inlined
 	// into it, unless no instruction of that is left.
 	Symbol *Symbol
+	// Entry is that of its Code, or 0 before format 4.
+	Entry  layout.PC
 	Map    *blockmap.Function
 	Counts flow.Counts
 }

@@ -64,6 +64,11 @@ type Recording struct {
 	// TimedPart says that this is only the timed part of its one Benchmark.
 	TimedPart bool
 
+	// Rate is LATECC_RATE, or 0.
+	Rate float64
+	// Code has the probed functions that ran, in order of address. It is empty before format 4.
+	Code []Code
+
 	Symbols []*Symbol
 	Tallies []Tally
 	Calls   []Call
@@ -145,6 +150,14 @@ type Symbol struct {
 	Probed bool
 }
 
+// Code is where a compiled function lies. End includes the padding after it.
+type Code struct {
+	// Symbol is the function whose calls it counts. Name is the linker's, which differs for a wrapper.
+	Symbol     *Symbol
+	Name       string
+	Entry, End layout.PC
+}
+
 // A Frame is a line of a function.
 type Frame struct {
 	Symbol *Symbol
@@ -157,7 +170,9 @@ type Frame struct {
 type Stack struct {
 	ID uint64
 	// Index numbers a recording's stacks from 1, for tables by stack. It is 0 in one that the file does not hold.
-	Index  uint32
+	Index uint32
+	// PC is the innermost place's instruction, or 0 before format 4.
+	PC     layout.PC
 	Caller *Stack
 	// Frames are innermost first; all but the last were inlined. There are none
 	// where frames were left out.

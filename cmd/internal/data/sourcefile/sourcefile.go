@@ -31,6 +31,9 @@ type Finder struct {
 // A File is the text of one source file.
 type File struct {
 	Lines []string
+	// Path is where it was found. Released says that it is part of a module's version, or of Go.
+	Path     string
+	Released bool
 	// IsGo says that it is Go or assembly, and not the input of a generator.
 	IsGo bool
 	// Caveat says why the text may not be what was compiled.
@@ -66,7 +69,7 @@ func (s *Finder) read(f *profile.Function, name string) *File {
 		if !ok {
 			continue
 		}
-		file := &File{Lines: strings.Split(strings.ReplaceAll(string(text), "\r\n", "\n"), "\n"), IsGo: isGo(real), Caveat: at.caveat}
+		file := &File{Lines: strings.Split(strings.ReplaceAll(string(text), "\r\n", "\n"), "\n"), Path: at.path, Released: at.released, IsGo: isGo(real), Caveat: at.caveat}
 		if !at.released && modified.After(s.started) {
 			file.Caveat = "the file has changed since the run, so lines may be out of place"
 		}

@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"runtime"
 	"slices"
 	"strings"
 
 	"latecc/cmd/internal/base/stats"
-	"latecc/cmd/internal/code/source"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/profile/merge"
 	"latecc/cmd/internal/data/recording"
@@ -53,19 +51,9 @@ func Run(ctx context.Context, flags *experiment.Options, pair Pair, mode string,
 		return nil, err
 	}
 	first := pair.A.target(&flags.Target)
-	var program *source.Program
-	var sourceErr error
-	if !pair.ofRevisions() {
-		lab.Say("reading the source")
-		program, sourceErr = source.Load(ctx, first)
+	if err := pair.checkPatterns(ctx, first); err != nil {
+		return nil, err
 	}
-	if program != nil {
-		if err := pair.checkPatterns(ctx, first, program); err != nil {
-			return nil, err
-		}
-	}
-	// Collecting what that left behind must not disturb the first rounds.
-	runtime.GC()
 
 	var a, b measured
 	var readErr error
@@ -95,12 +83,11 @@ func Run(ctx context.Context, flags *experiment.Options, pair Pair, mode string,
 	r.CallSites, r.Allocations = joinCallSites(&a, &b, sameSource), joinAllocations(&a, &b, sameSource)
 	r.addWarnings(series, &a, &b, flags.Slice != 0)
 
-	if program != nil {
+	if !pair.ofRevisions() {
 		lab.Say("asking the compiler why calls were not inlined")
-		sourceErr = r.advise(ctx, lab, &adviser{program: program, target: first, a: &a, b: &b, pair: &pair})
-	}
-	if sourceErr != nil {
-		r.warn("there is no advice: " + sourceErr.Error())
+		if err := r.advise(ctx, &a, first); err != nil {
+			r.warn("there is no advice: " + err.Error())
+		}
 	}
 	return r, nil
 }

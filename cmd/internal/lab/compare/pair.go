@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"latecc/cmd/internal/build/target"
-	"latecc/cmd/internal/code/source"
 	"latecc/cmd/internal/lab/experiment"
 )
 
@@ -74,20 +73,21 @@ func (s *Side) build(ctx context.Context, lab *experiment.Lab, flags *experiment
 	return binary, err
 }
 
-// countsEveryCall reports whether b inlines nothing.
-func (p *Pair) countsEveryCall() bool { return slices.Contains(p.uninlined, "all") }
-
 // checkPatterns refuses a pattern that would leave the builds the same.
-func (p *Pair) checkPatterns(ctx context.Context, t *target.Target, program *source.Program) error {
-	if p.countsEveryCall() {
+func (p *Pair) checkPatterns(ctx context.Context, t *target.Target) error {
+	if len(p.uninlined) == 0 || slices.Contains(p.uninlined, "all") {
 		return nil
+	}
+	built, err := t.Dependencies(ctx)
+	if err != nil {
+		return err
 	}
 	for _, pattern := range p.uninlined {
 		paths, err := t.ImportPaths(ctx, []string{pattern})
 		if err != nil {
 			return err
 		}
-		if !slices.ContainsFunc(program.Packages, func(pkg *source.Package) bool { return slices.Contains(paths, pkg.Path) }) {
+		if !slices.ContainsFunc(built, func(path string) bool { return slices.Contains(paths, path) }) {
 			return fmt.Errorf("-in=%s matches no package of the program; go list -deps %s lists them", pattern, strings.Join(t.Sources, " "))
 		}
 	}

@@ -5,6 +5,7 @@ package compare
 import (
 	"latecc/cmd/internal/base/stats"
 	"latecc/cmd/internal/build/revision"
+	"latecc/cmd/internal/code/remarks"
 	"latecc/cmd/internal/code/source"
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/lab/experiment"
@@ -105,28 +106,14 @@ type Allocated struct {
 	Objects int64 `json:"objects"`
 }
 
-// A Cause is the kind of reason for which a call was not inlined.
-type Cause string
-
-// The causes.
-const (
-	TooCostly Cause = "cost"
-	Defers    Cause = "defer"
-	Recursive Cause = "recursion"
-	Indirect  Cause = "indirect"
-	BigCaller Cause = "big caller"
-	Marked    Cause = "directive"
-	Other     Cause = "other"
-)
-
 // An Advice is the calls of one function that were not inlined for one reason.
 type Advice struct {
 	Callee Place `json:"callee"`
 	Calls  int64 `json:"calls"`
 	Exact  bool  `json:"exact"`
 	// SavingNS is Calls times the CallCost.
-	SavingNS int64 `json:"saving_ns"`
-	Cause    Cause `json:"cause"`
+	SavingNS int64         `json:"saving_ns"`
+	Cause    remarks.Cause `json:"cause"`
 	// Reason is in the compiler's words, where it has any.
 	Reason string       `json:"reason"`
 	Remedy string       `json:"remedy"`

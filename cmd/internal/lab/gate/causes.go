@@ -78,8 +78,8 @@ func (a *audit) explain(check Check, name string, c *change.Change) Excess {
 	before, after := cmp.Or(a.before[0].shares[name], &share{}), a.after[0].shares[name]
 	var at place
 	var cause Phrase
-	if check == MoreInstructions {
-		at, cause = busiest(linesOf(after), linesOf(before)), Say("runs more instructions")
+	if does := map[Check]string{MoreInstructions: "runs more instructions", MoreWork: "does more work"}[check]; does != "" {
+		at, cause = busiest(linesOf(after, check), linesOf(before, check)), Say(does)
 	} else {
 		growth := map[string]float64{}
 		for callee, lines := range after.byCallee[check] {
@@ -172,10 +172,10 @@ func (a *audit) origin(name string) (at place) {
 	}
 }
 
-func linesOf(s *share) map[place]float64 {
+func linesOf(s *share, check Check) map[place]float64 {
 	lines := map[place]float64{}
 	for at, c := range s.byLine {
-		lines[at] = c[MoreInstructions]
+		lines[at] = c[check]
 	}
 	return lines
 }

@@ -14,11 +14,12 @@ const (
 	MoreInstructions Check = iota
 	MoreRuntimeCalls
 	MoreAllocations
+	MoreWork
 	Inlining
 	MoreCalls
 )
 
-var checkNames = []string{"instructions", "runtime", "allocations", "inlining", "calls"}
+var checkNames = []string{"instructions", "runtime", "allocations", "work", "inlining", "calls"}
 
 func (c Check) String() string { return checkNames[c] }
 

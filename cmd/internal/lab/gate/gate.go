@@ -95,7 +95,7 @@ func (g *Gate) Check(r *comparison.Result) (*Result, error) {
 	lacking := withoutBlocks(r)
 	switch {
 	case len(gate.Checks) == 0 && lacking == "":
-		gate.Checks = []Check{MoreInstructions, MoreRuntimeCalls, MoreAllocations, Inlining}
+		gate.Checks = []Check{MoreInstructions, MoreRuntimeCalls, MoreAllocations, MoreWork, Inlining}
 	case len(gate.Checks) == 0:
 		gate.Checks = []Check{MoreCalls}
 		gate.Unseen = new(lacking + ", so the gate sees only calls: not longer loops, allocations, calls into the runtime or lost inlining. Build with -toolexec='latecc -blocks'.")

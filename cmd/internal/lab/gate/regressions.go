@@ -130,13 +130,18 @@ func (a *audit) run(gate *Result) {
 		net := a.netGrowth(func(c cost) float64 { return c[check] }, neighbours)
 		for _, name := range a.gated {
 			c := a.change(func(t *tally) float64 { return t.costOf(name)[check] })
-			if a.exceeds(check, c, net[name]) && a.weightOf(name) >= a.matters && !a.byChance(name) && (netWeight[name] > a.least || len(gate.Checks) == 1) {
+			// The other checks say better what a function's work has grown by.
+			if (check != MoreWork || len(gate.Checks) == 1) && a.exceeds(check, c, net[name]) && a.weightOf(name) >= a.matters && !a.byChance(name) && (netWeight[name] > a.least || len(gate.Checks) == 1) {
 				gate.add(a.explain(check, name, c), net[name]*nominal[check])
 			}
 		}
 		whole := a.change(func(t *tally) float64 { return a.total(t)[check] })
+		// The bytes that were allocated cannot be split by function.
+		if check == MoreWork && !a.narrowed() {
+			whole = change.New(change.Exact, a.result.Before.Work(), a.result.After.Work())
+		}
 		gate.Totals[check.String()] = whole
-		if a.exceeds(check, whole, whole.Growth()) && (wholeWeight > a.least || len(gate.Checks) == 1) {
+		if a.exceeds(check, whole, whole.Growth()) && (wholeWeight > a.least || len(gate.Checks) == 1 || check == MoreWork) {
 			gate.add(a.explainWhole(check, whole, net), 0)
 		}
 	}

@@ -2,20 +2,18 @@ package gate
 
 import (
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
 
 	"latecc/cmd/internal/data/model/comparison"
+	"latecc/cmd/internal/data/model/helpers"
 	"latecc/cmd/internal/data/profile"
 )
 
 // A cost is the work that a gate counts, indexed by Check.
 type cost [Inlining]float64
 
-// What a gate takes each thing to cost, in instructions. Block counters do not see into the
-// runtime, so these weigh its calls against other work. They need only be of the right order.
-var nominal = cost{MoreInstructions: 1, MoreRuntimeCalls: 25, MoreAllocations: 100}
+// nominal is about the work of one of what each check counts.
+var nominal = cost{MoreInstructions: 1, MoreRuntimeCalls: 25, MoreAllocations: 100, MoreWork: 1}
 
 // nominalCall is the same for a call that is not inlined.
 const nominalCall = 10
@@ -26,25 +24,7 @@ func (c *cost) add(other cost, factor float64) {
 	}
 }
 
-func (c cost) weight() (instructions float64) {
-	for check := range c {
-		instructions += c[check] * nominal[check]
-	}
-	return instructions
-}
-
-// allocators are the runtime's functions that take memory from the heap, or usually do.
-var allocators = regexp.MustCompile(`^(runtime\.(newobject|newarray|mallocgc|make(slice|map|chan)|growslice|moveSlice|convT|concat|slice(byte|rune)tostring$|stringtoslice|intstring)|` +
-	`internal/bytealg\.MakeNoZero|reflect\.(unsafe_New|growslice|makemap|makechan))`)
-
-// checkOf says which check counts the calls of f, if any does.
-func checkOf(f *profile.Function) (check Check, counted bool) {
-	if allocators.MatchString(f.Name) {
-		return MoreAllocations, true
-	}
-	pkg := f.Package()
-	return MoreRuntimeCalls, pkg == "runtime" || pkg == "internal/bytealg" || strings.HasPrefix(pkg, "internal/runtime/")
-}
+func (c cost) weight() float64 { return c[MoreWork] }
 
 type place = comparison.Place
 
@@ -99,10 +79,10 @@ func newTally(c *comparison.Counted, scale float64, shared func(name string) boo
 			}
 		}
 	}
-	checks := map[*profile.Function]Check{}
+	known := map[*profile.Function]helpers.Helper{}
 	for f := range c.Names {
-		if check, counted := checkOf(f); counted {
-			checks[f] = check
+		if helper, ok := helpers.Of(f); ok {
+			known[f] = helper
 		}
 	}
 	for _, site := range c.Sites {
@@ -112,7 +92,7 @@ func newTally(c *comparison.Counted, scale float64, shared func(name string) boo
 			shown = shown.InlinedAt
 		}
 		for name, part := range t.ownersOf(c.Names[holder.Function]) {
-			t.addSite(name, t.placeOf(shown), site, part*scale, checks)
+			t.addSite(name, t.placeOf(shown), site, part*scale, known)
 		}
 	}
 	return t
@@ -159,16 +139,20 @@ func (t *tally) addEdge(site *profile.Site, call profile.SiteCall) {
 	t.madeBy[key.callee][t.Names[t.holder(site).Function]] += made
 }
 
-func (t *tally) addSite(owner string, at place, site *profile.Site, factor float64, checks map[*profile.Function]Check) {
+func (t *tally) addSite(owner string, at place, site *profile.Site, factor float64, known map[*profile.Function]helpers.Helper) {
 	s := t.shares[owner]
 	if s == nil {
 		s = &share{byLine: map[place]cost{}, byCallee: map[Check]map[string]map[place]float64{MoreRuntimeCalls: {}, MoreAllocations: {}}}
 		t.shares[owner] = s
 	}
-	c := cost{MoreInstructions: float64(site.Instructions.Steady())}
+	c := cost{MoreInstructions: float64(site.Instructions.Steady()), MoreWork: float64(site.Instructions.Steady())}
 	for _, call := range site.Calls {
-		if check, counted := checks[call.Callee]; counted && !call.Inlined {
-			c[check] += float64(call.Count.N)
+		if helper, ok := known[call.Callee]; ok && !call.Inlined {
+			check := MoreRuntimeCalls
+			if helper.Job.Allocates() {
+				check = MoreAllocations
+			}
+			c[check], c[MoreWork] = c[check]+float64(call.Count.N), c[MoreWork]+float64(call.Count.N)*helper.Work
 			if s.byCallee[check][call.Callee.Name] == nil {
 				s.byCallee[check][call.Callee.Name] = map[place]float64{}
 			}

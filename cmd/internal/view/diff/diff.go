@@ -41,6 +41,7 @@ var metrics = [comparison.MetricCount]struct {
 	comparison.P99:          {"p99 of one call", display.Duration},
 	comparison.Allocated:    {"allocated", display.Bytes},
 	comparison.Wall:         {"wall", display.Duration},
+	comparison.Work:         {"work, with the runtime's", count},
 }
 
 // count keeps the fraction of a small one, for each request.

@@ -62,7 +62,7 @@ func (r *Result) Markdown(limit int) string {
 			cells := excessRow(e).Cells
 			rows = append(rows, strings.Join([]string{code(e.Name), code(e.Place()), e.Cause.Quoted(code), excessTitle(e), cells[0], cells[1], cells[2]}, " | "))
 		}
-		table("Function | Line | Cause | comparison.Metric | Before | After | Change", rows)
+		table("Function | Line | Cause | Metric | Before | After | Change", rows)
 		table("Gated functions | Before | After | Change", figures(gateTotals(r.Gate), strings.Clone))
 		if r.Gate.Unseen != nil {
 			text.WriteString("\n" + *r.Gate.Unseen + "\n")

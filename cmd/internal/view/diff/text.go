@@ -61,7 +61,7 @@ func (r *Result) WriteChanges(s *display.Screen, layout Layout) {
 }
 
 func (r *Result) totalRows() (rows []display.Row) {
-	for _, metric := range []comparison.Metric{comparison.Wall, comparison.Total, comparison.Instructions, comparison.Calls, comparison.Allocated} {
+	for _, metric := range []comparison.Metric{comparison.Wall, comparison.Total, comparison.Work, comparison.Instructions, comparison.Calls, comparison.Allocated} {
 		if c := r.Totals[metric]; c != nil && c.PerRequest != nil {
 			rows = append(rows, changeRow(c, metric, r.forEachRequest(metrics[metric].title)))
 		} else if c != nil && !r.IsService() {
@@ -164,7 +164,7 @@ func writeCalls(s *display.Screen, g *gate.Result, limit int) {
 	writeTable(s, fmt.Sprintf("calls that grew by more than %g%%", g.Threshold), rows, limit)
 }
 
-var checkTitles = [...]string{"instructions", "calls into the runtime", "allocations", "calls not inlined", "calls"}
+var checkTitles = [...]string{"instructions", "calls into the runtime", "allocations", "work", "calls not inlined", "calls"}
 
 func gateTotals(g *gate.Result) (rows []display.Row) {
 	for _, check := range g.Checks {

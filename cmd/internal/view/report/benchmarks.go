@@ -16,7 +16,7 @@ func Benchmarks(s *display.Screen, benchmarks []model.Benchmark) {
 	for _, b := range benchmarks {
 		rows = append(rows, display.Row{Cells: []string{
 			display.Count(float64(b.Operations)), each(&b.WallNS, shortDuration), each(&b.CPUNS, shortDuration), each(b.Instructions, fraction),
-			each(&b.Calls, fraction), each(&b.AllocBytes, display.Bytes), each(&b.AllocObjects, fraction), b.Name,
+			each(&b.Calls, fraction), each(&b.AllocBytes, display.Bytes), each(&b.AllocObjects, fraction), resultName(&b),
 		}})
 	}
 	s.Table([]display.Column{
@@ -33,6 +33,14 @@ func Benchmarks(s *display.Screen, benchmarks []model.Benchmark) {
 	if benchmarks[0].Instructions == nil {
 		s.Line(display.Faint, "Instructions need a build with -blocks.")
 	}
+}
+
+// resultName is what go test prints.
+func resultName(b *model.Benchmark) string {
+	if b.Procs == 1 {
+		return b.Name
+	}
+	return b.Name + "-" + strconv.Itoa(b.Procs)
 }
 
 func benchmarkFunctions(s *display.Screen, functions []model.BenchmarkFunction) {
@@ -86,10 +94,7 @@ func Benchfmt(s *display.Screen, p *profile.Profile, benchmarks []model.Benchmar
 		if i == 0 || b.Package != benchmarks[i-1].Package {
 			line("pkg: %s", b.Package)
 		}
-		name, instructions := b.Name, ""
-		if b.Procs != 1 {
-			name += "-" + strconv.Itoa(b.Procs)
-		}
+		name, instructions := resultName(&b), ""
 		if b.Instructions != nil {
 			instructions = fmt.Sprintf("  %.2f instructions/op", *b.Instructions)
 		}

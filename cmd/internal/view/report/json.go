@@ -1,6 +1,8 @@
 package report
 
 import (
+	"latecc/cmd/internal/code/compiled"
+	"latecc/cmd/internal/code/remarks"
 	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/model/bylabel"
@@ -14,34 +16,36 @@ import (
 
 // A Document is the JSON of latecc report. An unknown value is null.
 type Document struct {
-	WallNS         int64             `json:"wall_ns"`
-	CPUNS          int64             `json:"cpu_ns"`
-	OffCPUNS       *int64            `json:"off_cpu_ns"`
-	Oversubscribed bool              `json:"oversubscribed"`
-	Samples        uint64            `json:"samples"`
-	Instructions   *uint64           `json:"instructions"`
-	Dropped        uint64            `json:"dropped"`
-	Operations     *uint64           `json:"operations"`
-	Overhead       model.Overhead    `json:"overhead"`
-	Warnings       []string          `json:"warnings"`
-	Processes      []model.Process   `json:"processes"`
-	Functions      []model.Function  `json:"functions"`
-	Edges          []model.Edge      `json:"edges"`
-	Tree           []*model.TreeNode `json:"tree,omitempty"`
-	Packages       []model.Group     `json:"packages,omitzero"`
-	Labels         []model.Group     `json:"labels,omitzero"`
-	WideLabels     []string          `json:"wide_labels,omitzero"`
-	Listings       []Listing         `json:"listings,omitzero"`
-	Waits          []model.WaitSite  `json:"waits,omitzero"`
-	UnseenWaitsNS  int64             `json:"unseen_waits_ns,omitzero"`
-	Benchmarks     []model.Benchmark `json:"benchmarks,omitzero"`
-	Callers        []model.Neighbour `json:"callers,omitzero"`
-	Callees        []model.Neighbour `json:"callees,omitzero"`
-	Peek           []model.Peek      `json:"peek,omitzero"`
-	Slowest        []words.SlowCall  `json:"slowest,omitzero"`
-	Children       []slowcalls.Child `json:"started_goroutines,omitzero"`
-	Groups         []bylabel.Group   `json:"groups,omitzero"`
-	History        []history.Period  `json:"history,omitzero"`
+	WallNS         int64                  `json:"wall_ns"`
+	CPUNS          int64                  `json:"cpu_ns"`
+	OffCPUNS       *int64                 `json:"off_cpu_ns"`
+	Oversubscribed bool                   `json:"oversubscribed"`
+	Samples        uint64                 `json:"samples"`
+	Instructions   *uint64                `json:"instructions"`
+	Dropped        uint64                 `json:"dropped"`
+	Operations     *uint64                `json:"operations"`
+	Overhead       model.Overhead         `json:"overhead"`
+	Warnings       []string               `json:"warnings"`
+	Processes      []model.Process        `json:"processes"`
+	Functions      []model.Function       `json:"functions"`
+	Edges          []model.Edge           `json:"edges"`
+	Tree           []*model.TreeNode      `json:"tree,omitempty"`
+	Packages       []model.Group          `json:"packages,omitzero"`
+	Labels         []model.Group          `json:"labels,omitzero"`
+	WideLabels     []string               `json:"wide_labels,omitzero"`
+	Listings       []Listing              `json:"listings,omitzero"`
+	Waits          []model.WaitSite       `json:"waits,omitzero"`
+	UnseenWaitsNS  int64                  `json:"unseen_waits_ns,omitzero"`
+	Benchmarks     []model.Benchmark      `json:"benchmarks,omitzero"`
+	Callers        []model.Neighbour      `json:"callers,omitzero"`
+	Callees        []model.Neighbour      `json:"callees,omitzero"`
+	Peek           []model.Peek           `json:"peek,omitzero"`
+	Slowest        []words.SlowCall       `json:"slowest,omitzero"`
+	Children       []slowcalls.Child      `json:"started_goroutines,omitzero"`
+	Groups         []bylabel.Group        `json:"groups,omitzero"`
+	History        []history.Period       `json:"history,omitzero"`
+	Remarks        []remarks.Remark       `json:"remarks,omitzero"`
+	Disassembly    []compiled.Disassembly `json:"disassembly,omitzero"`
 	// Range is there if the report is of only some periods.
 	Range *Range `json:"range,omitzero"`
 

@@ -6,13 +6,15 @@ import (
 	"strings"
 
 	"latecc/cmd/internal/base/display"
+	"latecc/cmd/internal/code/remarks"
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/view/words"
 	"latecc/runtime/layout"
 )
 
 // List writes annotated source.
-func List(s *display.Screen, p *profile.Profile, listings []model.Listing, by model.Clock, more int) {
+func List(s *display.Screen, p *profile.Profile, listings []model.Listing, remarked []remarks.Remark, by model.Clock, more int) {
 	summaries := map[string]profile.Summary{}
 	for _, summary := range p.Summaries() {
 		summaries[summary.Name] = summary
@@ -35,7 +37,13 @@ func List(s *display.Screen, p *profile.Profile, listings []model.Listing, by mo
 			if i > 0 && listing.Lines[i-1].Line > 0 && line.Line > listing.Lines[i-1].Line+1 && line.Text != nil {
 				table.add(display.Row{Cells: []string{"", "", "", "", "", "…", ""}, Style: display.Faint}, model.LineWork{})
 			}
-			table.add(lineRow(&line, &f, by), line.LineWork)
+			var notes []string
+			for _, r := range remarked {
+				if r.Function == f.Name && r.File == line.File && r.Line == line.Line {
+					notes = append(notes, words.RemarkNote(&r))
+				}
+			}
+			table.add(lineRow(&line, &f, by), line.LineWork, notes...)
 		}
 		s.Table(table.columns, table.rows)
 		s.Line(display.Plain, "")

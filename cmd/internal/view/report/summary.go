@@ -18,7 +18,12 @@ func Summary(s *display.Screen, p *profile.Profile, again []string) {
 	for _, f := range findings {
 		s.Suggest(display.Yellow, fmt.Sprintf("%-5s %s", f.Topic, f.Text), slices.Concat([]string{"latecc", "report"}, f.Flags, again))
 	}
-	if len(findings) > 0 {
+	const tooRough = 5
+	points := model.Precision(p)
+	if points > tooRough {
+		s.Labelled(display.Yellow, "Short: ", words.TooShort(p, points))
+	}
+	if len(findings) > 0 || points > tooRough {
 		s.Line(display.Plain, "")
 	}
 }

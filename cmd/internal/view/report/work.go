@@ -64,7 +64,7 @@ func arrange[Cell any](p *profile.Profile, cells []Cell, work ...Cell) []Cell {
 	return cells
 }
 
-func (t *lineTable) add(row display.Row, work model.LineWork) {
+func (t *lineTable) add(row display.Row, work model.LineWork, notes ...string) {
 	var count, instructions string
 	if work.Count != nil {
 		count = words.CountText(work.Count, work.CountError)
@@ -75,7 +75,7 @@ func (t *lineTable) add(row display.Row, work model.LineWork) {
 	text := row.Cells[len(row.Cells)-1]
 	row.Cells = arrange(t.profile, row.Cells, count, instructions)
 	t.rows = append(t.rows, row)
-	if said := words.LineNote(work); said != "" {
+	for _, said := range slices.DeleteFunc(slices.Insert(notes, 0, words.LineNote(work)), func(said string) bool { return said == "" }) {
 		note := display.Row{Cells: make([]string, len(row.Cells)), Style: display.Faint}
 		note.Cells[len(row.Cells)-1] = text[:len(text)-len(strings.TrimLeft(text, " "))] + "↳ " + said
 		t.rows = append(t.rows, note)

@@ -2,10 +2,12 @@ package words
 
 import (
 	"fmt"
+	"path"
 	"regexp"
 	"strings"
 
 	"latecc/cmd/internal/base/display"
+	"latecc/cmd/internal/code/remarks"
 	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/model/findings"
 	"latecc/cmd/internal/data/profile"
@@ -54,6 +56,11 @@ func Findings(p *profile.Profile) (all []Finding) {
 	}
 	if g := worst.Goroutines; g != nil {
 		add("Leak?", fmt.Sprintf("goroutines blocked in %s grew by %s, to %s", ShortName(g.Function), display.Count(float64(g.Growth)), display.Count(float64(g.Count))), "-goroutines")
+	}
+	const worthAFinding = 0.05
+	if r := remarks.Dearest(p); r != nil && float64(r.CostNS) >= worthAFinding*p.ProgramCPU() {
+		add("Line:", fmt.Sprintf("%s at %s:%d costs ~%.0f%% of the CPU", r.Kind, path.Base(r.File), r.Line, 100*float64(r.CostNS)/p.ProgramCPU()), "-explain")
+		all[len(all)-1].Function = p.Function(r.Function)
 	}
 	return all
 }

@@ -59,6 +59,20 @@ func Facts(p *profile.Profile) []string {
 	return facts
 }
 
+// TooShort says how well a run's top rows are known, and how to do better.
+func TooShort(p *profile.Profile, points float64) string {
+	first, advice := &p.Processes[0], "Give the program more work"
+	switch {
+	case first.Alive:
+		advice = "Watch it for longer"
+	case p.Function("testing.tRunner") != nil || len(p.Benchmarks) > 0:
+		advice = "Use latecc run -precision=1, which repeats a test"
+	case p.Interval > 500e3:
+		advice += ", or use latecc run, which samples faster"
+	}
+	return fmt.Sprintf("the top rows are known to only ±%.1f points, so their order may be chance. %s.", points, advice)
+}
+
 // OverheadLine says how much of the run the probes cost.
 func OverheadLine(p *profile.Profile) string {
 	o := p.Overhead

@@ -4,13 +4,14 @@ import (
 	"math"
 
 	"latecc/cmd/internal/data/model/change"
+	"latecc/cmd/internal/data/model/helpers"
 	"latecc/cmd/internal/data/profile"
 )
 
 // A Metric is one thing that is compared.
 type Metric int
 
-// The metrics. Wall is of whole runs only.
+// The metrics. Wall and Work are of whole runs only.
 const (
 	Instructions Metric = iota
 	Calls
@@ -20,10 +21,11 @@ const (
 	P99
 	Allocated
 	Wall
+	Work
 	MetricCount
 )
 
-var metricKeys = [MetricCount]string{"instructions", "calls", "self_ns", "total_ns", "p50_ns", "p99_ns", "alloc_bytes", "wall_ns"}
+var metricKeys = [MetricCount]string{"instructions", "calls", "self_ns", "total_ns", "p50_ns", "p99_ns", "alloc_bytes", "wall_ns", "work"}
 
 // kind says what a metric varies with. What a service runs for a request depends on timing.
 func (m Metric) kind(service bool) change.Kind {
@@ -34,7 +36,7 @@ func (m Metric) kind(service bool) change.Kind {
 		return change.Queueing
 	case service:
 		return change.Speed
-	case m == Instructions || m == Calls:
+	case m == Instructions || m == Calls || m == Work:
 		return change.Exact
 	case m == Allocated:
 		return change.Sampled
@@ -53,7 +55,7 @@ func (m Metric) ofRequests(r change.Reading, run *Repeat) change.Reading {
 		r.Margin += leastShare * run.totals[Total].Value / math.Sqrt2
 	case Calls: // counts have no stacks to tell what they were for
 		r.Margin, r.Aside = r.Margin+callsByChance*run.requests, r.Value
-	case Instructions:
+	case Instructions, Work:
 		r.Margin, r.Aside = r.Margin+callsByChance*instructionsOfCall*run.requests, r.Value
 	}
 	r.Requests = run.requests
@@ -144,6 +146,7 @@ func (r *Repeat) setAside(p *profile.Profile, places []place) {
 func (r *Repeat) measureWork(p *profile.Profile) {
 	r.Counted, r.SampledBytes = newCounted(p), map[string]map[Place]float64{}
 	r.totals[Instructions] = change.Reading{Value: float64(p.Work.Instructions.Steady()), Known: true}
+	r.totals[Work] = change.Count(helpers.Work(p))
 	for _, f := range p.Functions {
 		if r.functions[f.Name] == nil && f.Work.Self.All > 0 {
 			r.functions[f.Name] = r.absent()

@@ -12,6 +12,7 @@ import (
 
 	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/model/change"
+	"latecc/cmd/internal/data/model/helpers"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/profile/merge"
 	"latecc/cmd/internal/data/recording"
@@ -182,7 +183,13 @@ func (s *Side) addRepeat(recordings []*recording.Recording) {
 		}
 	}
 	s.AddProfile(merge.Build(recordings...))
-	s.Runs[s.Repeats-1].heapBytes = heapBytes
+	run := &s.Runs[s.Repeats-1]
+	// A process's own start-up varies by some kilobytes.
+	const byChance = 64 << 10
+	if run.heapBytes = heapBytes; heapBytes.Known {
+		run.totals[Work].Value += helpers.WorkOfByte * heapBytes.Value
+		run.totals[Work].Margin = helpers.WorkOfByte * min(byChance, heapBytes.Value)
+	}
 }
 
 // AddProfile adds a repeat, of which only its recordings would tell the builds and modules.
@@ -229,6 +236,11 @@ func (s *Side) ModuleOf(pkg string) (module string, main bool) {
 // HasBlocks reports whether every repeat has block counters.
 func (s *Side) HasBlocks() bool {
 	return !slices.ContainsFunc(s.Runs, func(r Repeat) bool { return r.Counted == nil })
+}
+
+// Work is each repeat's instructions, with an estimate of those of the runtime.
+func (s *Side) Work() []change.Reading {
+	return s.readings(Work, false, func(run *Repeat) change.Reading { return run.totals[Work] })
 }
 
 // HeapBytes are those that each repeat allocated, by the runtime's own count.

@@ -122,6 +122,9 @@ func (w *workBuilder) addCompiled(blocks *recording.Blocks) {
 	w.Work.Exact = w.Work.Exact && solved.Open == 0
 	c.addInlinedCalls(solved)
 	c.addLines(solved)
+	if code, _ := w.CodeAt(blocks.Entry); code != nil {
+		c.countRuns(code, solved)
+	}
 	for i, block := range c.Blocks {
 		for j, run := range block.Runs {
 			if times := solved.Runs[i][j]; times > 0 {
@@ -129,6 +132,21 @@ func (w *workBuilder) addCompiled(blocks *recording.Blocks) {
 			}
 		}
 	}
+}
+
+// countRuns adds to those of other processes that ran the same code.
+func (c *compiledWork) countRuns(code *profile.Code, solved *flow.Solution) {
+	var runs []profile.Run
+	for i, block := range c.Blocks {
+		for j, run := range block.Runs {
+			runs = append(runs, profile.Run{Offset: run.Offset, Count: profile.Count{N: solved.Runs[i][j], Error: solved.Open}})
+		}
+	}
+	runs = append(runs, profile.Run{Offset: c.End})
+	for i := range min(len(runs), len(code.Runs)) {
+		runs[i].Count.Add(code.Runs[i].Count)
+	}
+	code.Runs = runs
 }
 
 // isCompiled reports whether a copy is the function whose calls the probes count. In a

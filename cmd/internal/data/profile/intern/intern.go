@@ -16,8 +16,12 @@ type Table struct {
 	byName   map[string]*profile.Function
 	bySymbol map[*recording.Symbol]*profile.Function
 	notes    []functionNotes // by ID
+	byCode   map[codeKey]*profile.Code
+	origins  map[profile.Origin]uint32
 
 	// Of the recording that is being added:
+	process   int
+	code      []recording.Code
 	folders   packageFolders
 	sites     map[*recording.Frame][]*profile.Frame // outermost first, by a site's innermost frame
 	converted []int32                               // a stack's ID plus 1, by a recorded stack's Index
@@ -32,11 +36,15 @@ type functionNotes struct {
 
 // NewTable is for an empty profile.
 func NewTable(p *profile.Profile) *Table {
-	return &Table{Profile: p, stacks: profile.NewStackSet(p), byName: map[string]*profile.Function{}, bySymbol: map[*recording.Symbol]*profile.Function{}}
+	return &Table{
+		Profile: p, stacks: profile.NewStackSet(p), byName: map[string]*profile.Function{}, bySymbol: map[*recording.Symbol]*profile.Function{},
+		byCode: map[codeKey]*profile.Code{}, origins: map[profile.Origin]uint32{},
+	}
 }
 
 // Begin turns to a recording.
 func (t *Table) Begin(r *recording.Recording) {
+	t.process, t.code = len(t.Processes), r.Code
 	t.folders, t.sites, t.converted = newPackageFolders(r), map[*recording.Frame][]*profile.Frame{}, make([]int32, len(r.Calls))
 }
 

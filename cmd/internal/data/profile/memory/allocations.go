@@ -25,8 +25,9 @@ func addAllocations(t *intern.Table, r *recording.Recording) {
 		weight := objectsPerSample(size, sample.Amount/float64(sample.Count))
 		objects := float64(sample.Count) * weight
 		bytes += objects * size
+		stack, called := allocator(t.Join(sample.Location))
 		t.Entries = append(t.Entries, profile.Entry{
-			Stack: allocator(t.Join(sample.Location)), Labels: sample.Labels,
+			Stack: stack, Labels: sample.Labels, Origin: t.Origin(profile.Origin{Allocator: called}),
 			Values: profile.Values{AllocatedObjects: objects, AllocatedBytes: objects * size}, Wait: layout.NoWait,
 			Weight: profile.Roughly(weight),
 		})
@@ -50,17 +51,19 @@ func objectsPerSample(size, rate float64) float64 {
 }
 
 // allocator returns the first frame outside the runtime, or for one of the runtime's own
-// allocations the first outside the code that every allocation goes through.
-func allocator(stack *profile.Stack) *profile.Stack {
+// allocations the first outside the code that every allocation goes through, and what that called.
+func allocator(stack *profile.Stack) (at *profile.Stack, called *profile.Function) {
 	for _, skipped := range [][]string{
 		{"runtime.", "internal/runtime/", "internal/bytealg.MakeNoZero"},
 		{"runtime.mProf_Malloc", "runtime.profilealloc", "runtime.mallocgc", "runtime.newobject", "runtime.newarray", "runtime.makeslice"},
 	} {
 		for s := range stack.Frames() {
 			if !slices.ContainsFunc(skipped, func(prefix string) bool { return strings.HasPrefix(s.Function.Name, prefix) }) {
-				return s
+				return s, called
 			}
+			called = s.Function
 		}
+		called = nil
 	}
-	return stack
+	return stack, nil
 }

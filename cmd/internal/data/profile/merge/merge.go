@@ -46,6 +46,7 @@ func BuildWith(options profile.Options, recordings ...*recording.Recording) *pro
 		p.Timed, p.WaitsHaveStacks, p.HasPeriods = p.Timed || r.Timed, p.WaitsHaveStacks && r.WaitsHaveStacks, p.HasPeriods && r.HasPeriods
 		p.Benchmarks, p.TimedParts = append(p.Benchmarks, r.Benchmarks...), r.TimedPart
 		times.Add(table, r)
+		table.AddCode()
 		memory.Add(table, r, anyAlive)
 		longWaits = append(longWaits, delays.Add(table, r)...)
 		for _, symbol := range r.Symbols {

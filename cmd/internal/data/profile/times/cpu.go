@@ -8,12 +8,14 @@
 package times
 
 import (
+	"cmp"
 	"math"
 
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/profile/intern"
 
 	"latecc/cmd/internal/data/recording"
+	"latecc/runtime/fold"
 	"latecc/runtime/layout"
 )
 
@@ -65,9 +67,9 @@ func Add(t *intern.Table, r *recording.Recording) {
 		a.overhead.Counting += float64(r.Tallies[i].Count) * r.Costs.Counted
 	}
 	if r.Timed {
-		a.interval = typicalInterval(r.Samples)
+		a.interval = typicalInterval(r)
 		a.sampleCost = r.Costs.Signal + r.Costs.Handlers/float64(max(r.Costs.Signals, 1))
-		t.Interval = max(t.Interval, a.interval)
+		t.Interval, t.EmptyCall = max(t.Interval, a.interval), cmp.Or(t.EmptyCall, r.Costs.Unprobed)
 		for _, stage := range stages {
 			stage(a)
 		}
@@ -86,18 +88,18 @@ func addOverhead(o *profile.Overhead, other profile.Overhead, factor float64) {
 	o.SetUp += other.SetUp * factor
 }
 
-// ShortestInterval is the sampler's mean interval at its highest rate.
+// ShortestInterval is the sampler's mean interval at first, unless LATECC_RATE is set.
 const ShortestInterval = 900e3
 
 // typicalInterval is the weight of the sample that a random moment of running falls to.
-func typicalInterval(samples []recording.Sample) float64 {
+func typicalInterval(r *recording.Recording) float64 {
 	var sum, squares float64
-	for i := range samples {
-		if s := &samples[i]; s.Kind == layout.SampleCode {
+	for i := range r.Samples {
+		if s := &r.Samples[i]; s.Kind == layout.SampleCode {
 			sum, squares = sum+s.Amount, squares+s.Variance
 		}
 	}
-	return max(squares/max(sum, 1), ShortestInterval)
+	return max(squares/max(sum, 1), ShortestInterval*fold.UsualRate/min(max(r.Rate, fold.UsualRate), 1e6))
 }
 
 // addScheduler adds the CPU of threads that ran no goroutine, which only samples know.

@@ -30,7 +30,7 @@ func (a *attribution) takeOutOffCPU() {
 	a.OffCPU, unplaced = a.OffCPU+placed, min(unplaced, a.timeBeyondSamples())
 	// Such a sample also brings what was lost elsewhere since the one before it.
 	for _, p := range a.pools {
-		p.variance += (p.offCPU() + placed*p.time()/max(clocked, 1)) * a.interval / 4
+		p.variance += (p.offCPU() + placed*p.time()/max(clocked, 1)) * a.interval / 4 * othersShare(p.time(), a.charged)
 	}
 
 	// The rest shows only as more time than the kernel charged. Up to their error, the samples explain that.
@@ -45,6 +45,9 @@ func (a *attribution) takeOutOffCPU() {
 	}
 	a.placeOffCPU(min(known-a.charged, clocked))
 }
+
+// othersShare is that of the CPU outside a pool. The kernel gives the sum, so a pool can be wrong only as far as others are.
+func othersShare(pool, all float64) float64 { return max(1-pool/max(all, 1), 0) }
 
 // timeBeyondSamples is the most of the clock's time that can have been no CPU. The samples'
 // intervals are random, which gives their sum a standard error of under a third of this margin.
@@ -90,7 +93,7 @@ func (a *attribution) placeOffCPU(time float64) {
 		}
 		// It comes in time slices, so a pool has more or less than its share.
 		const timeSlice = 2e6
-		p.variance += taken * min(time, timeSlice)
+		p.variance += taken * min(time, timeSlice) * othersShare(whole-taken, a.charged)
 		for _, reg := range p.regions {
 			part := reg.time * min(taken/whole, 1)
 			reg.time, reg.offCPU = reg.time-part, reg.offCPU+part

@@ -1,6 +1,7 @@
 package segments
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -22,6 +23,10 @@ func (d *reader) readBenchmarks(whole *recording.Recording) {
 		whole.Benchmarks = append(whole.Benchmarks, b)
 	}
 	slices.Reverse(whole.Benchmarks)
+	// Package testing forgets the package in the repeats of -count and -cpu.
+	for i := 1; i < len(whole.Benchmarks); i++ {
+		whole.Benchmarks[i].Package = cmp.Or(whole.Benchmarks[i].Package, whole.Benchmarks[i-1].Package)
+	}
 	whole.Damage = d.damage
 }
 

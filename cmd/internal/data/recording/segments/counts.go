@@ -148,6 +148,6 @@ func (d *reader) addBlocks(r *recording.Recording, c *counts) {
 		for i := range counted.Counters {
 			counted.Counters[i] = n.blocks[uint64(i+1)]
 		}
-		r.Blocks = append(r.Blocks, recording.Blocks{Cell: f.Cell, Symbol: f.symbol, Map: described, Counts: counted})
+		r.Blocks = append(r.Blocks, recording.Blocks{Cell: f.Cell, Symbol: f.symbol, Entry: f.Entry, Map: described, Counts: counted})
 	}
 }

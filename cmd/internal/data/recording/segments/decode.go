@@ -164,7 +164,7 @@ func (d *reader) newRecording() *recording.Recording {
 	}
 	return &recording.Recording{
 		Process: process, Timed: process.Mode >= layout.ModeAuto, WaitsHaveStacks: true, WaitsForCores: true, HasPeriods: true,
-		Names: d.text(h.Names), OwnRules: d.text(h.Own), Faults: h.Faults, Symbols: d.symbols,
+		Names: d.text(h.Names), OwnRules: d.text(h.Own), Faults: h.Faults, Symbols: d.symbols, Code: d.code, Rate: float64(h.Rate),
 		Costs: recording.Costs{
 			Unprobed: each(h.Costs.Unprobed), Counted: each(h.Costs.Counted), Signal: each(h.Costs.Signal),
 			TimedInside: each(h.Costs.TimedInside), TimedAround: each(h.Costs.TimedAround),

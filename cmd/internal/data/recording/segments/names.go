@@ -19,6 +19,7 @@ type names struct {
 	functions []*function
 	byNumber  map[uint32]*function
 	starts    map[*recording.Symbol]*recording.Symbol
+	code      []recording.Code
 }
 
 type site struct {
@@ -71,7 +72,22 @@ func (f *file) readNames() *names {
 		}
 	}
 	slices.SortFunc(n.functions, func(a, b *function) int { return cmp.Compare(a.Entry, b.Entry) })
+	n.listCode()
 	return n
+}
+
+func (n *names) listCode() {
+	compiled := map[*function]*recording.Symbol{}
+	for pc, s := range n.sites {
+		if len(s.frames) > 0 {
+			compiled[n.functionAt(pc)] = s.frames[len(s.frames)-1].Symbol
+		}
+	}
+	for _, f := range n.functions {
+		if symbol := cmp.Or(compiled[f], f.symbol); f.symbol.IsProgram() {
+			n.code = append(n.code, recording.Code{Symbol: f.symbol, Name: cmp.Or(symbol.LinkName, symbol.Name), Entry: f.Entry, End: f.End})
+		}
+	}
 }
 
 // functionAt returns nil unless a PC is in a function that was called through probes.

@@ -37,7 +37,7 @@ func (v *view) stack(id uint32) *recording.Stack {
 			v.spare = make([]recording.Stack, min(len(nodes), 2048))
 		}
 		v.stacks++
-		v.spare[0] = recording.Stack{ID: layout.Mix(idOf(s), uint64(nodes[id].PC)+1), Index: v.stacks, Caller: s, Frames: v.site(nodes[id].PC).frames}
+		v.spare[0] = recording.Stack{ID: layout.Mix(idOf(s), uint64(nodes[id].PC)+1), Index: v.stacks, PC: nodes[id].PC, Caller: s, Frames: v.site(nodes[id].PC).frames}
 		if nodes[id].PC == layout.Unstarted && s != nil && len(s.Frames) > 0 {
 			v.spare[0].Caller, v.spare[0].Frames = nil, v.unstarted(startedFunction(s))
 		}
