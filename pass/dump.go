@@ -89,6 +89,10 @@ func (fn *function) prepareDump(target backEnd) func() {
 		}
 		in := fn.roles[p]
 		in.Offset, in.Text, in.Site = int(plain[p].Pc), strings.ReplaceAll(plain[p].InstructionString(), "\t", " "), sites.of(p.Pos)
+		// As in the binary's table of lines.
+		if p.Pos.Line() == 0 && len(d.Instructions) > 0 {
+			in.Site = d.Instructions[len(d.Instructions)-1].Site
+		}
 		switch to := plain[p].To.Target(); {
 		case p.As == obj.ARET:
 			in.Role = dump.Return

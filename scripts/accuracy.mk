@@ -56,3 +56,8 @@ explanations:
 	go test -count=10 -timeout 30m ./cmd/suites/waits -long -run 'TestWakers|Semaphores|Timers|CutIn|TestAStop|TestAQuota'
 	go test -count=1 -timeout 30m -v ./cmd/suites/witness -long -run TestTangles
 	go test -count=10 -timeout 30m ./cmd/suites/leaks -run 'TestHelpers|TestStacks'
+
+# Feeds the market to Prometheus, and to the OpenTelemetry Collector's receiver, which is down for a minute.
+.PHONY: fleet
+fleet:
+	go test -count=1 -timeout 30m -v -run 'Prometheus|Collectors|LeakedGoroutines' ./cmd/suites/witness -long

@@ -1,8 +1,8 @@
-.PHONY: advice-gain plan-compiler gofmt-counts
+.PHONY: remarks-gain plan-compiler gofmt-counts
 
-# Writes the gain of the worked example into docs/compare.md. It needs a quiet machine.
-advice-gain: build
-	scripts/follow-advice.sh -limit=80s -precision=0.5 -slice=20ms
+# Follows report -explain on four libraries, and times their plain builds. It needs a quiet machine.
+remarks-gain:
+	go test -count=1 -timeout 30m -v -run RemarksOnLibraries ./cmd/suites/remarks -long
 
 # Plans the Go compiler with none of its packages in the build cache, and then again, and writes
 # the cost into docs/plan.md. The compiler ignores the variable, but a new flag makes go compile.

@@ -15,6 +15,7 @@ import (
 	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/model/comparison"
 	"latecc/cmd/internal/data/model/inuse"
+	"latecc/cmd/internal/data/replicas"
 	"latecc/cmd/internal/data/store"
 	"latecc/cmd/internal/view/diff"
 	"latecc/cmd/internal/view/report"
@@ -29,7 +30,8 @@ BEFORE and AFTER are recordings, or folders whose runs count as repeats. Given
 one folder, or none for $LATECC_OUT or ./latecc.out, it compares the last two runs.
 With -base_since or -base_until it compares two parts of one recording. Two snapshots
 of one process show what grew, and hold the time between them against that before.
-A service is compared for each request, and by route.
+A service is compared for each request, and by route. A side may be the URLs of
+latecc serves, with commas between them; the replicas count as repeats.
 
 With -threshold the exit status is 1 if the work grew by more. That reads no clock,
 so it suits CI, where LATECC_MODE=count is enough. Recordings of builds with
@@ -49,11 +51,12 @@ on more calls in the main module.`,
 		d.timer.register(flags)
 		d.past.register(flags, "", "compare")
 		d.base.register(flags, "base_", "take for BEFORE")
+		registerTimeout(flags, &d.remote)
 		flags.BoolVar(&d.json, "json", false, "print JSON, with every function")
 		flags.BoolVar(&d.noise, "noise", false, "also show the differences that are within noise")
 		flags.BoolVar(&d.heap, "heap", false, "show only the memory in use, of each side's latest run")
 		flags.BoolVar(&d.goroutines, "goroutines", false, "show only the goroutines that exist, of each side's latest run")
-		return func(_ context.Context, call *cli.Call) error { return d.run(call) }
+		return d.run
 	},
 }
 
@@ -64,6 +67,9 @@ type differ struct {
 	timer       timer
 	json, noise bool
 	past, base  rangeFlags
+	remote      replicas.Request
+	// fleet says that the one folder has replicas, which all count.
+	fleet bool
 
 	heap, goroutines bool
 	// snapshots says that the sides are one process at two times. between is then what it did meanwhile, or nil.
@@ -71,7 +77,7 @@ type differ struct {
 	between   *comparison.Side
 }
 
-func (d *differ) run(call *cli.Call) error {
+func (d *differ) run(ctx context.Context, call *cli.Call) error {
 	if d.selection.Limit < 0 {
 		return errNegativeRows
 	}
@@ -85,10 +91,21 @@ func (d *differ) run(call *cli.Call) error {
 		return cli.UsageError("a range of the past has no -heap, -goroutines or benchmarks; leave those out")
 	}
 	before, after := d.newSide(""), d.newSide("")
-	if err := d.load(store.Finder{All: true, Warn: call.Warn}, slices.Concat(call.Args, call.Passed), before, after); err != nil {
+	args, copies, err := d.fetch(ctx, slices.Concat(call.Args, call.Passed))
+	var failures []string
+	for _, c := range copies {
+		if c != nil {
+			defer c.Close()
+			failures = append(failures, c.Failures...)
+		}
+	}
+	if err == nil {
+		err = d.load(store.Finder{All: true, Warn: call.Warn}, args, before, after)
+	}
+	if err != nil {
 		return err
 	}
-	return d.show(call, before, after, nil)
+	return d.show(call, before, after, failures)
 }
 
 func (d *differ) newSide(title string) *comparison.Side {

@@ -2,20 +2,45 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"slices"
+	"strings"
+	"sync"
 
 	"latecc/cmd/internal/base/cli"
 	"latecc/cmd/internal/data/model/comparison"
 	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/replicas"
 	"latecc/cmd/internal/data/store"
 	"latecc/cmd/internal/view/diff"
 )
 
+// fetch puts a folder of copies in place of each side that is URLs. With a base in the past, all URLs are one run's.
+func (d *differ) fetch(ctx context.Context, args []string) (paths []string, copies []*replicas.Copies, err error) {
+	if d.base.isSet() && len(args) > 1 && !slices.ContainsFunc(args, func(arg string) bool { return !replicas.IsURL(arg) }) {
+		args = []string{strings.Join(args, ",")}
+	}
+	paths, copies, failures := slices.Clone(args), make([]*replicas.Copies, len(args)), make([]error, len(args))
+	var fetching sync.WaitGroup
+	for i := range args {
+		fetching.Go(func() {
+			if _, copies[i], failures[i] = fetchReplicas(ctx, d.remote, args[i:i+1]); copies[i] != nil {
+				paths[i] = copies[i].Folder
+			}
+		})
+	}
+	fetching.Wait()
+	if d.fleet = len(args) == 1 && copies[0] != nil; d.fleet && !d.base.isSet() {
+		failures[0] = cli.UsageError("name the other side, or compare two parts of these recordings with -base_until")
+	}
+	return paths, copies, errors.Join(failures...)
+}
+
 // load fills the sides from what the arguments and the flags for ranges name.
 func (d *differ) load(finder store.Finder, args []string, before, after *comparison.Side) error {
 	if d.base.isSet() && len(args) < 2 {
-		return d.loadParts(store.Finder{Warn: finder.Warn}, args, before, after)
+		return d.loadParts(store.Finder{All: d.fleet, Warn: finder.Warn}, args, before, after)
 	}
 	a, b, err := findSides(finder, args)
 	if err != nil {

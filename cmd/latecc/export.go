@@ -14,6 +14,7 @@ import (
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/store"
 	"latecc/cmd/internal/view/export"
+	"latecc/cmd/internal/view/otlp"
 	"latecc/cmd/internal/view/words"
 )
 
@@ -27,7 +28,8 @@ var exportCommand = cli.Command{
   pgo     for go build -pgo, with call sites weighed by their calls
   folded  a line for each stack, for flamegraph.pl and speedscope
   trace   a timeline of calls and waits, for Perfetto and Chrome's tools
-` + recordingsHelp,
+  otlp    OpenTelemetry profiles of CPU, wall time and allocations, as serve -otlp pushes
+` + recordingsHelp + replicasHelp,
 	Examples: []string{
 		"latecc export -o profile.html",
 		"latecc export -diff_base=old.out -o diff.html new.out",
@@ -47,7 +49,7 @@ var exportCommand = cli.Command{
 			if err := to.check(); err != nil {
 				return err
 			}
-			from.query.Request = to.cut.request
+			from.query.Request, from.query.Spans = to.cut.request, to.format == "otlp"
 			p, err := from.load(ctx, call)
 			if err != nil {
 				return err
@@ -70,7 +72,7 @@ var exportCommand = cli.Command{
 	},
 }
 
-var exportFormats = []string{"html", "pprof", "pgo", "folded", "trace"}
+var exportFormats = []string{"html", "pprof", "pgo", "folded", "trace", "otlp"}
 
 // An exporter is the flags that say what to write, and where.
 type exporter struct {
@@ -132,6 +134,8 @@ func (e *exporter) write(w io.Writer, p *profile.Profile) error {
 		return e.page.write(w, p)
 	case "trace":
 		return e.cut.write(w, p)
+	case "otlp":
+		return otlp.Write(w, p)
 	case "pgo":
 		return export.PGO(w, p)
 	case "folded":

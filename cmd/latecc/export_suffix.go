@@ -11,7 +11,7 @@ import (
 )
 
 var suffixFormats = map[string]string{
-	".html": "html", ".htm": "html", ".pgo": "pgo", ".folded": "folded", ".collapsed": "folded", ".trace": "trace", ".json": "trace",
+	".html": "html", ".htm": "html", ".pgo": "pgo", ".folded": "folded", ".collapsed": "folded", ".trace": "trace", ".json": "trace", ".otlp": "otlp",
 }
 
 // foreignSuffixes promise something that export does not write.

@@ -12,7 +12,7 @@ var reportCommand = cli.Command{
 	Name:    "report",
 	Usage:   "[flags] [REC…]",
 	Summary: "show where the time went, and what measuring it cost",
-	Details: recordingsHelp,
+	Details: recordingsHelp + replicasHelp,
 	Examples: []string{
 		"latecc report", "latecc report -sort=calls -n=10 -pkg=main,example.org/app/...", "latecc report -func=main.parse",
 		"latecc report -explain", "latecc report -list='parse$'", "latecc report -disasm='parse$'",
@@ -30,11 +30,8 @@ var reportCommand = cli.Command{
 		registerProfile(flags, &from.options)
 		view.register(flags)
 		return func(ctx context.Context, call *cli.Call) error {
-			if err := view.check(); err != nil {
+			if err := view.checkWith(&from.past); err != nil {
 				return err
-			}
-			if from.past.isSet() && view.chosen.lacks&ranges != 0 {
-				return cli.UsageError("-" + view.chosen.flag + " has no past for -since and -until to choose from; -history has the totals of memory and goroutines by period")
 			}
 			from.query, from.options.ByProcess = view.query(), view.isByProcess()
 			p, err := from.load(ctx, call)

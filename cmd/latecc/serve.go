@@ -6,31 +6,41 @@ import (
 	"flag"
 	"fmt"
 	"net"
+	"net/url"
 	"os"
 	"os/signal"
 	"os/user"
+	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
 	"latecc/cmd/internal/base/cli"
+	"latecc/cmd/internal/data/replicas"
 	"latecc/cmd/internal/data/store"
+	"latecc/cmd/internal/view/metrics"
+	"latecc/cmd/internal/view/otlp"
 	"latecc/cmd/internal/view/serve"
 )
 
 var serveCommand = cli.Command{
 	Name:    "serve",
 	Usage:   "[flags] [REC…]",
-	Summary: "show a running process to browsers and pprof collectors",
+	Summary: "show a running process to browsers, Prometheus and collectors",
 	Details: `
   /                     the HTML page, of the whole run so far
-  /report.json          the same as latecc report -json
+  /report.json          the same as latecc report -json; it takes report's flags,
+                        as in ?since=5m&by=route
+  /metrics              calls, CPU, waits and latencies, for Prometheus
   /debug/pprof/profile  a pprof profile of the next 30 seconds
   /debug/pprof/heap     as net/http/pprof's, and so are allocs, goroutine, block
                         and mutex; they take ?debug=1, and heap takes ?gc=1
 
-?seconds=N makes any of them cover the next N seconds. A folder is searched
+?seconds=N makes any but /metrics cover the next N seconds. A folder is searched
 again for each request, so serving one outlasts restarts.
+With -otlp each period is pushed as OpenTelemetry profiles, of version ` + otlp.Version + ` of
+the protocol. The OTEL_EXPORTER_OTLP_ variables and those of the resource apply.
 
 Only you and root get answers, unless -allow or -share says otherwise. An -addr
 that other machines can reach implies -share.
@@ -40,6 +50,7 @@ that other machines can reach implies -share.
 		"go tool pprof 'http://localhost:7070/debug/pprof/profile?seconds=10'",
 		"go tool pprof http://localhost:7070/debug/pprof/heap",
 		"latecc serve -addr=:7070 -host=profiler.example.org /run/latecc",
+		"latecc serve -addr=:7070 -labels=route -otlp=http://localhost:4318",
 	},
 	Setup: func(flags *flag.FlagSet) cli.Action {
 		var of subject
@@ -53,6 +64,12 @@ that other machines can reach implies -share.
 		flags.IntVar(&server.MaxWindows, "max-windows", 4, "refuse requests while this `number` are under way")
 		cli.DurationVar(flags, &server.MaxRaised, "max-raised", 6*time.Minute, "let windows raise what a process costs for this `duration` in an hour; 0 is no bound")
 		flags.IntVar(&server.MaxSamples, "max-samples", serve.DefaultMaxSamples, "fold the lightest stacks of a pprof profile beyond this `number`; 0 is no bound")
+		flags.StringVar(&server.OTLP, "otlp", "", "push OpenTelemetry profiles to this `URL`; env takes it from OTEL_EXPORTER_OTLP_ENDPOINT")
+		flags.IntVar(&server.Metrics.MaxSeries, "max-series", metrics.DefaultMaxSeries, "keep /metrics within this `number` of series")
+		flags.Func("labels", "part the histograms of /metrics by the pprof labels with these comma-separated `keys`", func(keys string) error {
+			server.Metrics.Labels = append(server.Metrics.Labels, strings.Split(keys, ",")...)
+			return nil
+		})
 		flags.Func("host", "also accept requests for this host `name`; may be repeated", func(name string) error {
 			server.Hosts = append(server.Hosts, name)
 			return nil
@@ -70,6 +87,8 @@ that other machines can reach implies -share.
 				return cli.UsageError(fmt.Sprintf("-addr=%s is not a host and a port, such as localhost:7070", *address))
 			case server.MaxSeconds < 1 || server.MaxSeconds > 86400:
 				return cli.UsageError("-max-seconds must be from 1 to 86400")
+			case server.Metrics.MaxSeries < 100:
+				return cli.UsageError("-max-series must be at least 100")
 			case server.MaxWindows < 1:
 				return cli.UsageError("-max-windows must be at least 1")
 			case server.MaxRaised < 0 || server.MaxSamples < 0:
@@ -84,6 +103,12 @@ that other machines can reach implies -share.
 			server.Warn = call.Warn
 			server.Finder, server.Raise, server.Page.NoSource = store.Finder{All: of.all}, of.raise, !*withSource
 			server.Page.MaxSeconds = server.MaxSeconds
+			server.Report = func(query url.Values) (serve.Report, error) { return reportFor(query, *withSource) }
+			if slices.ContainsFunc(server.Paths, replicas.IsURL) {
+				return cli.UsageError("serve shows recordings on this machine; for a page of replicas, give their URLs to latecc export -o profile.html")
+			} else if err := server.Prepare(); err != nil {
+				return cli.UsageError(err.Error())
+			}
 			return listenAndServe(ctx, call, &server, *address)
 		}
 	},

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -24,7 +23,7 @@ var snapshotCommand = cli.Command{
 NAME is a new folder, or for one process a new file if it ends in .latecc. Any
 command takes it as a REC, and diff of two shows the memory and goroutines that grew.
 With -for, -since or -until it shows only that time, though the file has the rest.
-` + recordingsHelp,
+` + recordingsHelp + replicasHelp,
 	Examples: []string{"latecc snapshot -gc -o before.out; sleep 60; latecc snapshot -gc -o after.out", "latecc diff -heap before.out after.out", "latecc snapshot -since=10m -o incident.out"},
 	Setup: func(flags *flag.FlagSet) cli.Action {
 		var from source
@@ -49,13 +48,17 @@ func (s *source) snapshots(ctx context.Context, call *cli.Call, onlyOne bool) (r
 	if s.collect && (s.window > 0 || s.past.isSet()) {
 		return nil, cli.UsageError("-gc is for the memory in use, which a snapshot of a stretch of time does not show; leave it out")
 	}
-	paths, err := s.paths(call)
-	if err = cmp.Or(s.check(), err); err != nil {
+	paths, err := s.resolve(ctx, call)
+	if err != nil {
 		return nil, err
+	}
+	defer s.copies.Close()
+	for i := 0; s.copies != nil && i < len(s.copies.Failures); i++ {
+		call.Warn(s.copies.Failures[i])
 	}
 	finder := store.Finder{All: s.all, Warn: call.Warn}
 	processes, err := live.Running(finder, paths)
-	if ended, ok := errors.AsType[live.NotRunningError](err); ok && s.past.isSet() {
+	if ended, ok := errors.AsType[live.NotRunningError](err); ok && (s.past.isSet() || s.copies != nil) {
 		var runs []store.Run
 		runs, err = finder.Find(paths)
 		processes = slices.Concat(runs...)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -17,6 +18,7 @@ import (
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/profile/merge"
 	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/replicas"
 	"latecc/cmd/internal/data/store"
 )
 
@@ -91,6 +93,10 @@ type source struct {
 	options profile.Options
 	// query has what a view needs beyond sums.
 	query recording.Query
+
+	remote replicas.Request
+	// copies are those of the URLs among the arguments, or nil.
+	copies *replicas.Copies
 }
 
 func (s *source) register(flags *flag.FlagSet) {
@@ -102,6 +108,7 @@ func (s *source) registerWithoutTimer(flags *flag.FlagSet) {
 	s.subject.register(flags)
 	s.past.register(flags, "", "cover")
 	registerCollect(flags, &s.collect)
+	registerTimeout(flags, &s.remote)
 	registerTime(flags, &s.timed, "during the window of -for")
 	flags.Func("for", "watch the running process for this `duration`, such as 30s, and cover only that", func(text string) (err error) {
 		if s.window, err = cli.ParseDuration(text); err != nil || s.window <= 0 {
@@ -125,26 +132,46 @@ func (s *source) check() error {
 	return nil
 }
 
-func (s *source) load(ctx context.Context, call *cli.Call) (*profile.Profile, error) {
-	if err := s.check(); err != nil {
-		return nil, err
-	}
+// resolve returns the REC arguments as paths. Serves have then done all that -for and -gc ask.
+func (s *source) resolve(ctx context.Context, call *cli.Call) ([]string, error) {
 	paths, err := s.paths(call)
+	if err = cmp.Or(s.check(), err); err != nil {
+		return nil, err
+	} else if s.timed != "" && slices.ContainsFunc(paths, replicas.IsURL) {
+		return nil, cli.UsageError("a latecc serve times only what its own -time names; give it there")
+	}
+	// So that an interrupt leaves no copies behind.
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	s.remote.Window, s.remote.Collect = s.window, s.collect
+	if paths, s.copies, err = fetchReplicas(ctx, s.remote, paths); s.copies != nil {
+		s.window, s.collect = 0, false
+	}
+	return paths, err
+}
+
+func (s *source) load(ctx context.Context, call *cli.Call) (*profile.Profile, error) {
+	paths, err := s.resolve(ctx, call)
 	if err != nil {
 		return nil, err
 	}
+	defer s.copies.Close()
 	finder := store.Finder{All: s.all, Warn: call.Warn}
 	if s.window > 0 {
 		return s.watch(ctx, call, finder, paths)
 	}
 	recordings, err := s.read(ctx, finder, paths)
-	if err == nil {
+	if s.copies.Name(recordings); err == nil {
 		recordings, err = s.timer.apply(recordings)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return withWarningsShown(call, merge.BuildWith(s.options, recordings...)), nil
+	p := merge.BuildWith(s.options, recordings...)
+	if s.copies != nil {
+		p.Warnings = append(s.copies.Failures, p.Warnings...)
+	}
+	return withWarningsShown(call, p), nil
 }
 
 func (s *source) read(ctx context.Context, finder store.Finder, paths []string) ([]*recording.Recording, error) {

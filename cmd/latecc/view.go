@@ -75,6 +75,17 @@ func (v *view) check() error {
 	return v.checkPprof()
 }
 
+// checkWith is check, for a view of a range.
+func (v *view) checkWith(past *rangeFlags) error {
+	if err := v.check(); err != nil {
+		return err
+	}
+	if past.isSet() && v.chosen.lacks&ranges != 0 {
+		return cli.UsageError("-" + v.chosen.flag + " has no past for -since and -until to choose from; -history has the totals of memory and goroutines by period")
+	}
+	return nil
+}
+
 func (v *view) choose() error {
 	var names []string
 	v.chosen = &tableView

@@ -150,3 +150,19 @@ func (f *Folder) addWait(w *drawnWait, id, woken uint32, start, ticks, booked ui
 		}
 	}
 }
+
+// EachSample visits a page's CPU samples of goroutines from an offset on. It returns where to go on, and whether the page has ended.
+func EachSample(page *PageBytes, offset int, visit func(e *layout.CPUSample, at Location)) (rest int, ended bool) {
+	for {
+		e := page.eventAt(offset)
+		if e.Size == 0 || e.Kind == layout.EventEnd {
+			return offset, e.Size != 0
+		}
+		if e.Kind == layout.EventSample && layout.SampleKind(e.Detail) <= layout.SampleFastProbe {
+			c := cursor{page, offset, offset + int(e.Size)}
+			sample, at := next[layout.CPUSample](&c), c.place()
+			visit(sample, at)
+		}
+		offset += int(e.Size)
+	}
+}

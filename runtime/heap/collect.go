@@ -6,7 +6,7 @@ import "internal/runtime/atomic"
 
 // A collection that a reader asks for is run by the goroutine that starts the periodic ones.
 // Only sysmon may wake that, so the watcher passes the request on to sysmon.
-var lateccCollecting struct{ asked, done atomic.Uint64 }
+var lateccCollecting struct{ asked, leaks, done atomic.Uint64 }
 
 func lateccCollectionDue() bool {
 	return lateccCollecting.asked.Load() != lateccCollecting.done.Load() && memstats.enablegc
@@ -15,7 +15,9 @@ func lateccCollectionDue() bool {
 func lateccTakeUpCollection() {
 	heap := lateccFile.header
 	atomic.Store64(&heap.CollectDone, lateccCollecting.done.Load())
-	lateccCollecting.asked.Store(atomic.Load64(&heap.CollectAsked))
+	asked := atomic.Load64(&heap.CollectAsked) // a reader writes it last
+	lateccCollecting.leaks.Store(atomic.Load64(&heap.LeaksAsked))
+	lateccCollecting.asked.Store(asked)
 	if lateccCollectionDue() && sched.sysmonwait.Load() {
 		lock(&sched.lock)
 		if sched.sysmonwait.Load() {
@@ -40,7 +42,11 @@ func lateccWakeCollector() {
 
 func lateccCollectIfDue() {
 	if asked := lateccCollecting.asked.Load(); lateccCollectionDue() {
-		GC()
+		if lateccCollecting.leaks.Load() > lateccCollecting.done.Load() {
+			goroutineLeakGC()
+		} else {
+			GC()
+		}
 		lateccCollecting.done.Store(asked)
 	}
 }

@@ -119,8 +119,16 @@ type Header struct {
 	// Rate is LATECC_RATE, or 0.
 	Rate uint64
 
-	_ [13]uint64
+	// A reader may write these two. LeaksAsked is a CollectAsked whose collection is to find leaked goroutines.
+	LeaksAsked uint64
+	// Pushed says, for a few receivers, how far a reader has sent them the periods.
+	Pushed [3]Pushed
+
+	_ [6]uint64
 }
+
+// Pushed has a hash of a receiver's address, and the first period that it lacks.
+type Pushed struct{ Receiver, Next uint64 }
 
 // Counter is an index into Header.Counters.
 type Counter uint32

@@ -103,6 +103,9 @@ const (
 // NotStarted is the state of a goroutine that has never run.
 const NotStarted = "not started"
 
+// Leaked is that of one which the collector has found can never run again.
+const Leaked = "leaked"
+
 // OctaveBuckets is the number of buckets that a latency histogram has for each power of two
 // of ticks. Octave 0 has the times below that number; octave n starts at OctaveBuckets<<(n-1).
 const (

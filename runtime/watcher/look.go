@@ -211,7 +211,9 @@ func (w *lateccWorker) note(gp *g, s *lateccGoroutineStatus) {
 	case _Gsyscall:
 		wait, state = lateccWaitSyscall, "syscall"
 	case _Gwaiting, _Gleaked:
-		wait, state = lateccWaitGC, gp.waitreason.String()
+		if wait, state = lateccWaitGC, gp.waitreason.String(); s.status == _Gleaked {
+			state = lateccLeaked
+		}
 		if while := lateccStateWhile(gp); while.isWait() {
 			wait = lateccWait(while)
 		}

@@ -125,7 +125,7 @@ func TestServeAnswersAsNetHTTPPprof(t *testing.T) {
 		cmd := exec.Command("go", "tool", "pprof", "-top", "-nodefraction=0", server.URL+serve.PprofIndex+name)
 		cmd.Env = append(os.Environ(), "PPROF_TMPDIR="+t.TempDir())
 		wantText(t, testbed.Succeed(t, cmd).Stdout, " "+function+"\n")
-		wantStatus(t, server, http.StatusOK, "\t"+function+"\t", name+"?debug=1")
+		wantStatus(t, server, http.StatusOK, "\t"+function+"+0x", name+"?debug=1")
 		wantStatus(t, server, http.StatusOK, `href="`+name+`?`, "")
 	}
 	cmd := exec.Command("go", "tool", "pprof", "-raw", "-seconds=1", server.URL+serve.PprofPath)

@@ -60,6 +60,16 @@ func (f *Function) Count(index int) *profile.Count {
 // Name returns that of a site's function, as the profile spells it.
 func (f *Function) Name(site *dump.Site) string { return f.program.profile.Spell(site.Function) }
 
+// Has reports whether a function's compiled code is among those that are as they ran.
+func (p *Program) Has(f *profile.Function) bool {
+	for code := range p.Functions {
+		if code.Function == f {
+			return true
+		}
+	}
+	return false
+}
+
 // Notes returns those of one kind on a line of a compiled function, or on what is inlined there.
 func (p *Program) Notes(at dump.Place, kind dump.NoteKind) []*dump.Note {
 	return slices.DeleteFunc(slices.Clone(p.notes[at]), func(n *dump.Note) bool { return n.Kind != kind })

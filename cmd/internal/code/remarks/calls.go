@@ -94,25 +94,31 @@ func Calls(p *profile.Profile, program *compiled.Program) (all []Call) {
 		callKey
 		method string
 	}
-	lines, verdicts, sums := callLinesOf(p, program), verdictsOf(program), map[dynamicCall]float64{}
+	lines, verdicts := callLinesOf(p, program), verdictsOf(program)
+	sums, uncounted := map[dynamicCall]float64{}, map[dynamicCall]float64{}
 	dynamicOf := func(c *Call) dynamicCall {
 		return dynamicCall{callKey{c.Caller, c.Line}, map[bool]string{true: lastName(c.Callee.Name)}[c.Through == dump.InterfaceCall]}
 	}
 	for _, e := range p.CallSites() {
 		l := lines[callKey{e.Caller, e.Line}]
-		if l == nil || !e.Counted || !e.Callee.Probed {
+		if l == nil || !e.Callee.Probed {
 			continue
 		}
 		if in := l.instructionFor(p, e.Callee); in != nil {
 			c := Call{Edge: e, File: l.file, Through: in.Role, Why: whyNotInlined(&e, in, verdicts[e.Callee], program.Notes(l.outer, dump.CannotInlineCall))}
-			if all = append(all, c); c.Cause == Dynamic {
-				sums[dynamicOf(&c)] += c.Calls
+			if c.Counted {
+				all = append(all, c)
+			}
+			if k := dynamicOf(&c); c.Cause == Dynamic && !c.Inlined {
+				if sums[k] += c.Calls; !c.Counted {
+					uncounted[k] += c.CPU
+				}
 			}
 		}
 	}
 	for i := range all {
-		// Where the usual target has been made direct and inlined, it has no count.
-		if c := &all[i]; c.Cause == Dynamic && !slices.Contains(lines[callKey{c.Caller, c.Line}].inlined, lastName(c.Callee.Name)) {
+		// A target has no count if too few of its calls were drawn, or if they have been made direct and inlined.
+		if c := &all[i]; c.Cause == Dynamic && uncounted[dynamicOf(c)] <= (1-NearlyAlways)*c.CPU && !slices.Contains(lines[callKey{c.Caller, c.Line}].inlined, lastName(c.Callee.Name)) {
 			c.Share = c.Calls / sums[dynamicOf(c)]
 		}
 	}
@@ -157,8 +163,9 @@ func ByCalleeAndReason(calls []Call) (groups [][]Call) {
 
 // ofCalls returns a remark for each callee and reason, on the line that makes most of those calls.
 func ofCalls(p *profile.Profile, program *compiled.Program) (all []Remark) {
+	// A direct call is hardly faster than one that is always predicted, unless it is then inlined.
 	hopeless := func(c Call) bool {
-		return c.Cause == Dynamic && c.Share < NearlyAlways || isToolbox(c.Caller.Package())
+		return c.Cause == Dynamic && (c.Share < NearlyAlways || strings.Contains(c.Reason, "too complex")) || isToolbox(c.Caller.Package())
 	}
 	for _, calls := range ByCalleeAndReason(slices.DeleteFunc(Calls(p, program), hopeless)) {
 		saving, margin := Saving(p, calls)

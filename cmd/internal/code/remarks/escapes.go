@@ -13,6 +13,7 @@ import (
 
 const (
 	allocateInBulk = "allocate many at once in a slice and hand them out, or reuse them"
+	reuseBuffer    = "Reuse one buffer, or slice a small array of a constant size where that is enough."
 	// longestExpression is in runes.
 	longestExpression = 48
 )
@@ -20,7 +21,9 @@ const (
 // explainEscape follows the compiler's flow from what a line allocates to the heap.
 func explainEscape(p *profile.Profile, program *compiled.Program, s *profile.Stack) (reason, remedy string) {
 	note := escapeAt(program, s)
-	if note == nil {
+	if note == nil && program != nil && program.Has(s.Compiled().Function) {
+		return "What the line makes does not escape, but it is on the heap, as its size is not a small constant.", reuseBuffer
+	} else if note == nil {
 		return "The line allocates on the heap.", "Keep the value where its address does not outlive the call; or " + allocateInBulk + "."
 	}
 	what := excerpt(strings.TrimSuffix(note.Text, " escapes to heap"))
@@ -32,9 +35,12 @@ func explainEscape(p *profile.Profile, program *compiled.Program, s *profile.Sta
 	if neverRan(p, last.Place) {
 		where += ", a line that never ran"
 	}
+	if strings.HasPrefix(last.Expression, "append(") {
+		last.How = "assign"
+	}
 	switch last.How {
 	case "too large for stack", "non-constant size", "too aligned for stack":
-		return fmt.Sprintf("%s is on the heap, as the stack has no room for it: %s.", what, last.How), "Reuse one buffer, or slice a small array of a constant size where that is enough."
+		return fmt.Sprintf("%s is on the heap, as the stack has no room for it: %s.", what, last.How), reuseBuffer
 	case "call parameter", "callee operand":
 		return fmt.Sprintf("%s moves to the heap because it is passed to %s%s.", what, excerpt(last.Expression), where),
 			"Pass a copy that is made just there, or only the fields that are needed. If the callee has to keep it, " + allocateInBulk + "."
@@ -49,7 +55,7 @@ func explainEscape(p *profile.Profile, program *compiled.Program, s *profile.Sta
 // escapeAt returns nil unless the code that holds a line is as it ran.
 func escapeAt(program *compiled.Program, s *profile.Stack) *dump.Note {
 	outer := s.Compiled()
-	if program == nil || slices.ContainsFunc(program.Changed, func(c *profile.Code) bool { return c.Function == outer.Function }) {
+	if program == nil || !program.Has(outer.Function) {
 		return nil
 	}
 	notes := slices.DeleteFunc(program.Notes(lineOf(outer).Place, dump.Escapes), func(n *dump.Note) bool {

@@ -68,9 +68,7 @@ func dutiesOf(p *profile.Profile) []duty {
 }
 
 // formats reports whether all of a library's call is a conversion.
-func formats(library *profile.Function) bool {
-	return library != nil && strings.HasPrefix(library.Name, "fmt.Sprint")
-}
+func formats(library *profile.Function) bool { return library != nil && library.Package() == "fmt" }
 
 // kind is empty where there is nothing to remark on.
 func (d duty) kind() Kind {
@@ -97,15 +95,19 @@ func (d duty) kind() Kind {
 type service struct {
 	profile.Values
 	variances profile.Variances
-	// duty is that of the entry with the most CPU.
+	// duty is the one with the most CPU. A line can have several, and be inlined in several places.
 	duty
-	most float64
+	cpu map[duty]float64
 }
 
 func (s *service) add(e *profile.Entry, d duty) {
 	s.Add(e.Values)
-	if s.variances.Add(e.LineVariances()); s.line == nil || e.CPU > s.most {
-		s.duty, s.most = d, e.CPU
+	s.variances.Add(e.LineVariances())
+	if formats(d.library) {
+		d = duty{line: d.line, library: d.library}
+	}
+	if s.cpu[d] += e.CPU; s.line == nil || s.cpu[d] > s.cpu[s.duty] {
+		s.duty = d
 	}
 }
 
@@ -116,7 +118,7 @@ func ofRuntime(p *profile.Profile, program *compiled.Program) (all []Remark) {
 		kind Kind
 	}
 	services, duties, helper := map[key]*service{}, dutiesOf(p), helpers.ByFunction(p)
-	var collector service
+	collector := service{cpu: map[duty]float64{}}
 	var allocated float64
 	for i := range p.Entries {
 		e := &p.Entries[i]
@@ -128,7 +130,7 @@ func ofRuntime(p *profile.Profile, program *compiled.Program) (all []Remark) {
 			collector.add(e, d)
 		} else if kind := d.kind(); kind != "" && e.CPU+e.AllocatedObjects > 0 {
 			k := key{lineOf(d.line), kind}
-			services[k] = cmp.Or(services[k], &service{})
+			services[k] = cmp.Or(services[k], &service{cpu: map[duty]float64{}})
 			services[k].add(e, d)
 		}
 	}
@@ -174,6 +176,8 @@ func (s *service) counted(p *profile.Profile, at line, kind Kind, helper []*help
 	return n
 }
 
+const presize = "Make it with the capacity that it needs, or keep it and reuse it as s[:0]."
+
 func (s *service) explain(p *profile.Profile, program *compiled.Program, kind Kind) (reason, remedy string) {
 	if s.library != nil {
 		return s.explainLibrary(kind)
@@ -182,7 +186,7 @@ func (s *service) explain(p *profile.Profile, program *compiled.Program, kind Ki
 	case helpers.Allocate:
 		return explainEscape(p, program, s.line)
 	case helpers.Grow:
-		return "append outgrows the slice and copies it to a larger one" + s.amount() + ".", "Make it with the capacity that it needs, or keep it and reuse it as s[:0]."
+		return "append outgrows the slice and copies it to a larger one" + s.amount() + ".", presize
 	case helpers.Box:
 		return "A value is copied to the heap to go into an interface" + s.amount() + ".", "Keep its own type on this path, pass a pointer that exists already, or convert it once and keep that."
 	case helpers.Convert:
@@ -204,8 +208,10 @@ func (s *service) explainLibrary(kind Kind) (reason, remedy string) {
 	name := shortName(s.library)
 	switch {
 	case formats(s.library):
-		return name + " parses its format, reflects on its arguments and makes a string" + s.amount() + ".", "Use strconv and append, or format only when the text is needed."
-	case kind == Growth && (strings.Contains(name, "(*Builder)") || strings.Contains(name, "(*Buffer)")):
+		return name + " parses its format and reflects on arguments that it needs on the heap" + s.amount() + ".", "Use strconv and append, or format only when the text is needed."
+	case kind == Growth && strings.Contains(name, ".Append"):
+		return name + " outgrows the slice and copies it to a larger one" + s.amount() + ".", presize
+	case kind == Growth && !strings.HasSuffix(name, ".Grow") && (strings.Contains(name, "(*Builder)") || strings.Contains(name, "(*Buffer)")):
 		return name + " outgrows its buffer, or makes its first" + s.amount() + ".", "Call Grow once with the whole length, reuse the buffer, or slice the input where nothing in it changes."
 	}
 	return name + " allocates" + s.amount() + ".", "Call it once and keep the result, or use a form that needs no new memory, such as one that appends, cuts or iterates."

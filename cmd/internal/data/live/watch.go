@@ -55,7 +55,7 @@ func (w *watch) run(ctx context.Context, opened func()) (err error) {
 	}
 	if w.Collect {
 		// An interrupt asks for the report, and that needs the collection.
-		if err := collect(context.WithoutCancel(ctx), w.process, w.handle); err != nil {
+		if err := collect(context.WithoutCancel(ctx), w.process, w.handle, false); err != nil {
 			return err
 		}
 	}
@@ -86,7 +86,7 @@ func (w *watch) run(ctx context.Context, opened func()) (err error) {
 // open makes the window's requests, and reads the recording once they hold.
 func (w *watch) open(ctx context.Context) (*store.Reading, error) {
 	if w.Collect {
-		if err := collect(ctx, w.process, w.handle); err != nil {
+		if err := collect(ctx, w.process, w.handle, false); err != nil {
 			return nil, err
 		}
 	}
@@ -110,7 +110,7 @@ func (w *watch) open(ctx context.Context) (*store.Reading, error) {
 		}
 		w.leased = true
 	}
-	if w.raised || w.saving || w.Slowest && w.process.Mode != layout.ModeCount {
+	if counting := w.process.Mode == layout.ModeCount; w.raised || w.saving && counting || w.Slowest && !counting {
 		if err := w.handle.BeginPeriod(); errors.Is(err, store.ErrReadOnly) && w.saving {
 			w.note("is saved from the start of its present ten seconds: beginning them anew takes write access to " + w.process.Path)
 		} else if errors.Is(err, store.ErrReadOnly) {

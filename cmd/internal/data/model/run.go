@@ -11,6 +11,7 @@ import (
 type Process struct {
 	Recording string    `json:"recording"`
 	PID       uint64    `json:"pid"`
+	Replica   string    `json:"replica,omitzero"`
 	Arguments []string  `json:"arguments"`
 	BuildID   string    `json:"build_id"`
 	GoVersion string    `json:"go_version"`
@@ -26,7 +27,7 @@ func NewProcess(process *recording.Process) Process {
 		ending = "running"
 	}
 	return Process{
-		Recording: process.Path, PID: process.PID(), Arguments: process.Arguments, BuildID: process.BuildID,
+		Recording: process.Path, PID: process.PID(), Replica: process.Replica, Arguments: process.Arguments, BuildID: process.BuildID,
 		GoVersion: process.GoVersion, Mode: profile.ModeName(process.Mode), Started: process.Started, Ending: ending,
 	}
 }

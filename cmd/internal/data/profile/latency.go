@@ -99,6 +99,8 @@ func (f *Function) Percentile(q float64) (time float64, known bool) {
 // A LabelledLatency is that of a function's calls in one process that had some labels.
 type LabelledLatency struct {
 	Labels *recording.LabelSet
+	// Process is an index.
+	Process int
 	Latency
 }
 

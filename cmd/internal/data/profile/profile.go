@@ -78,6 +78,8 @@ type Profile struct {
 	Entries   []Entry
 	Code      []*Code
 	Origins   []Origin
+	// InSpans are there if they were asked for.
+	InSpans []SpanSample
 	// Wakes say who ended the waits in Entries.
 	Wakes []Wake
 	// Flights parallels Processes. Filters do not cut them; see Keeps.

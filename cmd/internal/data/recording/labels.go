@@ -12,6 +12,12 @@ import (
 // A Label is one pprof label.
 type Label struct{ Key, Value string }
 
+// These are the keys under which OpenTelemetry's profiling packages put a span's IDs, in hexadecimal.
+const (
+	TraceKey = "trace_id"
+	SpanKey  = "span_id"
+)
+
 // A LabelSet is shared by all records that have it. No labels is nil.
 type LabelSet struct {
 	ID     uint64

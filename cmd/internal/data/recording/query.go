@@ -12,6 +12,8 @@ type Query struct {
 	// Request has the calls with a label of this value added to the slowest.
 	Request string
 	History bool
+	// Spans asks for the log's samples that have a span's ID.
+	Spans bool
 }
 
 // A Range is a stretch of time. Either end may be zero, for that of the run.

@@ -3,7 +3,10 @@
 package recording
 
 import (
+	"cmp"
+	"fmt"
 	"path"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -73,6 +76,8 @@ type Recording struct {
 	Tallies []Tally
 	Calls   []Call
 	Samples []Sample
+	// InSpans are single CPU samples, which Samples has too, with all of their labels. They are there if they were asked for.
+	InSpans []Sample
 	// Wakes are the parts of the waits in Samples that each Waker ended.
 	Wakes []Sample
 	// Timeline is nil if the process had no flight recorder. Excerpts surround its slowest calls.
@@ -92,6 +97,7 @@ type Recording struct {
 // Process is the part of a recording that its header gives.
 type Process struct {
 	Path                           string // of the recording
+	Replica                        string // the host and port that it came from, if any
 	Executable, Directory, BuildID string
 	Arguments                      []string
 	GoVersion, Arch                string
@@ -111,6 +117,20 @@ type Process struct {
 
 // PID is the process's ID in its own namespace.
 func (p *Process) PID() uint64 { return p.Lineage[0].PID }
+
+// Program names what ran, whatever its binary was called.
+func (p *Process) Program() string {
+	if info, err := debug.ParseBuildInfo(p.BuildInfo); err == nil && info.Path != "" {
+		return info.Path
+	}
+	return path.Base(p.Executable)
+}
+
+// Identity is the same for every copy of a process's recording, and for no other.
+func (p *Process) Identity() string { return fmt.Sprint(p.Lineage[0], p.Started.UnixNano()) }
+
+// Name tells a process from the others of a profile.
+func (p *Process) Name() string { return cmp.Or(p.Replica, fmt.Sprint(p.PID())) }
 
 // Quota is a cgroup's count of the periods of its CPU quota, and of those in which it was throttled.
 type Quota struct{ Periods, Throttled uint64 }

@@ -10,7 +10,8 @@ import (
 )
 
 // Collect has the process collect its garbage, and returns when that is done or the process has ended.
-func (h *Handle) Collect(ctx context.Context) error {
+// With leaks, the collection finds the goroutines that can never run again.
+func (h *Handle) Collect(ctx context.Context, leaks bool) error {
 	header, err := readHeader(h.file)
 	switch {
 	case err != nil || !h.Alive():
@@ -19,6 +20,11 @@ func (h *Handle) Collect(ctx context.Context) error {
 		return ErrOlder
 	}
 	ask := max(header.CollectAsked, header.CollectDone) + 1
+	if leaks {
+		if err := h.request(unsafe.Offsetof(header.LeaksAsked), ask); err != nil {
+			return err
+		}
+	}
 	if err := h.request(unsafe.Offsetof(header.CollectAsked), ask); err != nil {
 		return err
 	}

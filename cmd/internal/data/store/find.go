@@ -35,7 +35,7 @@ func (f Finder) Find(args []string) ([]Run, error) {
 		for _, run := range found {
 			// A recording that is named twice must not count twice.
 			run = slices.DeleteFunc(run, func(p *recording.Process) bool {
-				key := fmt.Sprint(p.Lineage[0], p.Started.UnixNano())
+				key := p.Identity()
 				repeated := seen[key]
 				seen[key] = true
 				return repeated

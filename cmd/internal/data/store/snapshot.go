@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"io"
 	"os"
 	"slices"
 
@@ -46,6 +47,12 @@ func (r *Reading) CutToWindow(earlier *Reading, raised bool) error {
 
 // PID is the process's, in its own namespace.
 func (r *Reading) PID() uint64 { return headerOf(r.data).Lineage[0].PID }
+
+// WriteTo writes the reading's bytes.
+func (r *Reading) WriteTo(w io.Writer) (int64, error) {
+	n, err := w.Write(r.data)
+	return int64(n), err
+}
 
 // Save writes the reading to a new file.
 func (r *Reading) Save(name string) error {

@@ -46,7 +46,7 @@ func TestLimitKeepsTheSums(t *testing.T) {
 		p := randomProfile(random, functions, random.IntN(600))
 		heaviest := &pprof.Sample{Value: []int64{1e4, 1}, Location: []*pprof.Location{p.Location[0], p.Location[0], p.Location[0]}}
 		p.Sample = append(p.Sample, heaviest)
-		want, part := flat(p), Limit(p, limit, size)
+		want, part := flat(p), (&Limit{Samples: limit, Bytes: size}).Apply(p)
 		var encoded bytes.Buffer
 		if err := part.WriteUncompressed(&encoded); err != nil || part.CheckValid() != nil || len(part.Sample) > limit || encoded.Len() > size {
 			t.Fatalf("%d samples in %d bytes, want %d in %d: %v, %v", len(part.Sample), encoded.Len(), limit, size, err, part.CheckValid())
@@ -63,6 +63,29 @@ func TestLimitKeepsTheSums(t *testing.T) {
 		}
 		if !kept && limit > 1 {
 			t.Fatalf("the heaviest stack of the first type is not among %d", len(part.Sample))
+		}
+	}
+}
+
+func TestACollectorThatSubtractsSeesTheTrueGrowth(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	all, limit, last := randomProfile(random, 100, 2000), &Limit{Samples: 300, Bytes: 1 << 20}, map[string]int64{}
+	var seen int64
+	for scrape := 1; scrape <= 20; scrape++ {
+		p := all.Copy()
+		p.Sample = p.Sample[:100*scrape]
+		for _, s := range limit.Apply(p).Sample {
+			stack := fmt.Sprint(s.Label)
+			for _, location := range s.Location {
+				stack += location.Line[0].Function.Name + " "
+			}
+			seen, last[stack] = seen+max(s.Value[1]-last[stack], 0), s.Value[1]
+		}
+		if truth := flat(p)[""][1]; seen != truth {
+			t.Fatalf("after %d scrapes it has seen %d of %d", scrape, seen, truth)
+		}
+		for _, s := range all.Sample[:100*scrape] {
+			s.Value[1] += random.Int64N(1e9) << random.IntN(8)
 		}
 	}
 }

@@ -21,11 +21,15 @@ type Standard struct {
 	add     func(*converter, *profile.Profile) error
 }
 
+// Leaks names the Standard that needs a collection of its own.
+const Leaks = "goroutineleak"
+
 // Standards are those that latecc can give.
 var Standards = []Standard{
 	{Name: "allocs", About: "all allocations so far", add: addHeap("alloc_space")},
 	{Name: "block", About: "where goroutines waited on channels and package sync", OfWaits: true, add: addBlocking},
-	{Name: "goroutine", About: "the goroutines that exist", add: addGoroutines},
+	{Name: "goroutine", About: "the goroutines that exist", add: addGoroutines("goroutine")},
+	{Name: Leaks, About: "those that the collector finds can never run again", add: addGoroutines(Leaks)},
 	{Name: "heap", About: "memory in use", add: addHeap("inuse_space")},
 	{Name: "mutex", About: "who held the locks that others waited for", OfWaits: true, add: addHolders},
 }
@@ -96,17 +100,21 @@ func addHeap(defaultType string) func(*converter, *profile.Profile) error {
 	}
 }
 
-func addGoroutines(c *converter, p *profile.Profile) error {
-	c.setTypes("goroutine/count", "goroutine/count")
-	for sign, resources := range signedResources(p) {
-		if resources.Census == nil {
-			return resources.NoCensus
+func addGoroutines(name string) func(*converter, *profile.Profile) error {
+	return func(c *converter, p *profile.Profile) error {
+		c.setTypes(name+"/count", name+"/count")
+		for sign, resources := range signedResources(p) {
+			if resources.Census == nil {
+				return resources.NoCensus
+			}
+			for _, g := range resources.Census.Groups {
+				if name != Leaks || g.State == layout.Leaked {
+					c.addStack(g.Stack.Frame, g.Stack.Caller, g.Labels, sign*int64(g.Count))
+				}
+			}
 		}
-		for _, g := range resources.Census.Groups {
-			c.addStack(g.Stack.Frame, g.Stack.Caller, g.Labels, sign*int64(g.Count))
-		}
+		return nil
 	}
-	return nil
 }
 
 func (c *converter) setContentionTypes() {

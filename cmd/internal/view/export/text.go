@@ -18,21 +18,28 @@ import (
 func Text(w io.Writer, name string, p *pprof.Profile) error {
 	last := len(p.SampleType) - 1
 	by := max(slices.IndexFunc(p.SampleType, func(t *pprof.ValueType) bool { return t.Type == cmp.Or(p.DefaultSampleType, p.SampleType[last].Type) }), 0)
-	var total int64
+	totals := make([]int64, last+1)
 	for _, s := range p.Sample {
-		total += s.Value[by]
+		for i, value := range s.Value {
+			totals[i] += value
+		}
 	}
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s profile: total %d\n", name, total)
-	if last > 0 {
-		out.WriteString("#")
-		for _, t := range p.SampleType {
-			out.WriteString(" " + t.Type)
-		}
-		fmt.Fprintf(&out, "; the total is of %s\n", p.SampleType[by].Type)
+	var values func([]int64) string
+	// The values are estimates of the whole already, which a rate of 1 tells a parser.
+	switch name {
+	case "heap", "allocs":
+		values = func(v []int64) string { return fmt.Sprintf("%d: %d [%d: %d]", v[2], v[3], v[0], v[1]) }
+		fmt.Fprintf(&out, "heap profile: %s @ heap/2\n", values(totals))
+	case "block", "mutex":
+		values = func(v []int64) string { return fmt.Sprint(v[1], v[0]) }
+		out.WriteString(map[string]string{"block": "--- contention:\ncycles/second=1000000000\n", "mutex": "--- mutex:\ncycles/second=1000000000\nsampling period=1\n"}[name])
+	default:
+		values = func(v []int64) string { return fmt.Sprint(v[0]) }
+		fmt.Fprintf(&out, "%s profile: total %d\n", name, totals[0])
 	}
 	for _, s := range slices.SortedStableFunc(slices.Values(p.Sample), func(a, b *pprof.Sample) int { return cmp.Compare(b.Value[by], a.Value[by]) }) {
-		out.WriteString(strings.Trim(fmt.Sprint(s.Value), "[]") + " @")
+		out.WriteString(values(s.Value) + " @")
 		for _, location := range s.Location {
 			fmt.Fprintf(&out, " %#x", location.Address)
 		}
@@ -45,7 +52,7 @@ func Text(w io.Writer, name string, p *pprof.Profile) error {
 		}
 		for _, location := range s.Location {
 			for _, line := range location.Line {
-				fmt.Fprintf(&out, "\n#\t%#x\t%s\t%s:%d", location.Address, line.Function.Name, line.Function.Filename, line.Line)
+				fmt.Fprintf(&out, "\n#\t%#x\t%s+0x0\t%s:%d", location.Address, line.Function.Name, line.Function.Filename, line.Line)
 			}
 		}
 		out.WriteString("\n\n")

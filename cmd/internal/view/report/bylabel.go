@@ -3,6 +3,7 @@ package report
 import (
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/model/bylabel"
+	"latecc/cmd/internal/data/model/findings"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/view/words"
 )
@@ -12,6 +13,10 @@ func ByLabel(s *display.Screen, p *profile.Profile, key string, groups []bylabel
 	if len(groups) == 0 {
 		s.Line(display.Plain, "No function whose every call was timed has returned with that label. "+words.TimeHint)
 		return
+	}
+	if o := findings.FindOutlier(p); o != nil && key == profile.ProcessKey {
+		s.Labelled(display.Yellow, "Odd: ", words.OutlierLine(p, o)+".")
+		s.Line(display.Plain, "")
 	}
 	var rows []display.Row
 	for _, g := range groups {

@@ -19,7 +19,7 @@ func History(s *display.Screen, p *profile.Profile, all []history.History, limit
 	for i := range all {
 		h := &all[i]
 		if len(all) > 1 {
-			s.Line(display.Bold, fmt.Sprintf("Process %d: %s", h.Periods[0].PID, p.Processes[i].Command()))
+			s.Line(display.Bold, fmt.Sprintf("Process %s: %s", p.Processes[i].Name(), p.Processes[i].Command()))
 		}
 		writeCharts(s, h)
 		writeSpikes(s, p, h, recordings)

@@ -36,7 +36,7 @@ func (r *Request) Write(s *display.Screen, p *profile.Profile, limit int) {
 	for _, call := range slices.SortedStableFunc(slices.Values(r.Calls), func(a, b words.SlowCall) int { return a.Started.Compare(b.Started) }) {
 		rows = append(rows, display.Row{Cells: []string{
 			display.Duration(float64(call.Started.Sub(first.Started))), duration(call.WallNS), duration(call.BlockedNS + call.SyscallNS),
-			fmt.Sprint(call.PID), fmt.Sprint(call.Goroutine), call.Function,
+			call.Process(), fmt.Sprint(call.Goroutine), call.Function,
 		}})
 	}
 	if len(rows) > 1 {

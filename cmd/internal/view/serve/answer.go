@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"go/version"
 	"io"
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"latecc/cmd/internal/base/display"
@@ -31,6 +33,10 @@ type endpoint struct {
 	raises, slowest, collect bool
 	// scraped says that collectors take it for the present state, and ask for several at once.
 	scraped bool
+	// leaks has the processes look for leaked goroutines first.
+	leaks bool
+	// report is nil unless the request has the flags of one.
+	report *Report
 }
 
 // A tooSoon is a refusal that time will lift.
@@ -44,30 +50,55 @@ func (e tooSoon) Error() string { return e.reason }
 // sendTimeout keeps a client that does not read from holding a slot.
 const sendTimeout = time.Minute
 
-func (s *Server) answer(w http.ResponseWriter, r *http.Request, e endpoint) {
-	if query := r.URL.Query(); query.Has("seconds") {
+// A badRequest is a failure of what a request has asked for.
+type badRequest struct{ error }
+
+// asked takes nil too.
+func asked(err error) error {
+	if err == nil {
+		return nil
+	}
+	return badRequest{err}
+}
+
+// take reads a request's window into e, and calls prepare in a slot that it holds until release. It reports false if it has refused the request.
+func (s *Server) take(w http.ResponseWriter, r *http.Request, e *endpoint, prepare func() error) (release func(), ok bool) {
+	release = func() {}
+	// As in net/http/pprof, 0 is the usual length of what is always a window.
+	if query := r.URL.Query(); query.Has("seconds") && (e.seconds == 0 || query.Get("seconds") != "0") {
 		var err error
 		if e.seconds, err = strconv.Atoi(query.Get("seconds")); err != nil || e.seconds < 1 || e.seconds > s.MaxSeconds {
 			refuse(w, http.StatusBadRequest, fmt.Sprintf("seconds must be a whole number from 1 to %d; latecc serve -max-seconds sets the bound", s.MaxSeconds))
-			return
+			return release, false
 		}
 	}
-	slots, err := s.takeSlot(r.Context(), e)
-	var p *profile.Profile
+	slots, err := s.takeSlot(r.Context(), *e)
 	if err == nil {
-		defer func() { <-slots }()
-		p, err = s.profile(r.Context(), e)
+		release, err = func() { <-slots }, prepare()
 	}
-	var body bytes.Buffer
-	if err == nil {
-		err = e.write(&body, p)
-	}
+	_, isOutOfRange := errors.AsType[recording.OutOfRangeError](err)
 	if refusal, ok := errors.AsType[tooSoon](err); ok {
 		w.Header().Set("Retry-After", strconv.Itoa(int(refusal.wait.Seconds())))
 		refuse(w, http.StatusTooManyRequests, err.Error())
-		return
+	} else if _, isBad := errors.AsType[badRequest](err); isBad || isOutOfRange {
+		refuse(w, http.StatusBadRequest, err.Error())
 	} else if err != nil {
 		refuse(w, http.StatusServiceUnavailable, err.Error())
+	}
+	return release, err == nil
+}
+
+func (s *Server) answer(w http.ResponseWriter, r *http.Request, e endpoint) {
+	var body bytes.Buffer
+	release, ok := s.take(w, r, &e, func() error {
+		p, err := s.profile(r.Context(), e)
+		if err != nil {
+			return err
+		}
+		return e.write(&body, p)
+	})
+	defer release()
+	if !ok {
 		return
 	}
 	if e.file != "" {
@@ -98,23 +129,33 @@ func (s *Server) takeSlot(ctx context.Context, e endpoint) (chan struct{}, error
 }
 
 func (s *Server) profile(ctx context.Context, e endpoint) (*profile.Profile, error) {
-	processes, err := live.Running(s.Finder, s.Paths)
-	ended, hasEnded := errors.AsType[live.NotRunningError](err)
-	var recordings []*recording.Recording
-	switch {
-	case err == nil && e.seconds > 0:
-		return s.watch(ctx, e, processes)
-	case hasEnded && e.scraped:
+	processes, err := s.processes(e.seconds > 0 || e.scraped)
+	if ended, is := errors.AsType[live.NotRunningError](err); is && e.seconds == 0 {
 		return nil, fmt.Errorf("no process of %s is running; latecc report and export show how it ended", string(ended))
-	case hasEnded && e.seconds == 0:
-		recordings, err = s.Finder.Load(s.Paths)
-	case err == nil && e.collect:
-		if err = live.Collect(ctx, processes); err == nil {
-			recordings, err = processes.Read()
-		}
-	case err == nil:
-		recordings, err = processes.Read()
+	} else if err != nil {
+		return nil, err
 	}
+	options, query := s.Options, recording.Query{}
+	if e.report != nil {
+		options.ByProcess = e.report.ByProcess
+		if query, err = e.report.Query(processes); err != nil {
+			return nil, asked(err)
+		}
+	}
+	switch {
+	case e.seconds > 0:
+		return s.watch(ctx, e, processes, options, query.Request)
+	case e.leaks && !findsLeaks(processes[0].GoVersion):
+		err = asked(errors.New("goroutineleak needs Go 1.27, or a build with GOEXPERIMENT=goroutineleakprofile; latecc report -goroutines shows those that pile up"))
+	case e.leaks:
+		err = live.FindLeaks(ctx, processes)
+	case e.collect:
+		err = live.Collect(ctx, processes)
+	}
+	if err != nil {
+		return nil, err
+	}
+	recordings, err := processes.Answer(query)
 	if err != nil {
 		return nil, err
 	}
@@ -123,35 +164,48 @@ func (s *Server) profile(ctx context.Context, e endpoint) (*profile.Profile, err
 			r.Names += "," + s.Time // for the warnings about them
 		}
 	}
-	return merge.BuildWith(s.Options, recordings...), nil
+	return merge.BuildWith(options, recordings...), nil
 }
 
-// watch takes a window. Raising a process costs it more, and so does keeping a window's
+func findsLeaks(goVersion string) bool {
+	release, experiments, _ := strings.Cut(strings.Replace(goVersion, "-X:", " X:", 1), " ")
+	return version.Compare(version.Lang(release), "go1.27") >= 0 || strings.Contains(experiments, "goroutineleakprofile")
+}
+
+func (s *Server) watch(ctx context.Context, e endpoint, processes store.Run, options profile.Options, request string) (p *profile.Profile, err error) {
+	caveat, err := s.withWindow(e, processes, func(w live.Window) (err error) {
+		w.Options, w.Request = options, request
+		p, err = w.Watch(ctx, processes)
+		return err
+	})
+	if err == nil && caveat != "" {
+		p.Warnings = append(p.Warnings, caveat)
+	}
+	return p, err
+}
+
+// withWindow has use take one. Raising a process costs it more, and so does keeping a window's
 // slowest calls, which restarts the sampler's highest rate. Both draw on the allowance.
-func (s *Server) watch(ctx context.Context, e endpoint, processes store.Run) (*profile.Profile, error) {
-	window := live.Window{Length: time.Duration(e.seconds) * time.Second, Raise: s.Raise && e.raises, Slowest: e.slowest, Collect: e.collect, Options: s.Options}
+func (s *Server) withWindow(e endpoint, processes store.Run, use func(live.Window) error) (caveat string, err error) {
+	window := live.Window{Length: time.Duration(e.seconds) * time.Second, Raise: s.Raise && e.raises, Slowest: e.slowest, Collect: e.collect}
 	if e.raises {
 		window.Time = s.Time
 	}
 	raises := window.Raise && slices.ContainsFunc(processes, func(p *recording.Process) bool { return p.Mode == layout.ModeCount })
 	if !raises && !window.Slowest {
-		return window.Watch(ctx, processes)
+		return "", use(window)
 	}
 	wait := s.raised.begin(time.Now())
 	if wait == 0 {
 		defer func() { s.raised.end(time.Now()) }()
-		return window.Watch(ctx, processes)
+		return "", use(window)
 	}
 	spent := fmt.Sprintf("windows have used up the %v an hour that latecc serve -max-raised allows", s.MaxRaised)
 	if raises {
-		return nil, tooSoon{fmt.Sprintf("the process stays in count mode: %s; try again in %v, or run it with LATECC_MODE=auto", spent, wait.Truncate(time.Second)), wait}
+		return "", tooSoon{fmt.Sprintf("the process stays in count mode: %s; try again in %v, or run it with LATECC_MODE=auto", spent, wait.Truncate(time.Second)), wait}
 	}
 	window.Slowest = false
-	p, err := window.Watch(ctx, processes)
-	if err == nil {
-		p.Warnings = append(p.Warnings, "this window has fewer samples, and only the slow calls that are the slowest ever: "+spent)
-	}
-	return p, err
+	return "this window has fewer samples, and only the slow calls that are the slowest ever: " + spent, use(window)
 }
 
 // refuse answers in the way that makes go tool pprof show the reason.

@@ -1,12 +1,14 @@
 package serve
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"strconv"
 	"strings"
+	"sync"
 
 	pprof "github.com/google/pprof/profile"
 
@@ -58,12 +60,12 @@ func (s *Server) standardEndpoint(standard export.Standard, r *http.Request) (en
 	query := r.URL.Query()
 	debug, _ := strconv.Atoi(query.Get("debug"))
 	gc, _ := strconv.Atoi(query.Get("gc"))
-	e := endpoint{contentType: binaryType, file: standard.Name, scraped: true, raises: standard.OfWaits, collect: gc > 0 && standard.Name == "heap"}
+	e := endpoint{contentType: binaryType, file: standard.Name, scraped: true, raises: standard.OfWaits, collect: gc > 0 && standard.Name == "heap", leaks: standard.Name == export.Leaks}
 	if debug != 0 {
 		e.contentType, e.file = textType, ""
 	}
 	e.write = func(w io.Writer, p *profile.Profile) error {
-		if debug >= 2 && standard.Name == "goroutine" {
+		if debug >= 2 && strings.HasPrefix(standard.Name, "goroutine") {
 			return export.Tracebacks(w, p)
 		}
 		converted, err := standard.Convert(p)
@@ -73,7 +75,13 @@ func (s *Server) standardEndpoint(standard export.Standard, r *http.Request) (en
 		case debug != 0:
 			return export.Text(w, standard.Name, converted)
 		}
-		return s.writeWithinLimits(w, converted)
+		if p.Earlier != nil || strings.HasPrefix(standard.Name, "goroutine") {
+			return s.writeWithinLimits(w, converted)
+		}
+		return s.limits.apply(s.newLimit(), standard.Name, p.Processes[0].Identity(), converted).Write(w)
+	}
+	if e.leaks && query.Has("seconds") {
+		return e, errors.New("goroutineleak is of one moment; leave out seconds")
 	}
 	if debug != 0 && query.Has("seconds") {
 		return e, errors.New("seconds and debug do not go together; leave one out")
@@ -86,11 +94,42 @@ func (s *Server) writeCPU(w io.Writer, p *profile.Profile) error {
 	return s.writeWithinLimits(w, export.ToPprof(p))
 }
 
+// newLimit returns nil if there is none.
+func (s *Server) newLimit() *export.Limit {
+	if s.MaxSamples == 0 {
+		return nil
+	}
+	return &export.Limit{Samples: s.MaxSamples, Bytes: max(s.MaxSamples, DefaultMaxSamples) * bytesPerSample}
+}
+
+// writeWithinLimits is for a profile that no collector subtracts from the next.
 func (s *Server) writeWithinLimits(w io.Writer, p *pprof.Profile) error {
-	if s.MaxSamples > 0 {
-		p = export.Limit(p, s.MaxSamples, max(s.MaxSamples, DefaultMaxSamples)*bytesPerSample)
+	if limit := s.newLimit(); limit != nil {
+		if p = p.Compact(); !limit.Fits(p) {
+			p = limit.Apply(p)
+		}
 	}
 	return p.Write(w)
+}
+
+// limits has one for each profile that sums a process's whole run.
+type limits struct {
+	mu      sync.Mutex
+	process string
+	byName  map[string]*export.Limit
+}
+
+// apply takes the limit to begin with, which may be nil.
+func (l *limits) apply(fresh *export.Limit, name, process string, p *pprof.Profile) *pprof.Profile {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.process != process {
+		l.process, l.byName = process, map[string]*export.Limit{}
+	}
+	if l.byName[name] = cmp.Or(l.byName[name], fresh); fresh == nil {
+		return p
+	}
+	return l.byName[name].Apply(p)
 }
 
 func writeIndex(w http.ResponseWriter, _ *http.Request) {

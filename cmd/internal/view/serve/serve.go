@@ -6,14 +6,23 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"sync"
 	"time"
 
-	"latecc/cmd/internal/base/display"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
 	"latecc/cmd/internal/data/filter"
 	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/replicas"
 	"latecc/cmd/internal/data/store"
+	"latecc/cmd/internal/view/metrics"
+	"latecc/cmd/internal/view/otlp"
 	"latecc/cmd/internal/view/page"
-	"latecc/cmd/internal/view/report"
 )
 
 // A Server finds its processes anew for each request, so it outlives them.
@@ -42,27 +51,66 @@ type Server struct {
 	// MaxSamples bounds a pprof profile, unless it is 0.
 	MaxSamples int
 
+	Metrics metrics.Options
+	// OTLP is the address of a receiver to push to, or empty.
+	OTLP string
+	// Report reads the query of a request as the flags of latecc report.
+	Report func(url.Values) (Report, error)
+
+	collector *metrics.Collector
+	pusher    *otlp.Pusher
+	limits    limits
+
 	windows, scrapes chan struct{} // a slot for each under way
 	raised           allowance
 }
 
+// A Report is what a request asks of the profile.
+type Report struct {
+	// Query returns the part of some processes' recordings that it needs.
+	Query     func(store.Run) (recording.Query, error)
+	ByProcess bool
+	// IsOfPast says that it does not go with a window.
+	IsOfPast  bool
+	Filter    *filter.Stacks
+	WriteJSON func(context.Context, io.Writer, *profile.Profile) error
+}
+
+// Prepare checks the settings, and must come before Serve.
+func (s *Server) Prepare() (err error) {
+	if s.collector, err = metrics.NewCollector(s.Metrics, s.Finder, s.Paths, s.Options, s.Warn); err != nil || s.OTLP == "" {
+		return err
+	}
+	if strings.EqualFold(os.Getenv("OTEL_SDK_DISABLED"), "true") {
+		s.Warn("nothing is pushed, as OTEL_SDK_DISABLED is true")
+		return nil
+	}
+	s.pusher, err = otlp.NewPusher(s.OTLP, s.Finder, s.Paths, s.Options, s.Warn)
+	return err
+}
+
 // Serve answers requests until ctx ends. Open windows then give what they have.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	var beside sync.WaitGroup
+	defer beside.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 	if s.Time != "" {
-		timing, stop := context.WithCancel(ctx)
-		defer stop()
-		go s.keepTiming(timing)
+		beside.Go(func() { s.keepTiming(ctx) })
+	}
+	if s.pusher != nil {
+		beside.Go(func() { s.pusher.Run(ctx) })
 	}
 	// Each scrape holds a profile in memory, and mostly waits for a beat.
 	const scrapesAtOnce = 2
 	s.windows, s.scrapes, s.raised.perHour = make(chan struct{}, s.MaxWindows), make(chan struct{}, scrapesAtOnce), s.MaxRaised
 	mux := http.NewServeMux()
-	for path, e := range map[string]endpoint{
-		"/{$}":         {contentType: "text/html; charset=utf-8", write: s.writePage, raises: true, slowest: true},
-		"/report.json": {contentType: "application/json", write: writeJSON, raises: true, slowest: true},
-	} {
-		mux.HandleFunc("GET "+path, func(w http.ResponseWriter, r *http.Request) { s.answer(w, r, e) })
-	}
+	mux.HandleFunc("GET /{$}", s.answerPage)
+	mux.HandleFunc("GET /report.json", s.answerJSON)
+	mux.HandleFunc("GET "+replicas.Path, s.answerRecordings)
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(s.collector)
+	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{EnableOpenMetrics: true, MaxRequestsInFlight: 2 * scrapesAtOnce}))
 	s.handlePprof(mux)
 	server := &http.Server{
 		Handler:           newGuard(listener.Addr(), s.Hosts).protect(s.Audience.protect(mux)),
@@ -85,10 +133,4 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		return server.Close()
 	}
 	return nil
-}
-
-func (s *Server) writePage(w io.Writer, p *profile.Profile) error { return page.Profile(w, p, s.Page) }
-
-func writeJSON(w io.Writer, p *profile.Profile) error {
-	return display.JSON(w, report.NewDocument(p, filter.Selection{}))
 }

@@ -28,6 +28,10 @@ func Findings(p *profile.Profile) (all []Finding) {
 	add := func(topic, text string, flags ...string) {
 		all = append(all, Finding{Topic: topic, Text: text, Flags: flags})
 	}
+	if o := findings.FindOutlier(p); o != nil {
+		add("Odd:", OutlierLine(p, o), "-by="+profile.ProcessKey)
+		all[len(all)-1].Function = o.Function
+	}
 	worst := findings.Find(p)
 	if d := worst.Delay; d != nil {
 		add("Wait:", delayOf(d), "-waits", "-focus="+patternForFlag(d.Function))
@@ -69,6 +73,12 @@ var waitPhrases = [layout.WaitKinds]string{
 	layout.WaitLock: " for a lock", layout.WaitSend: " to send", layout.WaitReceive: " to receive", layout.WaitSelect: " in a select",
 	layout.WaitSleep: " in a sleep", layout.WaitNetwork: " for the network", layout.WaitSyscall: " in system calls",
 	layout.WaitCond: " for a Cond", layout.WaitGroup: " for a WaitGroup", layout.WaitFile: " for a pipe or a terminal",
+}
+
+// OutlierLine names the process that differs.
+func OutlierLine(p *profile.Profile, o *findings.Outlier) string {
+	return fmt.Sprintf("in process %s, %s takes %s on average; in the other %d, %s",
+		p.Processes[o.Process].Name(), ShortName(o.Function), display.Duration(o.Mean), o.Others, display.Duration(o.Usual))
 }
 
 func delayOf(d *findings.Delay) string {

@@ -20,6 +20,7 @@ import (
 type SlowCall struct {
 	Function   string    `json:"function"`
 	PID        uint64    `json:"pid"`
+	Replica    string    `json:"replica,omitzero"`
 	Goroutine  uint64    `json:"goroutine"`
 	Started    time.Time `json:"started"`
 	WallNS     int64     `json:"wall_ns"`
@@ -87,7 +88,7 @@ func newSlowCall(p *profile.Profile, samples *timeline.SampleIndex, call *profil
 	}
 	waits[layout.WaitRunnable] += offCPU
 	c := SlowCall{
-		Function: call.Stack.Function.Name, PID: process.PID(), Goroutine: call.Goroutine,
+		Function: call.Stack.Function.Name, PID: process.PID(), Replica: process.Replica, Goroutine: call.Goroutine,
 		Started: process.Started.Add(time.Duration(call.Start)), WallNS: model.Round(call.Wall), LowerBound: call.OnlyWait,
 		RunnableNS: model.Round(waits[layout.WaitRunnable]), BlockedNS: model.Round(waits[layout.WaitOther]),
 		SyscallNS: model.Round(waits[layout.WaitSyscall]), GCNS: model.Round(waits[layout.WaitGC]),
@@ -133,7 +134,7 @@ func (c *SlowCall) Heading() string {
 	if c.LowerBound {
 		length = "at least " + length
 	}
-	return fmt.Sprintf("%s from %s, goroutine %d of process %d", length, c.Started.Format("15:04:05.000"), c.Goroutine, c.PID)
+	return fmt.Sprintf("%s from %s, goroutine %d of process %s", length, c.Started.Format("15:04:05.000"), c.Goroutine, c.Process())
 }
 
 // Explain says why the call was slow.
@@ -189,3 +190,6 @@ func spell(places []model.Place, most int) (lines []string) {
 	}
 	return lines
 }
+
+// Process names the one that made the call.
+func (c *SlowCall) Process() string { return cmp.Or(c.Replica, fmt.Sprint(c.PID)) }

@@ -73,19 +73,11 @@ type observed struct {
 	pkg string
 }
 
-// programOf names what a run ran, whatever its binary was called.
-func programOf(run store.Run) string {
-	if info, err := debug.ParseBuildInfo(run[0].BuildInfo); err == nil && info.Path != "" {
-		return info.Path
-	}
-	return path.Base(run[0].Executable)
-}
-
 // LastTwo returns the latest of runs, and the same program's run before it.
 func LastTwo(runs []store.Run) (before, after []store.Run, ok bool) {
 	last := len(runs) - 1
 	for i := last - 1; i >= 0; i-- {
-		if programOf(runs[i]) == programOf(runs[last]) {
+		if runs[i][0].Program() == runs[last][0].Program() {
 			return runs[i : i+1], runs[last:], true
 		}
 	}
@@ -102,7 +94,7 @@ func NewSide(title string) *Side {
 func (s *Side) Load(runs []store.Run, rangeOf func(store.Run) (recording.Range, error)) error {
 	byProgram := map[string][]store.Run{} // latest first
 	for _, run := range slices.Backward(runs) {
-		program := programOf(run)
+		program := run[0].Program()
 		same := byProgram[program]
 		if len(same) > 0 && (run[0].BuildID != same[0][0].BuildID || run[0].Mode != same[0][0].Mode) {
 			continue

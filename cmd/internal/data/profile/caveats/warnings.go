@@ -18,7 +18,7 @@ func Add(p *profile.Profile, recordings []*recording.Recording) {
 	for _, r := range recordings {
 		addLosses(p, r)
 		addFaults(p, r)
-		if r.BuildID != recordings[0].BuildID {
+		if r.BuildID != recordings[0].BuildID && r.Program() != recordings[0].Program() {
 			p.Warn("the recordings come from different builds; functions are merged by name")
 		}
 		if r.Mode != recordings[0].Mode {
@@ -33,6 +33,7 @@ func Add(p *profile.Profile, recordings []*recording.Recording) {
 		checkSampled(p, r)
 	}
 	checkNames(p, recordings)
+	checkBuilds(p)
 	if p.Oversubscribed() {
 		p.Warn(fmt.Sprintf(profile.OversubscribedWarning+": threads waited for a core for %.0f%% as long as they ran; that is in wall times and latencies, and not in CPU",
 			100*p.OffCPU/max(p.CPU, 1)))

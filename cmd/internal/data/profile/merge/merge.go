@@ -36,7 +36,7 @@ func BuildWith(options profile.Options, recordings ...*recording.Recording) *pro
 	for _, r := range recordings {
 		if table.Begin(r); options.ByProcess {
 			// Processes in different containers can have one PID.
-			name := fmt.Sprint(r.PID())
+			name := r.Name()
 			if names[name]++; names[name] > 1 {
 				name += fmt.Sprintf(" (%d)", names[name])
 			}
@@ -47,6 +47,9 @@ func BuildWith(options profile.Options, recordings ...*recording.Recording) *pro
 		p.Benchmarks, p.TimedParts = append(p.Benchmarks, r.Benchmarks...), r.TimedPart
 		times.Add(table, r)
 		table.AddCode()
+		for _, s := range r.InSpans {
+			p.InSpans = append(p.InSpans, profile.SpanSample{Stack: table.Join(s.Location), Labels: s.Labels, CPU: s.Amount})
+		}
 		memory.Add(table, r, anyAlive)
 		longWaits = append(longWaits, delays.Add(table, r)...)
 		for _, symbol := range r.Symbols {

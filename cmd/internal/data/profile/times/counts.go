@@ -50,7 +50,7 @@ func (a *attribution) addCounts() {
 		}
 		if r.Timed {
 			f.Open, f.OpenBefore = f.Open+tally.Open, f.OpenBefore+tally.OpenBefore
-			addLatency(f, tally, r.Costs.TimedInside)
+			addLatency(f, tally, len(a.Processes)-1, r.Costs.TimedInside)
 			f.Latency.Asked = f.Latency.Asked || tally.Asked || r.Mode == layout.ModeFull
 		}
 	}
@@ -64,15 +64,15 @@ func (a *attribution) addCounts() {
 	}
 }
 
-func addLatency(f *profile.Function, tally *recording.Tally, probe float64) {
+func addLatency(f *profile.Function, tally *recording.Tally, process int, probe float64) {
 	f.Latency.Add(tally.Latency, tally.Max, probe)
 	for _, h := range tally.ByLabels {
-		l := profile.LabelledLatency{Labels: h.Labels}
+		l := profile.LabelledLatency{Labels: h.Labels, Process: process}
 		l.Add(h.Buckets, h.Max, probe)
 		f.ByLabels = append(f.ByLabels, l)
 	}
 	if len(tally.ByLabels) == 0 && len(tally.Latency) > 0 {
-		var l profile.LabelledLatency
+		l := profile.LabelledLatency{Process: process}
 		l.Add(tally.Latency, tally.Max, probe)
 		f.ByLabels = append(f.ByLabels, l)
 	}

@@ -28,7 +28,7 @@ func newReader(data []byte, nsPerTick float64) (*reader, error) {
 	if err := recording.CheckWhole(&f.header.Preamble, len(data), f.nsPerTick); err != nil {
 		return nil, err
 	}
-	d := &reader{file: f, names: f.readNames(), contents: f.readPages()}
+	d := &reader{file: f, names: newNames().update(f), contents: f.readPages()}
 	if d.broken && f.header.Counters[layout.LostPeriods] == 0 {
 		f.damaged("some of the periods up to number %d are missing", d.lastPeriod())
 	}
@@ -127,7 +127,9 @@ func (d *reader) read(chosen choice, q recording.Query, keys *fold.LabelKeys) *r
 	}
 	all.finish()
 	d.runUntil(r, last)
-	r.Costs.SetUp = float64(max(h.Costs.SetUp, 0))
+	if r.Costs.SetUp = float64(max(h.Costs.SetUp, 0)); q.Spans {
+		r.InSpans = d.inSpans(d.spanSamples(), d.timeOf(d.startOf(chosen)), d.timeOf(last))
+	}
 	r.Wall, r.Heap, r.History = r.Wall+d.between(last.Tick, end), h.Heap, past.finish()
 	sums := d.viewOf(all.Table)
 	sums.addTo(r, counts)

@@ -20,6 +20,11 @@ type names struct {
 	byNumber  map[uint32]*function
 	starts    map[*recording.Symbol]*recording.Symbol
 	code      []recording.Code
+
+	// These let a later reading of the same file add only what is new.
+	byRef      map[layout.Ref]*recording.Symbol
+	byKey      map[uint64]*recording.Symbol
+	newestSite layout.Ref
 }
 
 type site struct {
@@ -37,9 +42,17 @@ type function struct {
 // maxInlineDepth is the most frames that the runtime gives a site.
 const maxInlineDepth = 32
 
-func (f *file) readNames() *names {
-	n := &names{sites: map[layout.PC]site{}, byNumber: map[uint32]*function{}, starts: map[*recording.Symbol]*recording.Symbol{}}
-	byRef, byKey, files := map[layout.Ref]*recording.Symbol{}, map[uint64]*recording.Symbol{}, map[layout.Ref]string{}
+func newNames() *names {
+	return &names{
+		sites: map[layout.PC]site{}, byNumber: map[uint32]*function{}, starts: map[*recording.Symbol]*recording.Symbol{},
+		byRef: map[layout.Ref]*recording.Symbol{}, byKey: map[uint64]*recording.Symbol{},
+	}
+}
+
+// update adds the file's names, and returns n.
+func (n *names) update(f *file) *names {
+	byRef, byKey := n.byRef, n.byKey
+	files := make(map[layout.Ref]layout.Ref, len(byRef))
 	for ref, raw := range list(f, f.header.Symbols, func(s *layout.Symbol) layout.Ref { return s.Next }) {
 		s := byKey[raw.Key]
 		if s == nil {
@@ -51,9 +64,12 @@ func (f *file) readNames() *names {
 		}
 		s.Inlined, s.PureLeaf = s.Inlined || raw.Flags&layout.SymbolInlined != 0, s.PureLeaf || raw.Flags&layout.SymbolPureLeaf != 0
 		s.Probed = s.Probed || raw.Flags&layout.SymbolProbed != 0
-		byRef[ref], files[ref] = s, f.text(raw.File)
+		byRef[ref], files[ref] = s, raw.File
 	}
 	for ref, raw := range list(f, f.header.Sites, func(s *layout.Site) layout.Ref { return s.Next }) {
+		if ref == n.newestSite {
+			break
+		}
 		frames := array[layout.Frame](f, ref, unsafe.Sizeof(*raw), min(raw.Depth, maxInlineDepth))
 		s := site{code: fold.Code{Chain: layout.ChainOf(frames)}}
 		for _, frame := range frames {
@@ -64,9 +80,10 @@ func (f *file) readNames() *names {
 		}
 		n.sites[raw.PC] = s
 	}
+	n.newestSite, n.functions, n.code = f.header.Sites, nil, nil
 	for _, raw := range list(f, f.header.Functions, func(r *layout.Function) layout.Ref { return r.Next }) {
 		if symbol := byRef[raw.Symbol]; symbol != nil {
-			body := site{[]recording.Frame{{Symbol: symbol, File: files[raw.Symbol]}}, fold.Code{Symbol: uint32(raw.Symbol), Chain: layout.ChainOf([]layout.Frame{{Symbol: raw.Symbol}})}}
+			body := site{[]recording.Frame{{Symbol: symbol, File: f.text(files[raw.Symbol])}}, fold.Code{Symbol: uint32(raw.Symbol), Chain: layout.ChainOf([]layout.Frame{{Symbol: raw.Symbol}})}}
 			called := &function{raw, symbol, body}
 			n.functions, n.byNumber[raw.Cell+1] = append(n.functions, called), called
 		}

@@ -30,18 +30,24 @@ type contents struct {
 	broken bool
 }
 
-func (f *file) readPages() *contents {
-	c := &contents{parts: map[uint64][]*segment{}}
-	pieces := map[uint64][]*fold.PageBytes{}
+// sortPages returns those of the log, and those of each segment by its serial.
+func (f *file) sortPages() (log []*fold.PageBytes, pieces map[uint64][]*fold.PageBytes) {
+	pieces = map[uint64][]*fold.PageBytes{}
 	for ref, header := range list(f, f.header.Pages, func(p *layout.Page) layout.Ref { return p.Next }) {
 		switch bytes := f.bytes(ref, 0, layout.PageSize); {
 		case bytes == nil:
 		case header.Kind == layout.PageLog:
-			c.log = append(c.log, (*fold.PageBytes)(bytes))
+			log = append(log, (*fold.PageBytes)(bytes))
 		case header.Kind == layout.PageSegment:
 			pieces[header.Serial] = append(pieces[header.Serial], (*fold.PageBytes)(bytes))
 		}
 	}
+	return log, pieces
+}
+
+func (f *file) readPages() *contents {
+	log, pieces := f.sortPages()
+	c := &contents{log: log, parts: map[uint64][]*segment{}}
 	slices.SortFunc(c.log, func(a, b *fold.PageBytes) int { return cmp.Compare(a.Header().Serial, b.Header().Serial) })
 	for _, serial := range slices.Backward(slices.Sorted(maps.Keys(pieces))) {
 		if s := join(pieces[serial]); s != nil {
@@ -63,11 +69,16 @@ func (f *file) readPages() *contents {
 	return c
 }
 
+const payload = layout.PageSize - layout.PageHeaderSize
+
+func isComplete(pages []*fold.PageBytes) bool {
+	return (int(pages[0].Header().Length)+payload-1)/payload == len(pages)
+}
+
 // join returns nil for what is left of a segment that was replaced, or is being written.
 func join(pages []*fold.PageBytes) *segment {
-	const payload = layout.PageSize - layout.PageHeaderSize
-	first := pages[0].Header()
-	if (int(first.Length)+payload-1)/payload != len(pages) {
+	first := *pages[0].Header() // the file may be a running process's
+	if !isComplete(pages) || int(first.Length) > len(pages)*payload {
 		return nil
 	}
 	slices.SortFunc(pages, func(a, b *fold.PageBytes) int { return cmp.Compare(a.Header().Index, b.Header().Index) })

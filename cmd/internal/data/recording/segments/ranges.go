@@ -21,6 +21,13 @@ func (d *reader) periodsFrom(first uint64) choice {
 	return choice{from: sort.Search(len(d.periods), func(i int) bool { return d.periods[i].Last >= first }), to: len(d.periods)}
 }
 
+func (d *reader) startOf(c choice) layout.Stamp {
+	if c.from < len(d.periods) {
+		return d.periods[c.from].From
+	}
+	return d.header.Start
+}
+
 func (d *reader) timeOf(stamp layout.Stamp) time.Time {
 	return recording.TimeOf(&d.header.Preamble, stamp)
 }
