@@ -31,6 +31,14 @@ spec:
             - {name: LATECC_OUT, value: /run/latecc}
           volumeMounts: [{name: latecc, mountPath: /run/latecc}]
 ---
+apiVersion: v1
+kind: Service
+metadata: {name: app-latecc}
+spec:
+  clusterIP: None
+  selector: {app: app}
+  ports: [{name: latecc, port: 7070}]
+---
 # The sidecar has no password. Once a pod has a policy, its own ports need a rule too.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
