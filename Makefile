@@ -44,13 +44,16 @@ beside-tests:
 	status=$$?; cat bin/beside.log; exit $$status
 
 linter_version := 2.12.2
+script_linter_version := 2.4.10
 
 # Compiling it takes minutes, so conda-forge's build comes first.
 .PHONY: install-linter
 install-linter:
 ifneq ($(shell command -v micromamba),)
-	micromamba create -q -y -p '$(CURDIR)/bin/_linter' -c conda-forge golangci-lint=$(linter_version)
-	ln -sf _linter/bin/golangci-lint bin/
+	micromamba create -q -y -p '$(CURDIR)/bin/_linter' -c conda-forge golangci-lint=$(linter_version) biome=$(script_linter_version)
+	ln -sf _linter/bin/golangci-lint _linter/bin/biome bin/
 else
 	GOBIN='$(CURDIR)/bin' go install -ldflags=-w github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(linter_version)
+	npm install --prefix bin/_linter --no-audit --no-fund @biomejs/biome@$(script_linter_version)
+	ln -sf _linter/node_modules/.bin/biome bin/
 endif

@@ -38,6 +38,7 @@ vet:
 lint:
 	golangci-lint run ./...
 	$(GRAFTCHECK) lint
+	biome lint --error-on-warnings
 
 cross:
 	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/latecc

@@ -36,6 +36,10 @@ page-speed: build
 	latecc export -o bin/large.html $(REC)
 	LATECC_PAGE=$(CURDIR)/bin/large.html go test -count=1 -v -run TestLargePage ./cmd/suites/page
 
+.PHONY: page-firefox
+page-firefox:
+	$(GO_TEST) ./cmd/suites/page -browser=firefox
+
 # Saves each view in bin/screenshots, wide and narrow, light and dark.
 page-screenshots:
 	mkdir -p bin/screenshots

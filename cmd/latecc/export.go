@@ -50,6 +50,9 @@ var exportCommand = cli.Command{
 				return err
 			}
 			from.query.Request, from.query.Spans = to.cut.request, to.format == "otlp"
+			if to.page.options.Request = to.cut.request; to.format == "html" {
+				from.query.Chart, from.options.ByProcessIfSeveral = true, true
+			}
 			p, err := from.load(ctx, call)
 			if err != nil {
 				return err
@@ -63,7 +66,7 @@ var exportCommand = cli.Command{
 			if p.Timed && !p.WaitsHaveStacks && to.hasWall() {
 				call.Warn("an older latecc made this recording: its waits lie in the innermost timed call, so other functions have too little wall time")
 			}
-			err = writeResult(call, to.file, func(w io.Writer) error { return to.write(w, p) })
+			err = writeResult(call, to.file, func(w io.Writer) error { return to.write(ctx, w, p) })
 			if err == nil && to.format == "trace" && !to.cut.isSet() {
 				call.Warn(words.CoverageLine(p))
 			}
@@ -110,8 +113,8 @@ func (e *exporter) check() error {
 		return cli.UsageError("name the file to write with -o")
 	case e.cut.function != "" && e.format != "trace":
 		return cli.UsageError("-slowest is for -format=trace")
-	case e.cut.request != "" && e.format != "trace":
-		return cli.UsageError("-request is for -format=trace")
+	case e.cut.request != "" && e.format != "trace" && e.format != "html":
+		return cli.UsageError("-request is for -format=trace and html")
 	case e.cut.request != "" && e.cut.function != "":
 		return cli.UsageError("-request and -slowest both choose a call; use one")
 	case e.cut.rank > 0 && e.cut.function == "":
@@ -128,10 +131,10 @@ func (e *exporter) hasWall() bool {
 	return e.format == "html" || e.format == "pprof" || e.value != nil && e.value.Name == "wall"
 }
 
-func (e *exporter) write(w io.Writer, p *profile.Profile) error {
+func (e *exporter) write(ctx context.Context, w io.Writer, p *profile.Profile) error {
 	switch e.format {
 	case "html":
-		return e.page.write(w, p)
+		return e.page.write(ctx, w, p)
 	case "trace":
 		return e.cut.write(w, p)
 	case "otlp":

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"io"
@@ -43,8 +44,8 @@ func (e *pageExport) prepare(call *cli.Call, whole *profile.Profile, from *sourc
 	return nil
 }
 
-func (e *pageExport) write(w io.Writer, p *profile.Profile) error {
-	e.options.NoSource = !e.source
+func (e *pageExport) write(ctx context.Context, w io.Writer, p *profile.Profile) error {
+	e.options.NoSource, e.options.Compiles = !e.source, true
 	_, e.options.MoreFacts = measuredOverhead(p)
-	return page.Profile(w, p, e.options)
+	return page.Profile(ctx, w, p, e.options)
 }

@@ -21,7 +21,7 @@ type traceCut struct {
 
 func (c *traceCut) register(flags *flag.FlagSet) {
 	flags.StringVar(&c.function, "slowest", "", "cut a trace down to this `function`'s slowest call, and the goroutines that it waited on")
-	flags.StringVar(&c.request, "request", "", "cut a trace down to the call that has a label with this `value`, and the goroutines that it started or waited on")
+	flags.StringVar(&c.request, "request", "", "cut a trace down to the call that has a label with this `value`, and the goroutines that it started or waited on; or put it in the html page")
 	registerRank(flags, &c.rank)
 }
 

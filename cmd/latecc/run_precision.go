@@ -36,12 +36,13 @@ func (r *runner) runToPrecision(ctx context.Context, call *cli.Call) (outcome, e
 		}
 		points := model.Precision(last.profile)
 		// A first run's start-up says little of what a repeat takes.
-		factor := min(spare*math.Pow(points/r.precision, 2), float64(longest)/float64(time.Since(started)), 200)
+		more := points * points / (r.precision * r.precision)
+		factor := min(spare*more, float64(longest)/float64(time.Since(started)), 200)
 		switch {
 		case points <= r.precision:
 			return last, nil
 		case !r.target.Test:
-			last.profile.Warn(fmt.Sprintf("the top rows are known to ±%.2f points, not ±%g: only a test or benchmark is repeated, so give the program %.0f times the work", points, r.precision, math.Ceil(math.Pow(points/r.precision, 2))))
+			last.profile.Warn(fmt.Sprintf("the top rows are known to ±%.2f points, not ±%g: only a test or benchmark is repeated, so give the program %.0f times the work", points, r.precision, math.Ceil(more)))
 			return last, nil
 		case factor < spare || round == mostRounds:
 			last.profile.Warn(fmt.Sprintf("the top rows are known to ±%.2f points, not ±%g, after -count=%d; give a higher -count to go on from there", points, r.precision, count))

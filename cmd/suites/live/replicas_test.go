@@ -41,7 +41,9 @@ func startReplicas(t *testing.T, binary string, lengths ...string) (all []replic
 	return all, urls
 }
 
-func output(t *testing.T, args ...string) testbed.Result { return testbed.Succeed(t, latecc(t, args...)) }
+func output(t *testing.T, args ...string) testbed.Result {
+	return testbed.Succeed(t, latecc(t, args...))
+}
 
 func TestTwentyReplicas(t *testing.T) {
 	lengths := slices.Repeat([]string{"2ms"}, 20)

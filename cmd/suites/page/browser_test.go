@@ -1,94 +1,60 @@
 package page
 
 import (
-	"context"
+	"cmp"
 	"encoding/json"
+	"errors"
+	"flag"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 	"time"
-
-	"github.com/chromedp/cdproto/emulation"
-	"github.com/chromedp/chromedp"
-
-	"latecc/cmd/suites/testbed"
 )
 
-// One headless Chromium serves all tests.
+// A window is one of a headless browser. Anything in its console fails the test, such as an exception or a request that the page's policy blocked.
+type window interface {
+	navigate(url string) error
+	reload() error
+	// evaluate returns the string that a script's promise gives.
+	evaluate(script string) (string, error)
+	// click presses the mouse for the nth time in a row.
+	click(x, y float64, nth int) error
+	drag(fromX, toX, y float64) error
+	// press takes characters, and the keys of chromedp's package kb.
+	press(keys string) error
+	resize(width, height int64) error
+	prefer(scheme string) error
+	screenshot() (png []byte, err error)
+}
+
+// One browser serves all tests.
 var (
-	chromium    context.Context
+	browser     = flag.String("browser", "chromium", "chromium or firefox")
+	newWindow   func(*testing.T) window
 	stopBrowser = func() {}
 )
 
-func startBrowser(t *testing.T) {
-	path, err := exec.LookPath("chromium")
-	if err != nil {
-		t.Skip("no chromium on PATH")
-	}
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.UserDataDir(filepath.Join(testbed.Shared, "chromium")),
-		chromedp.StartTimeout(2*time.Minute),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0)) // it does not start as root otherwise
-	for _, flag := range []string{"gpu", "quic", "background-networking", "component-update", "sync", "lcd-text"} {
-		options = append(options, chromedp.Flag("disable-"+flag, true))
-	}
-	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
-	first, closeFirst := chromedp.NewContext(allocator)
-	stopBrowser = func() {
-		closeFirst()
-		stop()
-	}
-	check(t, chromedp.Do(first))
-	chromium = first
-}
-
 // A tab shows one page.
 type tab struct {
-	t   *testing.T
-	ctx context.Context
+	t      *testing.T
+	window window
+	scheme string
 }
 
-// open fails the test on anything in the console, such as an exception or a request that the page's policy blocked.
 func open(t *testing.T, url string) *tab {
 	t.Helper()
-	if chromium == nil {
-		startBrowser(t)
+	if newWindow == nil {
+		newWindow = map[string]func(*testing.T) func(*testing.T) window{"chromium": startChromium, "firefox": startFirefox}[*browser](t)
 	}
-	limited, cancel := context.WithTimeout(chromium, 5*time.Minute)
-	// In a window of its own, since a tab in the background draws no frames.
-	ctx, closeTab := chromedp.NewContext(limited, chromedp.WithNewWindow(true))
-	var listening sync.WaitGroup
-	t.Cleanup(func() {
-		closeTab()
-		cancel()
-		listening.Wait()
-	})
-	b := &tab{t, ctx}
-	b.do(chromedp.EmulateViewport(1280, 900))
-	console := chromedp.Console(ctx)
-	listening.Go(func() {
-		for message, err := range console {
-			if err != nil {
-				return // the tab has closed
-			}
-			t.Errorf("the page complains: %.1000s", message)
-		}
-	})
+	b := &tab{t: t, window: newWindow(t), scheme: "light"}
+	check(t, b.window.resize(1280, 900))
 	b.load(url)
 	return b
 }
 
 func (b *tab) load(url string) {
 	b.t.Helper()
-	b.do(chromedp.Navigate(url))
-}
-
-func (b *tab) do(action chromedp.Action[chromedp.Void]) {
-	b.t.Helper()
-	check(b.t, chromedp.Do(b.ctx, action))
+	check(b.t, b.window.navigate(url))
 }
 
 // evaluate runs a script, in which each %s is an argument as a string, and all(selector) lists elements.
@@ -99,8 +65,9 @@ func evaluate[Value any](b *tab, script string, args ...string) Value {
 		script = strings.Replace(script, "%s", string(quoted), 1)
 	}
 	const all = "(selector, within = document) => [...within.querySelectorAll(selector)]"
-	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[Value](fmt.Sprintf("(async (all) => %s)(%s)", script, all), chromedp.EvalAwaitPromise))
-	if err != nil {
+	var value Value
+	encoded, err := b.window.evaluate(fmt.Sprintf("(async (all) => %s)(%s).then(JSON.stringify)", script, all))
+	if err = cmp.Or(err, json.Unmarshal([]byte(encoded), &value)); err != nil {
 		b.t.Fatalf("%s: %v", script, err)
 	}
 	return value
@@ -115,7 +82,22 @@ func (b *tab) eval(script string, args ...string) string {
 // settle waits until the page has drawn the state in its URL.
 func (b *tab) settle() {
 	b.t.Helper()
-	b.eval(`new Promise(function poll(done) { String(state) === String(new URLSearchParams(location.hash.slice(1))) ? done() : setTimeout(poll, 1, done) })`)
+	b.await(`(document.body?.dataset.drawn ?? "") === String(new URLSearchParams(location.hash.slice(1)))`)
+}
+
+// await waits until a condition holds, also across a page that replaces this one.
+func (b *tab) await(condition string, args ...string) {
+	b.t.Helper()
+	for deadline := time.Now().Add(time.Minute); b.eval("Boolean("+condition+")", args...) != "true"; time.Sleep(2 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			b.t.Fatalf("never %s %q; the page has:\n%.2000s", condition, args, b.text("body"))
+		}
+	}
+}
+
+func (b *tab) awaitText(selector, text string) {
+	b.t.Helper()
+	b.await(`all(%s).some((e) => e.textContent.includes(%s))`, selector, text)
 }
 
 // show goes to a state, as if it were typed after the #.
@@ -179,13 +161,16 @@ func (b *tab) find(selector, text string) (x, y float64) {
 // click presses the mouse on what find finds.
 func (b *tab) click(selector, text string) {
 	b.t.Helper()
-	b.do(chromedp.MouseClickXY(b.find(selector, text)))
+	x, y := b.find(selector, text)
+	check(b.t, b.window.click(x, y, 1))
+	b.drawn() // Firefox follows a link only after the click has returned
 	b.settle()
 }
 
 func (b *tab) press(keys string) {
 	b.t.Helper()
-	b.do(chromedp.KeyEvent(keys))
+	check(b.t, b.window.press(keys))
+	b.drawn()
 	b.settle()
 }
 
@@ -208,12 +193,12 @@ func (b *tab) metric(name string) {
 // look sets the window's width, and the scheme that the system prefers.
 func (b *tab) look(width int64, scheme string) {
 	b.t.Helper()
-	b.do(chromedp.EmulateViewport(width, 900))
-	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
-	check(b.t, err)
+	b.scheme = scheme
+	check(b.t, errors.Join(b.window.resize(width, 900), b.window.prefer(scheme)))
 	b.drawn()
 }
 
 func (b *tab) drawn() {
-	b.eval(`new Promise((done) => requestAnimationFrame(() => setTimeout(done)))`)
+	// A page that is being replaced draws no more frames.
+	b.eval(`new Promise((done) => (requestAnimationFrame(() => setTimeout(done)), setTimeout(done, 1000)))`)
 }

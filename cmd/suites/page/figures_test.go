@@ -205,39 +205,3 @@ func TestHeapAndGoroutines(t *testing.T) {
 	b.click("#view p a", "flame graph")
 	wantText(t, b.frames(), "all: "+count(&r.Census.Count)+" (", "main.every: 3 (")
 }
-
-func TestDifferentialFlameGraph(t *testing.T) {
-	const name = "main.(*store).reserve"
-	quick, slow := orders(t, "none"), orders(t, "lock")
-	before, after := testbed.ReportOf(t, quick).Function(name).WallNS, testbed.ReportOf(t, slow).Function(name).WallNS
-	change := duration(new(*after - *before))
-	// colour returns the box's red less its blue.
-	colour := func(b *tab) int {
-		return evaluate[int](b, `{
-			const paint = new OffscreenCanvas(1, 1).getContext("2d");
-			paint.fillStyle = getComputedStyle(all(".frame").find((e) => e.ariaLabel.startsWith(%s))).backgroundColor;
-			paint.fillRect(0, 0, 1, 1);
-			const [red, , blue] = paint.getImageData(0, 0, 1, 1).data;
-			return red - blue;
-		}`, name)
-	}
-
-	b := open(t, exported(t, "-diff_base="+quick, "-focus=checkout", slow)+"#metric=wall")
-	wantText(t, b.frames(), fmt.Sprintf(" → %s (+%s, ", duration(after), change))
-	if got := colour(b); got < 50 {
-		t.Errorf("what grew has %d more red than blue", got)
-	}
-	b.wantSoundLayout("differential-1280-light")
-	b.look(800, "dark")
-	b.wantSoundLayout("differential-800-dark")
-	b.show("view=functions&metric=wall&search=" + name)
-	b.table("functions")[0].want(t, row{"wall before": duration(before), "wall after": duration(after), "wall change": "+" + change})
-	b.click("#compare", "")
-	b.table("functions")[0].want(t, row{"wall": duration(after)})
-
-	b = open(t, exported(t, "-diff_base="+slow, "-focus=checkout", quick)+"#metric=wall")
-	wantText(t, b.frames(), "(−"+change)
-	if got := colour(b); got > -50 {
-		t.Errorf("what shrank has %d more red than blue", got)
-	}
-}

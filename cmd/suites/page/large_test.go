@@ -41,7 +41,7 @@ func grow(p *profile.Profile, functions, stacks int) {
 func TestALargePageFoldsAndSaysSo(t *testing.T) {
 	p := load(t, views(t, "full"))
 	grow(p, 10_000, 40_000)
-	address, bytes := written(t, func(w io.Writer) error { return page.Profile(w, p, page.Options{}) })
+	address, bytes := written(t, func(w io.Writer) error { return page.Profile(t.Context(), w, p, page.Options{}) })
 	if bytes >= mostBytes {
 		t.Errorf("the page has %d bytes", bytes)
 	}

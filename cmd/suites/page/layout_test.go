@@ -19,6 +19,7 @@ const faults = `{
 	for (const pane of all("#top, #view, #panel")) {
 		if (pane.scrollWidth > pane.clientWidth) found.push("#" + pane.id + " scrolls sideways");
 	}
+	for (const e of all("#view td, #view .label").filter((e) => e.scrollWidth > e.clientWidth + 1 && !e.querySelector("[title]"))) found.push(name(e) + " is cut off");
 	if (all("#view")[0].clientHeight < innerHeight / 3) found.push("the view has no room");
 	for (const e of all("#tabs a, #live :is(input, button), #controls :is(input, select, #reset)").filter((e) => e.checkVisibility())) {
 		const r = e.getBoundingClientRect();
@@ -36,17 +37,18 @@ const faults = `{
 		return known.get(colour);
 	}
 	const behind = (e) => ((c) => (c === "rgba(0, 0, 0, 0)" ? behind(e.parentElement) : c))(getComputedStyle(e).backgroundColor);
-	if (luminance(behind(document.body)) < 0.5 !== matchMedia("(prefers-color-scheme: dark)").matches) found.push("the scheme is ignored");
+	if (luminance(behind(document.body)) < 0.5 !== (%s === "dark")) found.push("the scheme is ignored");
 	for (const e of all("body :not(script, noscript, option, tr:nth-child(n + 9) *)").filter((e) => e.firstChild instanceof Text)) {
 		const [dark, light] = [getComputedStyle(e).color, behind(e)].map(luminance).sort((a, b) => a - b);
-		if ((light + 0.05) / (dark + 0.05) < 4.5) found.push(name(e) + " has too little contrast");
+		const veiled = (e) => e && (getComputedStyle(e).opacity !== "1" || getComputedStyle(e).filter.includes("saturate") || veiled(e.parentElement));
+		if ((light + 0.05) / (dark + 0.05) < 4.5 || veiled(e)) found.push(name(e) + " has too little contrast");
 	}
 	return found.slice(0, 5);
 }`
 
 func (b *tab) wantSoundLayout(picture string) {
 	b.t.Helper()
-	if found := evaluate[[]string](b, faults); len(found) > 0 {
+	if found := evaluate[[]string](b, faults, b.scheme); len(found) > 0 {
 		b.t.Errorf("%s: %s", picture, strings.Join(found, "; "))
 	}
 	b.screenshot(picture)
@@ -68,6 +70,9 @@ func TestEveryViewWideAndNarrowLightAndDark(t *testing.T) {
 			b.show(state)
 			b.wantSoundLayout(fmt.Sprint(name, "-", look.width, "-", look.scheme))
 		}
+		b.show("")
+		b.click(".frame", checkout)
+		b.wantSoundLayout(fmt.Sprint("zoomed-", look.width, "-", look.scheme))
 	}
 }
 

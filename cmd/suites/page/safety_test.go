@@ -29,7 +29,7 @@ func TestMarkupStaysText(t *testing.T) {
 	leaf.Name, leaf.File = markup+"\xff", markup
 	leaf.Slowest[0].Labels = []recording.Label{{Key: markup, Value: markup}}
 	p.Entries[0].Labels = &recording.LabelSet{Labels: leaf.Slowest[0].Labels}
-	address, _ := written(t, func(w io.Writer) error { return page.Profile(w, p, page.Options{}) })
+	address, _ := written(t, func(w io.Writer) error { return page.Profile(t.Context(), w, p, page.Options{}) })
 	b := open(t, address)
 	b.click("#flame .frame", markup)
 	b.eval(`all(".frame.selected")[0].dispatchEvent(new MouseEvent("mousemove", {bubbles: true}))`)

@@ -11,8 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-
-	"github.com/chromedp/chromedp"
 )
 
 // screenshot saves the window in $LATECC_SCREENSHOTS, if that names a folder.
@@ -22,7 +20,7 @@ func (b *tab) screenshot(name string) {
 		return
 	}
 	b.drawn()
-	encoded, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
+	encoded, err := b.window.screenshot()
 	check(b.t, err)
 	picture, err := png.Decode(bytes.NewReader(encoded))
 	check(b.t, err)

@@ -142,5 +142,8 @@ func TestFindingsLeadToTheirViews(t *testing.T) {
 		if name, _, _ := strings.Cut(f.Text, " "); f.Topic == "Wait:" || f.Topic == "Tail:" {
 			wantText(t, b.text("#view h2, #waits .selected a.lead"), name)
 		}
+		if hash := b.eval("location.hash"); strings.Contains(hash, "search") || !strings.Contains(hash, "view=") {
+			t.Errorf("%s leads to %s", f.Topic, hash)
+		}
 	}
 }

@@ -1,11 +1,10 @@
 package page
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/chromedp/chromedp"
 )
 
 // seen is all that tells one view from another.
@@ -41,7 +40,7 @@ func TestTheURLHoldsTheView(t *testing.T) {
 			t.Fatalf("step %d shows nothing new", i+1)
 		}
 		seen = append(seen, b.seen())
-		b.do(chromedp.Reload())
+		check(t, b.window.reload())
 		want(b, "after a reload", i+1)
 		if i == 4 {
 			want(open(t, b.eval("location.href")), "in a new tab", i+1)
@@ -71,6 +70,10 @@ var everyView = map[string]string{
 	"heap":       "view=heap",
 	"goroutines": "view=goroutines",
 	"packages":   "view=groups",
+	"remarks":    "view=remarks",
+	"labels":     "view=labels",
+	"request":    "view=request",
+	"history":    "view=history",
 	"run":        "view=run",
 }
 
@@ -82,19 +85,20 @@ func TestLinksLeadWhereTheySay(t *testing.T) {
 		const drawn = () => new Promise((done) => addEventListener("hashchange", done, {once: true}));
 		const kinds = {
 			"a[title][data-key]:not(.faint)": (e) => e.textContent,
-			"a.span": (e) => e.textContent,
+			"a.span": (e) => ((wait) => (wait ? wait[1] + (e.hash.includes("line=") ? " line " + wait[2] : "") : e.textContent))(e.title.match(/\nin (\S+)(?: at .*:(\d+))?/)),
 			"tr:has(a.lead[title]) td:first-child": (e) => e.parentElement.querySelector(".name a").textContent,
 			".frame": (e) => e.ariaLabel.replace(/( \(inlined\))?: .*/, ""),
 			"a.faint": (e) => e.previousElementSibling.textContent + " line " + e.textContent.split(":")[1],
 		};
 		for (const pane of ["#view ", "#panel "]) for (const [kind, says] of Object.entries(kinds)) {
-			const targets = () => all(pane + kind).filter((e) => e.checkVisibility() && !/^(all$|\[)/.test(says(e)) && e.hash !== location.hash);
+			const targets = () => all(pane + kind).filter((e) => e.checkVisibility() && !/^(all$|\[)/.test(says(e)) && (e.matches("td") ? e.parentElement.querySelector("a.lead") : e).hash !== location.hash);
 			for (let i = 0, n = targets().length; i < Math.min(most, n); i++) {
 				const e = targets()[Math.round(i * (n - 1) / (most - 1))], said = says(e), before = location.hash, isFrame = kind === ".frame";
 				e.click();
-				if (!isFrame && location.hash !== before) await drawn();
-				const line = all("#source .selected td.faint").map((td) => " line " + td.textContent);
+				if (!isFrame) await drawn();
+				const line = all("#source .selected td.faint").map((td) => " line " + td.textContent.split(":").at(-1));
 				clicks.push([said, all("#panel h2")[0]?.firstChild.textContent + line]);
+				if (kind === "a.span") clicks.push(["Source", all("#tabs [aria-current]")[0].textContent]);
 				if (location.hash !== before) await (location.hash = start, drawn());
 			}
 		}
@@ -125,13 +129,12 @@ func TestLinksLeadWhereTheySay(t *testing.T) {
 // The first click zooms, which can move the graph under the pointer, or put the side panel there.
 func TestADoubleClickOpensTheBoxThatWasClicked(t *testing.T) {
 	b := open(t, exported(t, views(t, "full")))
-	b.do(chromedp.EmulateViewport(800, 560))
+	check(t, b.window.resize(800, 560))
 	// The page draws itself again at the next frame, which would move the box.
 	b.eval(`new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => done(""))))`)
 	b.show("metric=wall")
 	x, y := b.find(".frame", "runtime.semacquire1")
-	b.do(chromedp.MouseClickXY(x, y))
-	b.do(chromedp.MouseClickXY(x, y, chromedp.ClickCount(2)))
+	check(t, errors.Join(b.window.click(x, y, 1), b.window.click(x, y, 2)))
 	b.settle()
 	wantText(t, b.text("#tabs [aria-current]"), "Source")
 	wantText(t, b.text("#view h2"), "runtime.semacquire1")

@@ -61,7 +61,7 @@ func Disassemble(ctx context.Context, p *profile.Profile, sel filter.Selection) 
 		}
 	}
 	if len(program.Changed) > 0 || len(all) == 0 {
-		return nil, 0, fmt.Errorf("the source of %s has changed since the run, or it compiles differently here; run the program again", cmp.Or(append(program.Changed, codes[0])...).Function.Name)
+		return nil, 0, fmt.Errorf("the source of %s has changed since the run, or it compiles differently here; run the program again, or give its -tags in GOFLAGS", cmp.Or(append(program.Changed, codes[0])...).Function.Name)
 	}
 	return all, more, nil
 }

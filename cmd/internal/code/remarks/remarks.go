@@ -101,7 +101,13 @@ func Dearest(p *profile.Profile) *Remark {
 
 // Explain returns the remarks on the selected functions, and what keeps them from being whole.
 func Explain(ctx context.Context, p *profile.Profile, sel filter.Selection) (all []Remark, caveats []string) {
-	var program *compiled.Program
+	program, caveats := Ask(ctx, p, sel)
+	all, ofSource := With(program, p, sel)
+	return all, append(caveats, ofSource...)
+}
+
+// Ask has the compiler describe the code that has the time for a remark. The program is nil if none has.
+func Ask(ctx context.Context, p *profile.Profile, sel filter.Selection) (program *compiled.Program, caveats []string) {
 	if codes := worthAsking(p, sel); len(codes) > 0 || len(p.Code) == 0 {
 		var err error
 		if program, err = compiled.Ask(ctx, p, codes, nil); errors.Is(err, context.DeadlineExceeded) {
@@ -111,9 +117,14 @@ func Explain(ctx context.Context, p *profile.Profile, sel filter.Selection) (all
 			caveats = append(caveats, "the compiler's reasons are missing, and so are bounds checks, inlining and inline copies: "+err.Error())
 		}
 		if len(program.Changed) > 0 {
-			caveats = append(caveats, fmt.Sprintf("the source of %s has changed since the run, or it compiles differently here, so it has no reasons from the compiler; run the program again", listOf(program.Changed)))
+			caveats = append(caveats, fmt.Sprintf("the source of %s has changed since the run, or it compiles differently here, so it has no reasons from the compiler; run the program again, or give its -tags in GOFLAGS", listOf(program.Changed)))
 		}
 	}
+	return program, caveats
+}
+
+// With is Explain, for a program that Ask gave. With nil it has what the profile shows by itself.
+func With(program *compiled.Program, p *profile.Profile, sel filter.Selection) (all []Remark, caveats []string) {
 	all = ofRuntime(p, program)
 	if program != nil {
 		all = slices.Concat(all, ofInstructions(p, program), ofCalls(p, program))

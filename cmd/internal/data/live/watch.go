@@ -59,6 +59,9 @@ func (w *watch) run(ctx context.Context, opened func()) (err error) {
 			return err
 		}
 	}
+	if w.EndsPeriod && w.handle.Alive() {
+		_ = w.handle.BeginPeriod() // its range is then longer, and says so
+	}
 	last, err := w.handle.Read()
 	if err != nil {
 		return err

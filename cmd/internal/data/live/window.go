@@ -27,6 +27,8 @@ type Window struct {
 	Slowest bool
 	// Collect has them collect garbage before each reading, so that memory in use is of the window's ends.
 	Collect bool
+	// EndsPeriod has the window end with a period, as with Slowest it begins with one. Its range then shows the same.
+	EndsPeriod bool
 	// Time names functions whose every call is timed meanwhile, as in LATECC_TIME.
 	Time string
 	// Request is as in a recording.Query.

@@ -85,3 +85,37 @@ func OwnFunctions(p *profile.Profile, by Measure) (functions []OwnFunction, self
 	})
 	return functions, self
 }
+
+// An OwnRow is an OwnFunction, in ns of CPU or in bytes.
+type OwnRow struct {
+	Name          string `json:"name"`
+	Amount        int64  `json:"amount"`
+	Error         int64  `json:"error"`
+	Largest       string `json:"largest"`
+	LargestAmount int64  `json:"largest_amount"`
+}
+
+// Own has the user's functions, from the largest down, each with the library and runtime code that it calls.
+type Own struct {
+	CPU   []OwnRow `json:"cpu_ns"`
+	Bytes []OwnRow `json:"alloc_bytes"`
+}
+
+// NewOwn has null for what the profile does not know.
+func NewOwn(p *profile.Profile) (own Own) {
+	rows := func(by Measure) []OwnRow {
+		all, _ := OwnFunctions(p, by)
+		rows := make([]OwnRow, len(all))
+		for i, f := range all {
+			rows[i] = OwnRow{f.Name, Round(f.Amount), Round(f.Error), f.Largest.Name, Round(f.LargestAmount)}
+		}
+		return rows
+	}
+	if p.Timed {
+		own.CPU = rows(ByCPU)
+	}
+	if p.Timed && !p.AllocationsUnknown {
+		own.Bytes = rows(ByBytes)
+	}
+	return own
+}

@@ -20,8 +20,10 @@ type Options struct {
 	// Instances keeps those of a generic function apart, under the linker's names for their shapes.
 	Instances bool
 	// ByProcess gives all that a process did a label with ProcessKey, and its name.
-	ByProcess    bool
-	SourceSearch SourceSearch
+	ByProcess bool
+	// ByProcessIfSeveral does so unless there is only one.
+	ByProcessIfSeveral bool
+	SourceSearch       SourceSearch
 }
 
 // ProcessKey is that of the label which ByProcess adds.

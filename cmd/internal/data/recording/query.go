@@ -12,6 +12,8 @@ type Query struct {
 	// Request has the calls with a label of this value added to the slowest.
 	Request string
 	History bool
+	// Chart is History where the recording has periods, and otherwise nothing.
+	Chart bool
 	// Spans asks for the log's samples that have a span's ID.
 	Spans bool
 }

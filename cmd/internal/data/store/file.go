@@ -48,6 +48,7 @@ func Answer(data []byte, q recording.Query) (*recording.Recording, error) {
 	case err != nil:
 		return nil, err
 	case headerOf(data).Version == layout.Version:
+		q.History = q.History || q.Chart
 		return segments.Decode(data, q)
 	case q.History || !q.IsWhole():
 		return nil, recording.ErrNoPeriods

@@ -1,10 +1,12 @@
 package diff
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 
 	"latecc/cmd/internal/base/display"
+	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/model/change"
 	"latecc/cmd/internal/data/model/comparison"
 	"latecc/cmd/internal/data/profile"
@@ -72,23 +74,42 @@ func (r *Result) WriteCosts(s *display.Screen, layout Layout) {
 		s.Line(display.Plain, "")
 		s.Line(display.Bold, lead)
 	}
-	var causes, latencies []display.Row
-	title := "CPU and waits, by your nearest function"
+	rowsOf := func(all []CostRow) (rows []display.Row) {
+		for _, row := range all {
+			rows = append(rows, row.Row)
+		}
+		return rows
+	}
+	causes, latencies := CostRows(r.Result, layout)
+	writeTable(s, r.forEachRequest("CPU and waits, by your nearest function"), rowsOf(causes), layout.Limit)
+	writeTable(s, "latency of one call", rowsOf(latencies), layout.Limit)
+}
+
+// A CostRow is a change in words, and where it is.
+type CostRow struct {
+	display.Row
+	Place  model.Place
+	Change *change.Change
+}
+
+// CostRows returns those of the causes and latencies that a layout shows.
+func CostRows(r *comparison.Result, layout Layout) (causes, latencies []CostRow) {
 	for i := range r.Causes {
 		// The tables by function have the CPU of a program that serves nothing.
 		if c := &r.Causes[i]; layout.shows(c.Change) && (r.IsService() || c.Kind != "running" || c.Key != "") {
-			causes = append(causes, changeRow(c.Change, comparison.Self, subjectName(c.Subject)+": "+what(c)))
+			at := model.Place{Function: c.Function, File: *cmp.Or(c.File, new(string)), Line: *cmp.Or(c.Line, new(int))}
+			causes = append(causes, CostRow{changeRow(c.Change, comparison.Self, subjectName(c.Subject)+": "+what(c)), at, c.Change})
 		}
 	}
-	writeTable(s, r.forEachRequest(title), causes, layout.Limit)
 	for _, l := range r.Latencies {
 		for i, c := range []*change.Change{l.P50, l.P99, l.Mean} {
 			if layout.shows(c) && (r.IsService() || l.Key != "") {
-				latencies = append(latencies, changeRow(c, comparison.P50, []string{"p50", "p99", "mean"}[i]+" of "+subjectName(l.Subject)))
+				row := changeRow(c, comparison.P50, []string{"p50", "p99", "mean"}[i]+" of "+subjectName(l.Subject))
+				latencies = append(latencies, CostRow{row, model.Place{Function: l.Function}, c})
 			}
 		}
 	}
-	writeTable(s, "latency of one call", latencies, layout.Limit)
+	return causes, latencies
 }
 
 func (layout Layout) shows(c *change.Change) bool {

@@ -3,62 +3,117 @@ package page
 import (
 	"cmp"
 
+	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/model/change"
+	"latecc/cmd/internal/data/model/comparison"
 	"latecc/cmd/internal/data/profile"
-	"latecc/cmd/internal/view/words"
+	"latecc/cmd/internal/view/diff"
+	"latecc/runtime/layout"
 )
 
-// baseData is the profile that the page compares with.
+// baseData is the profile that the page compares with, and what latecc diff says of the two.
 type baseData struct {
-	Title     string            `json:"title"`
+	Title string `json:"title"`
+	// Functions are in the order of the page's own.
 	Functions columns[function] `json:"functions"`
-	// Changed has, for each field of a function that is compared, the functions whose change is beyond noise.
-	Changed map[string][]int `json:"changed"`
+	// Scale brings the base's work to the same number of requests. It is 1 unless both are of a service.
+	Scale     float64 `json:"scale"`
+	IsService bool    `json:"is_service"`
+	Lead      string  `json:"lead"`
+	// LeadsWithWait says that CPU does not show the largest change.
+	LeadsWithWait bool      `json:"leads_with_wait"`
+	Causes        []costRow `json:"causes"`
+	Latencies     []costRow `json:"latencies"`
+	// Verdicts has 1 or -1, by field and function, where a change is beyond noise.
+	Verdicts map[string]map[int]int `json:"verdicts"`
 }
 
-func countOf[Number int64 | uint64 | int](n *Number) change.Reading {
-	return change.Count(float64(*cmp.Or(n, new(Number))))
+// A costRow is one of latecc diff: before, after, the change and its subject.
+type costRow struct {
+	Cells   []string `json:"cells"`
+	At      place    `json:"at"`
+	Verdict int      `json:"verdict"`
 }
 
-func timeOf(ns, margin *int64) change.Reading {
-	return change.Time(countOf(ns).Value, countOf(margin).Value)
-}
+func countOf(n *int64) float64 { return float64(*cmp.Or(n, new(int64))) }
 
-func estimateOf(n, margin *int64) change.Reading {
-	return change.Estimate(countOf(n).Value, countOf(margin).Value)
-}
-
-func bytesOf(bytes *int64) change.Reading { return change.Allocated(countOf(bytes).Value, 1) }
-
-var comparedFields = map[string]struct {
+// A field is one of a function's that diff has no table of. It is judged by the same rule.
+type field struct {
 	kind change.Kind
 	of   func(*function) change.Reading
-}{
-	"calls":               {change.Exact, func(f *function) change.Reading { return countOf(f.Calls) }},
-	"instructions":        {change.Exact, func(f *function) change.Reading { return countOf(f.Instructions) }},
-	"goroutines":          {change.Exact, func(f *function) change.Reading { return countOf(f.Goroutines) }},
-	"self_ns":             {change.Speed, func(f *function) change.Reading { return timeOf(f.SelfNS, f.SelfErrorNS) }},
-	"total_ns":            {change.Speed, func(f *function) change.Reading { return timeOf(f.TotalNS, f.TotalErrorNS) }},
-	"wall_ns":             {change.Speed, func(f *function) change.Reading { return timeOf(f.WallNS, f.WallErrorNS) }},
-	"critical_ns":         {change.Speed, func(f *function) change.Reading { return timeOf(f.CriticalNS, &f.CriticalErrorNS) }},
-	"alloc_bytes":         {change.Sampled, func(f *function) change.Reading { return bytesOf(f.AllocBytes) }},
-	"total_alloc_bytes":   {change.Sampled, func(f *function) change.Reading { return bytesOf(f.TotalAllocBytes) }},
-	"inuse_bytes":         {change.Sampled, func(f *function) change.Reading { return bytesOf(f.InUseBytes) }},
-	"total_inuse_bytes":   {change.Sampled, func(f *function) change.Reading { return bytesOf(f.TotalInUseBytes) }},
-	"alloc_objects":       {change.Sampled, func(f *function) change.Reading { return estimateOf(f.AllocObjects, f.AllocErrorObjects) }},
-	"total_alloc_objects": {change.Sampled, func(f *function) change.Reading { return estimateOf(f.TotalAllocObjects, f.TotalAllocErrorObjects) }},
+	// isHeld says that it is of one moment, and so not work for each request.
+	isHeld bool
 }
 
-// newBaseData takes rows of the same functions.
-func newBaseData(base *profile.Profile, before, after columns[function]) *baseData {
-	data := &baseData{Title: words.Title(base), Functions: before, Changed: map[string][]int{}}
-	for name, field := range comparedFields {
-		data.Changed[name] = []int{}
-		for i := range after {
-			if change.Differ(field.kind, field.of(&before[i]), field.of(&after[i])) {
-				data.Changed[name] = append(data.Changed[name], i)
-			}
+var moreFields = map[string]field{
+	"goroutines":        {change.Exact, func(f *function) change.Reading { return change.Count(float64(*cmp.Or(f.Goroutines, new(int)))) }, true},
+	"inuse_bytes":       {change.Sampled, func(f *function) change.Reading { return change.Allocated(countOf(f.InUseBytes), 1) }, true},
+	"total_inuse_bytes": {change.Sampled, func(f *function) change.Reading { return change.Allocated(countOf(f.TotalInUseBytes), 1) }, true},
+	"critical_ns": {change.Speed, func(f *function) change.Reading {
+		return change.Time(countOf(f.CriticalNS), float64(f.CriticalErrorNS))
+	}, true},
+	"total_alloc_bytes": {change.Sampled, func(f *function) change.Reading { return change.Allocated(countOf(f.TotalAllocBytes), 1) }, false},
+	"alloc_objects": {change.Sampled, func(f *function) change.Reading {
+		return change.Estimate(countOf(f.AllocObjects), countOf(f.AllocErrorObjects))
+	}, false},
+	"total_alloc_objects": {change.Sampled, func(f *function) change.Reading {
+		return change.Estimate(countOf(f.TotalAllocObjects), countOf(f.TotalAllocErrorObjects))
+	}, false},
+}
+
+func compareProfiles(base, p *profile.Profile) *comparison.Result {
+	before, after := comparison.NewSide(""), comparison.NewSide("")
+	before.AddProfile(base)
+	after.AddProfile(p)
+	return comparison.Compare(before, after)
+}
+
+func signOf(c *change.Change) int {
+	if c == nil {
+		return 0
+	}
+	return map[change.Verdict]int{change.Grew: 1, change.Shrank: -1}[c.Verdict]
+}
+
+// newBaseData adds to the index, so it has neither rows nor verdicts yet.
+func newBaseData(base *profile.Profile, r *comparison.Result, x *index, most int) *baseData {
+	data := &baseData{Title: title(base), Scale: 1, IsService: r.IsService(), Lead: diff.Lead(&r.Costs)}
+	if data.LeadsWithWait = r.Leading != nil && r.Leading.Kind != model.KindOf(layout.NoWait); data.IsService {
+		data.Scale = *r.After.Requests / *r.Before.Requests
+	}
+	convert := func(row diff.CostRow) costRow { return costRow{row.Cells, x.place(row.Place), signOf(row.Change)} }
+	causes, latencies := diff.CostRows(r, diff.Layout{})
+	data.Causes, data.Latencies = mapped(first(causes, most), convert), mapped(first(latencies, most), convert)
+	return data
+}
+
+// judge takes rows of the same functions.
+func (data *baseData) judge(r *comparison.Result, x *index, before, after columns[function]) {
+	data.Functions, data.Verdicts = before, map[string]map[int]int{}
+	note := func(field string, id int, c *change.Change) {
+		if data.Verdicts[field] == nil {
+			data.Verdicts[field] = map[int]int{}
+		}
+		if sign := signOf(c); sign != 0 {
+			data.Verdicts[field][id] = sign
 		}
 	}
-	return data
+	for _, f := range r.Functions {
+		if id, has := x.functions.places[f.Name]; has {
+			for metric := range comparison.Wall {
+				note(metric.Key(), id, f.Changes[metric])
+			}
+			note(comparison.Wall.Key(), id, r.WallOf(f.Name))
+		}
+	}
+	for name, field := range moreFields {
+		for id := range after {
+			kind, a, b := field.kind, field.of(&before[id]), field.of(&after[id])
+			if data.IsService && !field.isHeld {
+				// What a function did outside requests is not known here, so any of it may be.
+				kind, a.Requests, a.Aside, b.Requests, b.Aside = change.Speed, *r.Before.Requests, a.Value, *r.After.Requests, b.Value
+			}
+			note(name, id, change.New(kind, []change.Reading{a}, []change.Reading{b}))
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"strings"
 
 	"latecc/cmd/internal/view/words"
@@ -20,12 +21,18 @@ func (s *side) findings(x *index) []finding {
 	if !s.Timed || s.Filtered {
 		return []finding{}
 	}
-	return mapped(words.Findings(s.Profile), func(from words.Finding) finding {
-		to := finding{Topic: from.Topic, Text: from.Text}
-		to.View, _, _ = strings.Cut(from.Flags[0], "=")
-		if from.Function != nil {
-			to.Function = new(x.functions.of(from.Function.Name))
+	return mapped(words.Findings(s.Profile), func(from words.Finding) finding { return newFinding(x, from) })
+}
+
+func newFinding(x *index, from words.Finding) finding {
+	to := finding{Topic: from.Topic, Text: from.Text}
+	for _, flag := range from.Flags {
+		if name, _, _ := strings.Cut(flag, "="); name != "-since" && name != "-until" {
+			to.View = cmp.Or(to.View, name)
 		}
-		return to
-	})
+	}
+	if from.Function != nil {
+		to.Function = new(x.functions.of(from.Function.Name))
+	}
+	return to
 }

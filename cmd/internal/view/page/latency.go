@@ -34,11 +34,13 @@ func histogram(latency *profile.Latency) (bins [][2]float64) {
 
 // A slowCall is a words.SlowCall, with functions and files by number.
 type slowCall struct {
-	Heading string `json:"heading"`
-	// StartNS counts from the start of the first process.
-	StartNS    int64 `json:"start_ns"`
-	WallNS     int64 `json:"wall_ns"`
-	LowerBound bool  `json:"lower_bound,omitempty"`
+	Heading  string `json:"heading"`
+	Function int    `json:"function"`
+	// Started is a time of day.
+	Started    string            `json:"started"`
+	Labels     map[string]string `json:"labels,omitempty"`
+	WallNS     int64             `json:"wall_ns"`
+	LowerBound bool              `json:"lower_bound,omitempty"`
 	// Parts are running, runnable, blocked, syscall and GC.
 	Parts   [5]int64     `json:"parts"`
 	Story   []words.Fact `json:"story"`
@@ -69,7 +71,8 @@ const mostSlowCalls, mostCallers, mostWakerFrames = 6, 24, 4
 
 func (s *side) slowCall(x *index, call words.SlowCall) slowCall {
 	c := slowCall{
-		Heading: call.Heading(), StartNS: int64(call.Started.Sub(s.Processes[0].Started)), WallNS: call.WallNS, LowerBound: call.LowerBound,
+		Heading: call.Heading(), Function: x.functions.of(call.Function), Started: call.Started.Format("15:04:05.000"),
+		Labels: call.Labels, WallNS: call.WallNS, LowerBound: call.LowerBound,
 		Parts:   [5]int64{call.RunningNS, call.RunnableNS, call.BlockedNS, call.SyscallNS, call.GCNS},
 		Callers: x.places(first(call.Callers, mostCallers)), MoreCallers: max(len(call.Callers)-mostCallers, 0),
 		Callees: mapped(call.Callees, func(c words.SlowCallee) [2]int64 { return [2]int64{int64(x.functions.of(c.Function)), c.WallNS} }),

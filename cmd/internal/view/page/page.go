@@ -12,6 +12,8 @@ import (
 	"fmt"
 	"html"
 	"io"
+	"path"
+	"regexp"
 	"strings"
 
 	"latecc/cmd/internal/base/display"
@@ -20,19 +22,10 @@ import (
 //go:embed assets
 var assets embed.FS
 
-// A kind of page is a folder of the assets, with body.html, style.css and scripts.
-type kind struct {
-	folder string
-	// scripts are joined in this order, so each may use those before it at once, and the others later.
-	scripts []string
-}
+// A kind of page is a folder of the assets, with body.html, style.css and the module main.js.
+type kind string
 
-var (
-	shared      = kind{"shared", strings.Fields("dom numbers table plot")}
-	resultsPage = kind{"results", strings.Fields("main")}
-	profilePage = kind{"profile", strings.Fields(`data state links figures compare metrics search boxes colours matches flame
-		functions source histogram timeline latency tracks waits critical resources groups run findings overview panel live keys main`)}
-)
+const shared, resultsPage, profilePage kind = "shared", "results", "profile"
 
 // A header tops every page.
 type header struct {
@@ -45,27 +38,39 @@ const skeleton = `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-%s'">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; connect-src 'self'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-%s'">
 <link rel="icon" href="data:,">
 <title>%s – latecc</title>
 <style>%s</style>
 <noscript>This page is drawn by a script.</noscript>
 %s
 <script type="application/json" id="data">%s</script>
-<script>%s</script>
+<script type="module">%s</script>
 </html>
 `
 
 func (k kind) file(name string) string {
-	text, err := assets.ReadFile("assets/" + k.folder + "/" + name)
+	text, err := assets.ReadFile(path.Join("assets", string(k), name))
 	if err != nil {
 		panic(err) // the files are part of the program
 	}
 	return strings.ReplaceAll(string(text), "\r\n", "\n") // as the browser does before it hashes
 }
 
-func (k kind) script() string {
-	return strings.Join(mapped(k.scripts, func(name string) string { return k.file(name + ".js") }), "\n")
+var importLine = regexp.MustCompile(`(?m)^import \{.*\} from "(.*)";\n`)
+
+// script joins a module and those that it imports into one, as the page's policy lets it load no other.
+// So all top-level names of a page must differ.
+func (k kind) script(name string, joined map[string]bool) string {
+	if joined[name] {
+		return ""
+	}
+	joined[name] = true
+	text, before := k.file(name), ""
+	for _, match := range importLine.FindAllStringSubmatch(text, -1) {
+		before += k.script(path.Join(path.Dir(name), match[1]), joined)
+	}
+	return before + importLine.ReplaceAllString(text, "")
 }
 
 // encode escapes every <, so that the data cannot end its element.
@@ -75,7 +80,7 @@ func encode[Data any](data Data) ([]byte, error) {
 }
 
 func (k kind) write(w io.Writer, title string, data []byte) error {
-	script := "\"use strict\";\n" + shared.script() + k.script()
+	script := k.script("main.js", map[string]bool{})
 	hash := sha256.Sum256([]byte(script))
 	_, err := fmt.Fprintf(w, skeleton, base64.StdEncoding.EncodeToString(hash[:]), html.EscapeString(display.Clean(title)),
 		shared.file("style.css")+k.file("style.css"), k.file("body.html"), data, script)

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"errors"
 	"slices"
 
 	"latecc/cmd/internal/data/filter"
@@ -48,6 +49,16 @@ func (s *side) addHeld(f *function) {
 	}
 }
 
+// withoutPresent drops from a range of the past what the processes hold now.
+func withoutPresent(p *profile.Profile) *profile.Profile {
+	if p == nil || p.Part == nil {
+		return p
+	}
+	past := *p
+	past.Resources, past.Earlier, past.Baseline = profile.Resources{NoHeap: errors.New(noPast), NoCensus: errors.New(noPast)}, nil, nil
+	return &past
+}
+
 func weighInUse(p placed, add weigher) {
 	for _, row := range p.Heap.Held {
 		add(p.nodes[row.Stack.ID], row.Bytes)
@@ -71,29 +82,45 @@ func resources(p, base *profile.Profile) inuse.Comparison {
 
 type heapLine struct {
 	At place `json:"at"`
+	// In is the library's function that allocated for it, if any.
+	In string `json:"in,omitempty"`
 	inuse.InUse
 }
 
-func heapSection(c inuse.Comparison, x *index, most int, cut *cuts) section[heapLine] {
-	heap, err := inuse.NewHeap(c, filter.Selection{})
-	if err != nil {
-		return section[heapLine]{Unknown: err.Error()}
-	}
-	cut.note(most, len(heap.Lines), "lines that hold memory", "latecc report -heap")
-	notes := words.HeapFacts(heap)
-	if c.SameCollection() {
-		notes = append(notes, "No garbage collection finished in between, so no change can show.")
-	}
-	return section[heapLine]{Notes: notes, Rows: mapped(first(heap.Lines, most), func(l inuse.HeapLine) heapLine {
-		// A whole run is ranked by size, but for what has surely grown.
-		if heap.GrowthOverNS != nil && l.Grown() == 0 {
-			l.GrowthBytes, l.GrowthErrorBytes = nil, nil
-		}
-		return heapLine{x.place(l.Place), l.InUse}
-	})}
+type heapData struct {
+	section[heapLine]
+	// Functions are the first of report -heap.
+	Functions []heapLine `json:"functions"`
+	// Stale says that no collection finished in a window.
+	Stale bool `json:"stale"`
 }
 
-// A goroutineGroup is a inuse.GoroutineGroup, with functions and files by number.
+// noPast is why a range has neither memory in use nor goroutines.
+const noPast = "a part of the past has only the totals of memory and goroutines, under History; the whole run and a window have the rest"
+
+func heapSection(c inuse.Comparison, x *index, most int, cut *cuts) heapData {
+	heap, err := inuse.NewHeap(c, filter.Selection{})
+	if err != nil {
+		return heapData{section: section[heapLine]{Unknown: err.Error()}}
+	}
+	cut.note(most, len(heap.Lines), "lines that hold memory", "latecc report -heap")
+	row := func(site model.Site, m inuse.InUse) heapLine {
+		// A whole run is ranked by size, but for what has surely grown.
+		if heap.GrowthOverNS != nil && m.Grown() == 0 {
+			m.GrowthBytes, m.GrowthErrorBytes = nil, nil
+		}
+		return heapLine{x.place(site.Place), site.In, m}
+	}
+	return heapData{
+		section: section[heapLine]{Notes: words.HeapFacts(heap), Rows: mapped(first(heap.Lines, most), func(l inuse.HeapLine) heapLine { return row(l.Site, l.InUse) })},
+		Functions: mapped(first(heap.Functions, mostOwn), func(f inuse.HeapFunction) heapLine {
+			return row(model.Site{Place: model.Place{Function: f.Name}}, f.InUse)
+		}),
+		Stale: c.SameCollection(),
+	}
+}
+
+// A goroutineGroup is an inuse.GoroutineGroup, with functions and files by number.
 type goroutineGroup struct {
 	Count         int    `json:"count"`
 	Growth        *int   `json:"growth"`

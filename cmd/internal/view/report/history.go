@@ -29,31 +29,15 @@ func History(s *display.Screen, p *profile.Profile, all []history.History, limit
 	s.Line(display.Faint, "-filter chooses the functions. -since and -until show some periods in any other view.")
 }
 
-// chartedSeries leaves out the means, which only find stalls, and all but the first functions.
-func chartedSeries(h *history.History) (charted []*history.Series) {
-	functions := map[*profile.Function]bool{nil: true}
-	for _, series := range h.Series {
-		if series.Metric != history.Mean && (functions[series.Function] || len(functions) <= history.MostCharted) {
-			charted, functions[series.Function] = append(charted, series), true
-		}
-	}
-	return charted
-}
-
 func writeCharts(s *display.Screen, h *history.History) {
 	const titles, widest = 52, 72
-	var steps []int
-	for i := range h.Periods {
-		if h.Periods[i].IsStep() {
-			steps = append(steps, i)
-		}
-	}
+	steps := h.Steps()
 	if len(steps) < 2 {
 		return
 	}
 	width := min(len(steps), max(cmp.Or(s.Width, titles+widest)-titles, 16), widest)
 	var rows []display.Row
-	for _, series := range chartedSeries(h) {
+	for _, series := range h.Charted() {
 		values := make([]float64, len(steps))
 		for i, step := range steps {
 			values[i] = series.Values[step]
@@ -85,7 +69,7 @@ func writePeriods(s *display.Screen, h *history.History, limit int) {
 	columns := []display.Column{{Title: "from"}, {Title: "for"}}
 	var shown []*history.Series
 	var first *profile.Function
-	for _, series := range chartedSeries(h) {
+	for _, series := range h.Charted() {
 		if first = cmp.Or(first, series.Function); series.Function == nil || series.Function == first {
 			optional := map[history.Metric]int{"gc": 4, "off-cpu": 3, "runnable": 2, history.Goroutines: 1}[series.Metric]
 			shown, columns = append(shown, series), append(columns, display.Column{Title: strings.ReplaceAll(string(series.Metric), "cpu", "CPU"), Optional: optional})

@@ -28,6 +28,7 @@ type Document struct {
 	Warnings       []string               `json:"warnings"`
 	Processes      []model.Process        `json:"processes"`
 	Functions      []model.Function       `json:"functions"`
+	Own            model.Own              `json:"own_functions"`
 	Edges          []model.Edge           `json:"edges"`
 	Tree           []*model.TreeNode      `json:"tree,omitempty"`
 	Packages       []model.Group          `json:"packages,omitzero"`
@@ -95,7 +96,7 @@ func NewDocument(p *profile.Profile, sel filter.Selection) *Document {
 	doc := &Document{
 		WallNS: model.Round(p.Wall), CPUNS: model.Round(p.CPU), Oversubscribed: p.Oversubscribed(), Samples: p.Samples, Dropped: p.Dropped,
 		Operations: model.Operations(p), Overhead: model.NewOverhead(p), Instructions: model.Instructions(p),
-		Warnings: append([]string{}, p.Warnings...), Functions: []model.Function{}, Edges: []model.Edge{}, Timelines: flight.Coverages(p),
+		Warnings: append([]string{}, p.Warnings...), Functions: []model.Function{}, Edges: []model.Edge{}, Timelines: flight.Coverages(p), Own: model.NewOwn(p),
 	}
 	if p.Part != nil {
 		doc.Range = &Range{p.Part.Since.UnixNano(), p.Part.Until.UnixNano()}

@@ -35,6 +35,8 @@ type endpoint struct {
 	scraped bool
 	// leaks has the processes look for leaked goroutines first.
 	leaks bool
+	// page says that it has a chart of the history, and that a window comes again as a range of that.
+	page bool
 	// report is nil unless the request has the flags of one.
 	report *Report
 }
@@ -98,16 +100,19 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request, e endpoint) {
 		return e.write(&body, p)
 	})
 	defer release()
-	if !ok {
-		return
+	if ok {
+		send(w, e, body.Bytes())
 	}
+}
+
+func send(w http.ResponseWriter, e endpoint, body []byte) {
 	if e.file != "" {
 		w.Header().Set("Content-Disposition", fmt.Sprintf("attachment; filename=%q", e.file))
 	}
 	w.Header().Set("Content-Type", e.contentType)
-	w.Header().Set("Content-Length", strconv.Itoa(body.Len()))
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(sendTimeout)) // it fails only once the client has gone
-	_, _ = body.WriteTo(w)
+	_, _ = w.Write(body)
 }
 
 // takeSlot returns the channel to give the slot back to. Scrapes that need no window wait their turn.
@@ -137,10 +142,11 @@ func (s *Server) profile(ctx context.Context, e endpoint) (*profile.Profile, err
 	}
 	options, query := s.Options, recording.Query{}
 	if e.report != nil {
-		options.ByProcess = e.report.ByProcess
+		options.ByProcess, options.ByProcessIfSeveral = e.report.ByProcess, e.page
 		if query, err = e.report.Query(processes); err != nil {
 			return nil, asked(err)
 		}
+		processes, query.Chart = s.runCovering(query.Range, processes), e.page
 	}
 	switch {
 	case e.seconds > 0:
@@ -187,7 +193,7 @@ func (s *Server) watch(ctx context.Context, e endpoint, processes store.Run, opt
 // withWindow has use take one. Raising a process costs it more, and so does keeping a window's
 // slowest calls, which restarts the sampler's highest rate. Both draw on the allowance.
 func (s *Server) withWindow(e endpoint, processes store.Run, use func(live.Window) error) (caveat string, err error) {
-	window := live.Window{Length: time.Duration(e.seconds) * time.Second, Raise: s.Raise && e.raises, Slowest: e.slowest, Collect: e.collect}
+	window := live.Window{Length: time.Duration(e.seconds) * time.Second, Raise: s.Raise && e.raises, Slowest: e.slowest, Collect: e.collect, EndsPeriod: e.page}
 	if e.raises {
 		window.Time = s.Time
 	}

@@ -5,7 +5,6 @@ import (
 	"net/http"
 
 	"latecc/cmd/internal/data/profile"
-	"latecc/cmd/internal/view/page"
 )
 
 // reportOf returns nil if it has refused the request.
@@ -31,22 +30,6 @@ func (s *Server) answerJSON(w http.ResponseWriter, r *http.Request) {
 	e := endpoint{contentType: "application/json"}
 	if report := s.reportOf(w, r, &e); report != nil {
 		e.write = func(w io.Writer, p *profile.Profile) error { return asked(report.WriteJSON(r.Context(), w, p)) }
-		s.answer(w, r, e)
-	}
-}
-
-func (s *Server) answerPage(w http.ResponseWriter, r *http.Request) {
-	e := endpoint{contentType: "text/html; charset=utf-8"}
-	if report := s.reportOf(w, r, &e); report != nil {
-		e.write = func(w io.Writer, whole *profile.Profile) error {
-			p, err := report.Filter.Apply(whole)
-			if err != nil {
-				return asked(err)
-			}
-			options := s.Page
-			options.Whole = whole
-			return page.Profile(w, p, options)
-		}
 		s.answer(w, r, e)
 	}
 }

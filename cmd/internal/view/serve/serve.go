@@ -63,6 +63,7 @@ type Server struct {
 
 	windows, scrapes chan struct{} // a slot for each under way
 	raised           allowance
+	kept             keptWindows
 }
 
 // A Report is what a request asks of the profile.
@@ -106,6 +107,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	s.windows, s.scrapes, s.raised.perHour = make(chan struct{}, s.MaxWindows), make(chan struct{}, scrapesAtOnce), s.MaxRaised
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", s.answerPage)
+	mux.HandleFunc("GET /running.json", s.answerRunning)
 	mux.HandleFunc("GET /report.json", s.answerJSON)
 	mux.HandleFunc("GET "+replicas.Path, s.answerRecordings)
 	registry := prometheus.NewRegistry()

@@ -19,7 +19,7 @@ type Finding struct {
 	Topic, Text string
 	// Flags are those with which latecc report goes deeper.
 	Flags []string
-	// Function is the one that those name, if any.
+	// Function is the one that the text names, if any.
 	Function *profile.Function
 }
 
@@ -57,9 +57,11 @@ func Findings(p *profile.Profile) (all []Finding) {
 	}
 	if m := worst.Memory; m != nil {
 		add("Leak?", fmt.Sprintf("memory from %s grew by ~%s, to %s", ShortName(m.Function), display.Bytes(m.Growth), display.Bytes(m.Bytes)), "-heap")
+		all[len(all)-1].Function = m.Function
 	}
 	if g := worst.Goroutines; g != nil {
 		add("Leak?", fmt.Sprintf("goroutines blocked in %s grew by %s, to %s", ShortName(g.Function), display.Count(float64(g.Growth)), display.Count(float64(g.Count))), "-goroutines")
+		all[len(all)-1].Function = g.Function
 	}
 	const worthAFinding = 0.05
 	if r := remarks.Dearest(p); r != nil && float64(r.CostNS) >= worthAFinding*p.ProgramCPU() {

@@ -51,6 +51,7 @@ func SeriesValue(metric history.Metric, x float64) string {
 func SpikeFinding(p *profile.Profile, spike *history.Spike) Finding {
 	const mostOutliers = 3
 	var parts, view []string
+	var named *profile.Function
 	for _, o := range spike.Outliers[:min(len(spike.Outliers), mostOutliers)] {
 		parts = append(parts, fmt.Sprintf("%s %s (usually %s)", SeriesTitle(o.Series), SeriesValue(o.Metric, o.Value), SeriesValue(o.Metric, o.Usual)))
 	}
@@ -61,7 +62,7 @@ func SpikeFinding(p *profile.Profile, spike *history.Spike) Finding {
 	case has("lock"):
 		view = []string{"-waits"}
 	case o.Metric == history.Mean || o.Metric == history.P99:
-		view = []string{"-slowest=" + NameForFlag(p, o.Series.Function)}
+		view, named = []string{"-slowest=" + NameForFlag(p, o.Series.Function)}, o.Series.Function
 	case o.Metric == "off-cpu":
 		view = []string{"-wall", "-sort=off_cpu"}
 	case o.Metric == history.Heap || o.Metric == "gc":
@@ -76,7 +77,7 @@ func SpikeFinding(p *profile.Profile, spike *history.Spike) Finding {
 	}
 	since, until := spike.Since.Round(time.Second), spike.Until.Round(time.Second)
 	return Finding{
-		Topic: since.Format(time.TimeOnly) + " to " + until.Format(time.TimeOnly) + ":", Text: strings.Join(parts, ", "),
+		Topic: since.Format(time.TimeOnly) + " to " + until.Format(time.TimeOnly) + ":", Text: strings.Join(parts, ", "), Function: named,
 		Flags: append([]string{"-since=" + since.Format(form), "-until=" + until.Format(form)}, view...),
 	}
 }

@@ -89,6 +89,12 @@ func Compare(before, after *Side) *Result {
 	return r
 }
 
+// WallOf compares a function's wall time, with its callees'. It is nil unless both sides were timed.
+func (r *Result) WallOf(name string) *change.Change {
+	of, service := readingOf(name, Wall), r.IsService()
+	return change.New(Wall.kind(service), r.Before.readings(Wall, service, of), r.After.readings(Wall, service, of))
+}
+
 // IsService reports whether both sides are, so that their figures are compared for each request.
 func (r *Result) IsService() bool { return r.Before.Requests != nil && r.After.Requests != nil }
 

@@ -11,7 +11,7 @@ import (
 // A Metric is one thing that is compared.
 type Metric int
 
-// The metrics. Wall and Work are of whole runs only.
+// The metrics. The tables have Wall and Work of whole runs only.
 const (
 	Instructions Metric = iota
 	Calls
@@ -27,12 +27,15 @@ const (
 
 var metricKeys = [MetricCount]string{"instructions", "calls", "self_ns", "total_ns", "p50_ns", "p99_ns", "alloc_bytes", "wall_ns", "work"}
 
+// Key is the metric's name in JSON.
+func (m Metric) Key() string { return metricKeys[m] }
+
 // kind says what a metric varies with. What a service runs for a request depends on timing.
 func (m Metric) kind(service bool) change.Kind {
 	switch {
 	case service && m == P99:
 		return change.Tail
-	case service && m == P50:
+	case service && (m == P50 || m == Wall):
 		return change.Queueing
 	case service:
 		return change.Speed
@@ -51,7 +54,7 @@ func (m Metric) ofRequests(r change.Reading, run *Repeat) change.Reading {
 	switch m {
 	case P50, P99:
 		return r
-	case Self, Total:
+	case Self, Total, Wall:
 		r.Margin += leastShare * run.totals[Total].Value / math.Sqrt2
 	case Calls: // counts have no stacks to tell what they were for
 		r.Margin, r.Aside = r.Margin+callsByChance*run.requests, r.Value
@@ -83,7 +86,7 @@ func (r *Repeat) absent() *observed {
 	o.measures[Instructions].Known = r.Counted != nil
 	if r.timed() {
 		o.measures[Allocated] = change.Allocated(0, 1)
-		o.measures[Self], o.measures[Total] = change.Time(0, 0), change.Time(0, 0)
+		o.measures[Self], o.measures[Total], o.measures[Wall] = change.Time(0, 0), change.Time(0, 0), change.Time(0, 0)
 	}
 	return &o
 }
@@ -97,6 +100,7 @@ func measure(p *profile.Profile) Repeat {
 		if p.Timed {
 			o.measures[Allocated] = change.Allocated(s.Self.AllocatedBytes, 1)
 			o.measures[Self], o.measures[Total] = change.Time(s.Self.CPU, s.SelfError), change.Time(s.Total.CPU, s.TotalError)
+			o.measures[Wall] = change.Time(s.Total.Wall, s.WallError)
 			o.measures[P50], o.measures[P99] = latencyReading(s.Function, &s.Latency, 0.5), latencyReading(s.Function, &s.Latency, 0.99)
 		}
 		r.functions[s.Name] = o
@@ -131,9 +135,10 @@ func (r *Repeat) setAside(p *profile.Profile, places []place) {
 		r.totals[Total].Aside += e.CPU
 		r.totals[Allocated].Aside += e.AllocatedBytes
 		seen := map[*observed]bool{nil: true}
-		for s := e.Stack; s != nil && (e.CPU > 0 || e.AllocatedBytes > 0); s = s.Caller {
+		for s := e.Stack; s != nil && e.CPU+e.Wall+e.AllocatedBytes > 0; s = s.Caller {
 			if o := r.functions[s.Function.Name]; !seen[o] {
 				seen[o] = true
+				o.measures[Wall].Aside += e.Wall
 				if o.measures[Total].Aside += e.CPU; s == e.Stack {
 					o.measures[Self].Aside += e.CPU
 					o.measures[Allocated].Aside += e.AllocatedBytes

@@ -63,7 +63,7 @@ func New(p *profile.Profile, sel filter.Selection) (all []History) {
 	charted := handlers.Find(p).Handlers
 	if sel.Match != nil || sel.Packages != nil || len(charted) == 0 {
 		charted = slices.DeleteFunc(slices.Clone(listed), func(f *profile.Function) bool { return f.Calls == 0 })
-		charted = charted[:min(len(charted), MostCharted)]
+		charted = charted[:min(len(charted), mostCharted)]
 	}
 	for i, periods := range p.History {
 		h := History{Series: seriesOf(p, periods, charted)}

@@ -22,8 +22,8 @@ const (
 	P99        Metric = "p99"
 )
 
-// MostCharted is the most functions that are worth a chart.
-const MostCharted = 5
+// mostCharted is the most functions that are worth a chart.
+const mostCharted = 5
 
 // A Series has a value for each period, or NaN.
 type Series struct {
@@ -74,4 +74,25 @@ func seriesOf(p *profile.Profile, periods []profile.Period, functions []*profile
 		})
 	}
 	return all
+}
+
+// Charted leaves out the means, which only find stalls, and all but the first functions.
+func (h *History) Charted() (charted []*Series) {
+	functions := map[*profile.Function]bool{nil: true}
+	for _, series := range h.Series {
+		if series.Metric != Mean && (functions[series.Function] || len(functions) <= mostCharted) {
+			charted, functions[series.Function] = append(charted, series), true
+		}
+	}
+	return charted
+}
+
+// Steps returns the indexes of the periods that a chart has.
+func (h *History) Steps() (steps []int) {
+	for i := range h.Periods {
+		if h.Periods[i].IsStep() {
+			steps = append(steps, i)
+		}
+	}
+	return steps
 }

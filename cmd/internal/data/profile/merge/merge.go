@@ -34,7 +34,7 @@ func BuildWith(options profile.Options, recordings ...*recording.Recording) *pro
 	memory.Begin(table, recordings)
 	names := map[string]int{}
 	for _, r := range recordings {
-		if table.Begin(r); options.ByProcess {
+		if table.Begin(r); options.ByProcess || options.ByProcessIfSeveral && len(recordings) > 1 {
 			// Processes in different containers can have one PID.
 			name := r.Name()
 			if names[name]++; names[name] > 1 {

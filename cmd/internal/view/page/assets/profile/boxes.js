@@ -1,14 +1,20 @@
 // The boxes of a flame graph. A large graph has far more than the screen has pixels,
 // so the boxes under one are worked out when first asked for.
 
-// A Tree is a list of stacks. Each node comes right before those below it.
+import { sum } from "../shared/numbers.js";
+import { baseScale, comparing } from "./compare.js";
+import { frameOf } from "./data.js";
+import { currentMetric } from "./metrics.js";
+import { state } from "./state.js";
+
+// A Tree is a list of stacks. Each node comes right before those below it. Without a scale it has no base.
 class Tree {
-  constructor(list, compared) {
+  constructor(list, scale) {
     const path = [];
     this.frame = list.frame.map((number) => frameOf(number >> 1));
     this.inlined = list.frame.map((number) => (number & 1) === 1);
     this.own = list.own;
-    this.base = compared ? list.base : null;
+    this.base = scale ? list.base.map((value) => value * scale) : null;
     this.parent = list.depth.map((depth, node) => ((path[depth] = node), depth === 0 ? -1 : path[depth - 1]));
     this.end = this.parent.map((_, node) => node + 1);
     for (let node = this.parent.length - 1; node >= 0; node--) {
@@ -65,7 +71,7 @@ class Box {
 }
 
 // hashOf is FNV-1a.
-const hashOf = (text) => [...text].reduce((hash, c) => Math.imul(hash ^ c.codePointAt(0), 16777619), 2166136261) >>> 0;
+export const hashOf = (text) => [...text].reduce((hash, c) => Math.imul(hash ^ c.codePointAt(0), 16777619), 2166136261) >>> 0;
 
 function topDown(tree) {
   const callees = (from, to) => (above) => {
@@ -89,14 +95,14 @@ function bottomUp(tree) {
 
 const roots = new Map();
 
-function rootOf(metric, inverted) {
+export function rootOf(metric, inverted) {
   const compared = comparing(metric), key = [metric.name, inverted, compared].join();
   if (!roots.has(key)) {
     const ready = inverted ? metric.graph.inverted : metric.graph.boxes;
-    roots.set(key, ready ? topDown(new Tree(ready, compared)) : bottomUp(rootOf(metric, false).tree));
+    roots.set(key, ready ? topDown(new Tree(ready, compared && baseScale(metric.total ?? metric.self))) : bottomUp(rootOf(metric, false).tree));
   }
   return roots.get(key);
 }
 
-const isInverted = () => state.has("inverted");
-const zoomedBox = () => rootOf(currentMetric(), isInverted()).find(state.get("zoom") ?? "");
+export const isInverted = () => state.has("inverted");
+export const zoomedBox = () => rootOf(currentMetric(), isInverted()).find(state.get("zoom") ?? "");

@@ -1,5 +1,14 @@
 // The critical path: what the wall time of the run, or of one slow call, depended on.
 
+import { data, element, note, part, warning } from "../shared/dom.js";
+import { counted, duration, percent, unknown } from "../shared/numbers.js";
+import { table } from "../shared/table.js";
+import { placeOf } from "./data.js";
+import { figure, shareOf, timeFigure } from "./figures.js";
+import { linkTo, placeLinks, toFlameGraph } from "./links.js";
+import { listed, sectionView } from "./listed.js";
+import { waitKind } from "./waits.js";
+
 const pathRows = (critical) => (critical.rows ?? []).map((row) => ({ ...row, ...placeOf(row.at) }));
 const coveredTime = (path) => path.wall_ns - path.uncovered_ns;
 
@@ -24,11 +33,11 @@ function pathColumns(path, options) {
   ];
 }
 
-function criticalView() {
+export function criticalView() {
   const { path, notes, unknown: missing } = data.critical;
   const process = data.processes?.length > 1 && `This is the path of process ${path.pid}, which ran longest.`;
   return sectionView({ unknown: missing, notes: missing ? [] : [process, ...pathFacts(path), ...notes].filter(Boolean) }, pathRows(data.critical), (row) => row.f, (rows) => [
-    path.note && element("p", { class: "warning" }, `No goroutine ended the process, so the path ends in goroutine ${path.goroutine}. For a service, see the path of one of `, linkTo({ view: "latency" }, {}, "the slow calls"), "."),
+    path.note && warning(`No goroutine ended the process, so the path ends in goroutine ${path.goroutine}. For a service, see the path of one of `, linkTo({ view: "latency" }, {}, "the slow calls"), "."),
     listed("critical", pathColumns(path, { lead: true }), rows, { order: "-wall", lead: (row) => row.f }),
     note("The path goes back from the end of the run, from each goroutine to the one that woke it. ", path.unlisted, " ",
       toFlameGraph("critical", "The flame graph of the critical path"), " has the stacks."),
@@ -36,7 +45,7 @@ function criticalView() {
 }
 
 // callPath shows a slow call's path: its longest steps in order, and its functions.
-function callPath(critical) {
+export function callPath(critical) {
   const steps = table([
     { title: "from", cell: (step) => duration(step.start_ns) },
     { title: "for", cell: (step) => duration(step.wall_ns), bar: (step) => step.wall_ns / critical.path.wall_ns },

@@ -1,6 +1,9 @@
 // A function's figures, marked as the terminal marks them, and the columns that show them.
 
-const measured = (time, error) => estimate(duration(time), error > time / 100);
+import { data, definitions } from "../shared/dom.js";
+import { bytes, count, counted, duration, estimate, percent } from "../shared/numbers.js";
+
+export const measured = (time, error) => estimate(duration(time), error > time / 100);
 const meanTime = (f) => estimate(duration(f.mean_ns), f.total_error_ns > f.total_ns / 100);
 const callCount = (f) => estimate(count(f.calls), f.calls_estimated);
 const inlinedCount = (f) => estimate(count(f.inlined_calls), f.inlined_calls_error > 0);
@@ -8,14 +11,14 @@ const instructionCount = (f, n = f.instructions) => estimate(count(n), f.unplace
 const percentile = (f, ns) => estimate(duration(ns), f.partly_timed);
 
 // figure makes the column of a field of report -json.
-const figure = (title, field, hint, spell) => ({ title, field, hint, key: (f) => f[field], cell: (f) => spell(f[field], f) });
-const timeFigure = (title, field, errorField, hint) =>
+export const figure = (title, field, hint, spell) => ({ title, field, hint, key: (f) => f[field], cell: (f) => spell(f[field], f) });
+export const timeFigure = (title, field, errorField, hint) =>
   ({ ...figure(title, field, hint, (ns, f) => measured(ns, f[errorField])), error: (f) => f[errorField] });
-const latencyFigure = (title) => figure(title, title + "_ns", "wall time of one call", (ns, f) => percentile(f, ns));
-const shareOf = (column, whole) =>
+const latencyFigure = (title) => ({ ...figure(title, title + "_ns", "wall time of one call", (ns, f) => percentile(f, ns)), ofOneCall: true });
+export const shareOf = (column, whole) =>
   ({ title: column.title + "%", hint: "of the whole run", cell: (row) => percent(column.key(row), whole), bar: (row) => column.key(row) / whole });
 
-const columnOf = {
+export const columnOf = {
   calls: figure("calls", "calls", "inlined copies are left out", (_, f) => callCount(f)),
   inlined: figure("inlined", "inlined_calls", "calls that ran as inlined copies", (_, f) => inlinedCount(f)),
   instructions: figure("instructions", "instructions", "that a plain build runs for its own lines", (n, f) => instructionCount(f, n)),
@@ -26,6 +29,7 @@ const columnOf = {
   wall: timeFigure("wall", "wall_ns", "wall_error_ns", "running and waiting, summed over goroutines"),
   running: timeFigure("running", "running_ns", "wall_error_ns"),
   runnable: timeFigure("runnable", "runnable_ns", "wall_error_ns", "waiting for a P or a core"),
+  offCPU: timeFigure("no core", "off_cpu_ns", "wall_error_ns", "the part of runnable in which the kernel ran something else"),
   blocked: timeFigure("blocked", "blocked_ns", "blocked_error_ns", "channel, lock, sleep or network"),
   syscall: timeFigure("syscall", "syscall_ns", "wall_error_ns", "in the kernel or in C"),
   gc: timeFigure("GC", "gc_ns", "wall_error_ns"),
@@ -44,7 +48,7 @@ const columnOf = {
 };
 
 // allFigures lists what is known of a function.
-function allFigures(f) {
+export function allFigures(f) {
   const c = columnOf, some = (...columns) => columns.filter((column) => column.key(f) > 0).map((column) => `${column.title}\u00a0${column.cell(f)}`).join(", ");
   const memory = (own, objects, total) =>
     [own > 0 && `~${bytes(own)} in ~${counted(objects, "object")}`, total > own && `~${bytes(total)} with callees`].filter(Boolean).join(", ");

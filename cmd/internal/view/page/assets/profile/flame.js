@@ -1,6 +1,17 @@
 // The flame graph.
 
-const rowHeight = 20, leastPixels = 3, mostBoxes = 3000;
+import { $, aside, data, definitions, element, note, refill, warning } from "../shared/dom.js";
+import { extent, sum } from "../shared/numbers.js";
+import { isInverted, zoomedBox } from "./boxes.js";
+import { boxColour, changeColour, colours, isFolded, legend, origins } from "./colours.js";
+import { beforeAndAfter, comparisonNote } from "./compare.js";
+import { empty } from "./links.js";
+import { amount, currentMetric } from "./metrics.js";
+import { matching } from "./search.js";
+import { choosing, go, selected, state } from "./state.js";
+import { rowHeight } from "./timeline.js";
+
+const leastPixels = 3, mostBoxes = 3000;
 const isFunction = (box) => box.frame != null && !box.frame.mark;
 const boxName = (box) => box.frame?.name ?? (data.filtered ? "all that the filters keep" : "all");
 
@@ -18,7 +29,7 @@ function boxFacts(box, metric) {
 }
 
 function showTip(box, x, y) {
-  const tip = refill($("tip"), element("b", {}, boxName(box)), box.inlined && remark("inlined"), definitions(boxFacts(box, currentMetric())));
+  const tip = refill($("tip"), element("b", {}, boxName(box)), box.inlined && aside("inlined"), definitions(boxFacts(box, currentMetric())));
   tip.hidden = false;
   tip.style.left = tip.style.top = 0; // its width depends on the room
   const { width, height } = tip.getBoundingClientRect();
@@ -26,7 +37,7 @@ function showTip(box, x, y) {
   tip.style.top = (y + 18 + height > innerHeight ? y - height - 24 : y + 18) + "px";
 }
 
-const hideTip = () => ($("tip").hidden = true);
+export const hideTip = () => ($("tip").hidden = true);
 
 // layOut places the zoomed box, those above it, and those below it that are wide enough to see.
 // left and width are shares of the graph. Neighbours that are too narrow get a place with no box:
@@ -73,7 +84,7 @@ function drawBox({ box, depth, left, width, matches }, zoomed, metric, pixels) {
   const room = (width * pixels) / 7; // in characters
   const name = box.frame ? nameWithin(room, box.frame) : boxName(box);
   return Object.assign(element("div", {
-    class: Object.keys(classes).filter((c) => classes[c]).join(" "), style: `${style} background: ${boxColour(box)}`,
+    class: Object.keys(classes).filter((c) => classes[c]).join(" "), style: `${style} --colour: ${boxColour(box)}`,
     role: "button", tabindex: box === zoomed ? 0 : -1, "data-key": box === zoomed && "zoomed", "aria-label": `${boxName(box)}${box.inlined ? " (inlined)" : ""}: ${value}`,
   }, room > 4 && name, room > name.length + value.length + 2 && element("span", {}, value)), { box });
 }
@@ -85,7 +96,7 @@ const choose = (box) => go({ zoom: box.path, ...(isFunction(box) && choosing(box
 // So the second is caught wherever it lands.
 let firstClicked = null;
 
-function onSecondClick(event) {
+export function onSecondClick(event) {
   if (event.detail <= 1) firstClicked = event.target.closest(".frame")?.box;
   if (event.detail <= 1 || !firstClicked) return;
   event.preventDefault();
@@ -124,17 +135,17 @@ const flameListeners = {
 function flameNotes(metric, zoomed) {
   const compared = zoomed.tree.base;
   const key = compared
-    ? [["grew", changeColour(0, 1)], ["unchanged", colours.plain], ["shrank", changeColour(1, 0)]]
+    ? [["grew", changeColour(0, 1)], ["within noise", colours.plain], ["shrank", changeColour(1, 0)]]
     : [...origins.map(([name, colour]) => [name, colour(0.5)]), ["wall", "critical"].includes(metric.name) && ["waiting", colours.waiting]];
   return element("div", { id: "flame-notes" },
     legend([...key, matching() && ["match", colours.match]], element("em", {}, "inlined"), element("span", { class: "wide" }, "Click to zoom, twice for source. Keys: arrows, Enter, Esc.")),
-    compared && note("A box is as wide as its values in both profiles together."),
+    compared && [note("A box is as wide as its values in both profiles together."), comparisonNote()],
     metric.about && note(metric.about),
     metric.graph.folded > 0 && note(`Boxes of up to ${metric.format(metric.graph.folded)} are folded into [folded], to keep the page small. The others keep their true width.`),
-    zoomed.path !== (state.get("zoom") ?? "") && element("p", { class: "warning" }, "The box that was zoomed to has nothing in this graph, so this is the nearest above it."));
+    zoomed.path !== (state.get("zoom") ?? "") && warning("The box that was zoomed to has nothing in this graph, so this is the nearest above it."));
 }
 
-function flameView() {
+export function flameView() {
   const metric = currentMetric(), zoomed = zoomedBox(), pixels = Math.max($("view").clientWidth - 48, 100);
   if (!(zoomed.width > 0)) return empty("Nothing of this kind was recorded.");
   const places = layOut(zoomed, pixels), rows = extent(places.map((p) => p.depth))[1] + 1;

@@ -1,10 +1,13 @@
 // The histogram of one call's wall time.
 
+import { counted, duration, estimate, extent } from "../shared/numbers.js";
+import { logScale, plot, shape, xAxis } from "../shared/plot.js";
+
 const binsPerOctave = 4;
 const binStart = (bin) => 2 ** (bin / binsPerOctave);
 
 // Heights go by the square root of the calls, so that a rare slow call stays visible.
-function histogram(f, width, height) {
+export function histogram(f, width, height) {
   const bins = f.latency.histogram, top = 16, bottom = top + height;
   const x = logScale([binStart(bins[0][0] - 3), binStart(bins.at(-1)[0] + 4)], [22, width - 22], width / 56);
   const most = extent(bins.map(([, calls]) => calls))[1];

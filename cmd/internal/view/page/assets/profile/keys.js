@@ -1,6 +1,9 @@
 // The keys that work everywhere, and the focus that a new rendering must not lose.
 
-const keyHelp = [
+import { $, filled } from "../shared/dom.js";
+import { choosing, go, state } from "./state.js";
+
+export const keyHelp = [
   ["Tab", "Goes to the next control."],
   ["/", "Goes to the search."],
   ["↑ ↓", "Go from row to row in a table. In the flame graph, all four arrows go from box to box."],
@@ -8,15 +11,16 @@ const keyHelp = [
   ["Esc", "Clears the search while in it. Elsewhere it resets the zoom, and then the selection."],
 ];
 
-function onKey(event) {
+export function onKey(event) {
   const { key, target } = event;
   if (event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey || target.matches("input:not([type=checkbox]), select")) return;
   if (key === "/" && !$("search").hidden) {
     $("search").focus();
   } else if (key === "Escape") {
     go($("reset").checkVisibility() && state.has("zoom") ? { zoom: null } : choosing(null));
-  } else if ((key === "ArrowDown" || key === "ArrowUp") && target.matches("tr a")) {
-    target.closest("tr")[key === "ArrowDown" ? "nextElementSibling" : "previousElementSibling"]?.querySelector("a")?.focus();
+  } else if ((key === "ArrowDown" || key === "ArrowUp") && target.closest("tbody tr")) {
+    const next = target.closest("tr")[key === "ArrowDown" ? "nextElementSibling" : "previousElementSibling"];
+    if (next) (next.querySelector("a") ?? filled(next, { tabindex: -1 }, [])).focus();
   } else {
     return;
   }
@@ -25,7 +29,7 @@ function onKey(event) {
 
 // keepingFocus runs draw, which replaces elements. The focus goes to the new element with
 // the old one's data-key under the same id, or else to the pane that it was in.
-function keepingFocus(draw) {
+export function keepingFocus(draw) {
   const old = document.activeElement, scope = old.parentElement?.closest("[id]")?.id, pane = old.closest("#view, #panel");
   const twins = () => [...($(scope)?.querySelectorAll("[data-key]") ?? [])].filter((e) => e.dataset.key === (old.box ? "zoomed" : old.dataset.key));
   const nth = Math.max(twins().indexOf(old), 0);

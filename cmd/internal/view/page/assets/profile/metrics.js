@@ -2,17 +2,25 @@
 // of a function without and with its callees, where there are such; the first is the main one.
 // A sparse metric lists the functions that have some of it, whether or not they ran.
 
+import { data } from "../shared/dom.js";
+import { bytes, count, duration, estimate, percent } from "../shared/numbers.js";
+import { functions } from "./data.js";
+import { columnOf, shareOf } from "./figures.js";
+import { state } from "./state.js";
+
 const allTimed = functions.every((f) => f.calls == null || (f.timed_calls != null && !f.partly_timed));
+
+export const hasLatencies = !data.filtered || functions.some((f) => f.p50_ns != null);
 
 const metricKinds = {
   cpu: {
     title: "CPU", format: duration, self: columnOf.self, total: columnOf.total,
-    columns: (c, whole) => [c.calls, data.blocks && c.instructions, c.self, shareOf(c.self, whole), c.total, shareOf(c.total, whole), !data.filtered && [c.mean, c.p50, c.p99]],
+    columns: (c, whole) => [c.calls, data.blocks && c.instructions, c.self, shareOf(c.self, whole), c.total, shareOf(c.total, whole), hasLatencies && [c.mean, c.p50, c.p99]],
   },
   wall: {
     title: "Wall time", format: duration, total: columnOf.wall,
     about: "Wall time is running and waiting, summed over goroutines.",
-    columns: (c) => [c.calls, c.wall, c.running, c.runnable, c.blocked, c.syscall, c.gc, !data.filtered && c.max],
+    columns: (c) => [c.calls, c.wall, c.running, c.runnable, c.offCPU, c.blocked, c.syscall, c.gc, c.max],
   },
   critical: {
     title: "Critical path", format: duration, total: columnOf.critical, sparse: true,
@@ -27,7 +35,7 @@ const metricKinds = {
   calls: {
     title: "Calls", format: count, self: columnOf.calls, exact: !data.timed || allTimed,
     about: data.timed ? "A box is as wide as its calls and those of its callees. Calls whose callers are unknown stand at the top." : "Counts alone do not say who called.",
-    columns: (c, whole) => [c.calls, shareOf(c.calls, whole), data.blocks && [c.inlined, c.instructions], data.timed && [c.self, c.total, !data.filtered && c.mean]],
+    columns: (c, whole) => [c.calls, shareOf(c.calls, whole), data.blocks && [c.inlined, c.instructions], data.timed && [c.self, c.total, hasLatencies && c.mean]],
   },
   bytes: {
     title: "Allocated bytes", format: bytes, self: columnOf.bytes, total: columnOf.totalBytes,
@@ -51,8 +59,9 @@ const metricKinds = {
   },
 };
 
-const metrics = data.graphs.map((graph) => ({ ...metricKinds[graph.metric], name: graph.metric, graph, whole: graph.whole }));
-const currentMetric = () => metrics.find((m) => m.name === state.get("metric")) ?? metrics[0];
+export const metrics = data.graphs.map((graph) => ({ ...metricKinds[graph.metric], name: graph.metric, graph, whole: graph.whole }));
+const usualMetric = data.base?.leads_with_wait ? metrics.find((m) => m.name === "wall") : metrics[0];
+export const currentMetric = () => metrics.find((m) => m.name === state.get("metric")) ?? usualMetric;
 
 // amount spells a value of a metric with its share of the run.
-const amount = (metric, value) => `${estimate(metric.format(value), !metric.exact)} (${percent(value, metric.whole)})`;
+export const amount = (metric, value) => `${estimate(metric.format(value), !metric.exact)} (${percent(value, metric.whole)})`;

@@ -2,15 +2,23 @@
 // and a title, and perhaps a depth within its track and a change of state that a click makes.
 // A track may have stretches that are marked with a line below it, and a listener for a click on it.
 
-// A narrower span, in percent, has no text and is no link: hundreds of them would each be a stop for the Tab key.
+import { element } from "../shared/dom.js";
+import { duration, extent } from "../shared/numbers.js";
+import { linearScale } from "../shared/plot.js";
+import { linkTo } from "./links.js";
+import { go } from "./state.js";
+
+// A narrower span, in percent, has no text, and takes a click but is no link: hundreds of them would each be a stop for the Tab key.
 const narrowestLabel = 3;
 
-function timeline(label, [from, to], tracks) {
+export const rowHeight = 20;
+
+export function timeline(label, [from, to], tracks) {
   const x = linearScale([from, Math.max(to, from + 1)], [0, 100], 6);
   function draw(span) {
     const left = Math.max(x(span.start), 0), right = Math.min(x(span.start + span.length), 100);
     const attributes = { class: "span", title: span.title, style: `top: ${(span.depth ?? 0) * rowHeight}px; left: ${left}%; width: ${right - left}%; background: ${span.colour}` };
-    if (right - left < narrowestLabel) return element("div", attributes);
+    if (right - left < narrowestLabel) return element("div", { ...attributes, click: span.changes && (() => go(span.changes)) });
     return span.changes ? linkTo(span.changes, { ...attributes, "aria-label": span.title }, span.text) : element("div", attributes, span.text);
   }
   const underline = ([start, end]) => element("div", { class: "on-path", style: `left: ${x(start)}%; width: ${x(end) - x(start)}%` });

@@ -1,22 +1,22 @@
 // The waits, by kind and line, and who ended them.
 
+import { data, element, note } from "../shared/dom.js";
+import { count, duration, estimate, percent, unknown } from "../shared/numbers.js";
+import { placeOf } from "./data.js";
+import { measured } from "./figures.js";
+import { lineLink, link, placeLinks, toFlameGraph } from "./links.js";
+import { listed, sectionView } from "./listed.js";
+
 // The kind of some waits already says what ended them.
-const namesWaker = (kind, waker) => kind !== "sleep" && !["[poller]", "[gc]"].includes(waker.f.name);
-const wakerVerb = (kind) => (kind === "lock" ? "held by" : "woken by");
+export const namesWaker = (kind, waker) => kind !== "sleep" && !["[poller]", "[gc]"].includes(waker.f.name);
+export const wakerVerb = (kind) => (kind === "lock" ? "held by" : "woken by");
 const wakerOf = (waker) => ({ ...waker, ...placeOf(waker.at), caller: waker.caller && placeOf(waker.caller) });
-const waits = (data.waits.rows ?? []).map((wait) => ({ ...wait, ...placeOf(wait.at), woken_by: wait.woken_by.map(wakerOf).filter((waker) => namesWaker(wait.kind, waker)) }));
+export const waits = (data.waits.rows ?? []).map((wait) => ({ ...wait, ...placeOf(wait.at), woken_by: wait.woken_by.map(wakerOf).filter((waker) => namesWaker(wait.kind, waker)) }));
 
-const waitTime = { title: "wall", key: (wait) => wait.wall_ns, cell: (wait) => measured(wait.wall_ns, wait.error_ns) };
-const waitKind = { title: "kind", class: "text", key: (wait) => wait.kind, cell: (wait) => wait.kind };
+export const waitTime = { title: "wall", key: (wait) => wait.wall_ns, cell: (wait) => measured(wait.wall_ns, wait.error_ns) };
+export const waitKind = { title: "kind", class: "text", key: (wait) => wait.kind, cell: (wait) => wait.kind };
 
-// sectionView shows the rows of a view that the search keeps, or why there are none.
-function sectionView(section, rows, named, show) {
-  if (section.unknown) return empty(sentence(section.unknown));
-  const kept = searched(rows, named);
-  return [section.notes?.length > 0 && element("p", { id: "facts" }, section.notes.join(" ")), kept.length > 0 ? show(kept) : rows.length > 0 ? noMatch() : empty("The profile has none.")];
-}
-
-function waitsView() {
+export function waitsView() {
   const waker = (wait) => (w) => element("div", {}, element("span", { class: "faint" }, estimate(percent(w.wall_ns, wait.wall_ns), w.error_ns > wait.wall_ns / 100), w.error_ns > wait.wall_ns / 100 && " ±" + percent(w.error_ns, wait.wall_ns), " "),
     w.caller ? [placeLinks(w.caller), element("span", { class: "faint" }, " in "), link(w.f, { lead: false })] : placeLinks(w));
   const where = (wait) => [

@@ -1,5 +1,10 @@
 // The page of an experiment: ratios with their intervals, single runs, paired times and tables.
 
+import { $, data, element, filled, showHeader } from "../shared/dom.js";
+import { duration, extent } from "../shared/numbers.js";
+import { linearScale, logScale, plot, shape, xAxis } from "../shared/plot.js";
+import { table } from "../shared/table.js";
+
 const plotWidth = 900, labelWidth = 250, rowHeight = 26;
 
 // rowPlot draws a labelled row for each item over one axis, with a caption at its end.
@@ -60,7 +65,7 @@ function section({ heading, text, ratios, runs, pairs, table: grid }) {
     ratios?.length > 0 && ratioPlot(ratios),
     series.length > 0 && runPlot(series),
     points.length > 0 && pairPlot(pairs, points),
-    grid?.rows && table(grid.columns.map((c, i) => ({ title: c.Title, class: c.Text ? "name" : null, cell: (row) => row.Cells[i] })), grid.rows));
+    grid?.rows && table(grid.columns.map((c, i) => ({ title: c.Title, class: c.Text ? "name wrap" : null, cell: (row) => row.Cells[i] })), grid.rows));
 }
 
 showHeader();

@@ -1,6 +1,6 @@
 // Numbers, spelled as in the terminal.
 
-const unknown = "-";
+export const unknown = "-";
 
 const scaled = (step, ...units) => (x) => {
   if (x == null) return unknown;
@@ -10,17 +10,17 @@ const scaled = (step, ...units) => (x) => {
 };
 
 // Go rounds an exact half to the even digit, and toFixed away from zero.
-function fixed(x, digits) {
+export function fixed(x, digits) {
   const halves = x * 2 ** (digits + 1), isHalf = Number.isInteger(halves) && halves % 2 !== 0;
   return (isHalf ? (2 * Math.round((x * 10 ** digits) / 2)) / 10 ** digits : x).toFixed(digits);
 }
 
-const duration = scaled(1000, "ns", "µs", "ms", "s");
-const bytes = scaled(1024, "B", "KiB", "MiB", "GiB", "TiB");
+export const duration = scaled(1000, "ns", "µs", "ms", "s");
+export const bytes = scaled(1024, "B", "KiB", "MiB", "GiB", "TiB");
 const wholeNumbers = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
-const count = (n) => (n == null ? unknown : wholeNumbers.format(n));
-const counted = (n, noun) => `${count(n)} ${noun}${Math.round(n) === 1 ? "" : "s"}`;
-const percent = (part, whole) => (part == null || !whole ? unknown : fixed((100 * part) / whole, 1) + "%");
-const estimate = (text, estimated = true) => (estimated && text !== unknown ? "~" + text : text);
-const sum = (values) => values.reduce((a, b) => a + b, 0);
-const extent = (values) => [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
+export const count = (n) => (n == null ? unknown : wholeNumbers.format(n));
+export const counted = (n, noun) => `${count(n)} ${noun}${Math.round(n) === 1 ? "" : "s"}`;
+export const percent = (part, whole) => (part == null || !whole ? unknown : fixed((100 * part) / whole, 1) + "%");
+export const estimate = (text, estimated = true) => (estimated && text !== unknown ? "~" + text : text);
+export const sum = (values) => values.reduce((a, b) => a + b, 0);
+export const extent = (values) => [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];

@@ -1,7 +1,9 @@
 // Tables. A column has a title and a cell function, and perhaps a class, a hint, a sort key,
 // and a bar: the share of the cell to shade. An order is a column's title, after "-" if it descends.
 
-function sorted(columns, rows, order) {
+import { element } from "./dom.js";
+
+export function sorted(columns, rows, order) {
   const column = columns.find((c) => c.key && c.title === order?.replace(/^-/, ""));
   if (!column) return rows;
   const sign = order.startsWith("-") ? -1 : 1;
@@ -10,10 +12,10 @@ function sorted(columns, rows, order) {
 }
 
 // table draws rows as they are. onSort is told the order that a click on a heading asks for.
-function table(columns, rows, { order, onSort, rowAttributes = () => ({}) } = {}) {
+export function table(columns, rows, { order, onSort, rowAttributes = () => ({}) } = {}) {
   function heading(c) {
     const direction = order === c.title ? "ascending" : order === "-" + c.title ? "descending" : null;
-    const ascends = direction ? direction === "descending" : c.class === "name";
+    const ascends = direction ? direction === "descending" : /name|text/.test(c.class);
     const sort = () => onSort(ascends ? c.title : "-" + c.title);
     return element("th", { scope: "col", class: c.class, title: c.hint, "aria-sort": direction },
       c.key && onSort ? element("button", { type: "button", "data-key": c.title, click: sort }, c.title) : c.title);
