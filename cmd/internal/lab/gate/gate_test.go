@@ -52,6 +52,7 @@ func (p program) profile() *profile.Profile {
 		addSite := func(line int, instructions uint64) *profile.Site {
 			site := &profile.Site{Frame: profile.Frame{Function: f, File: "/src/code.go", Line: line}, InlinedAt: inlinedAt}
 			site.Instructions.All = instructions
+			out.Work.Instructions.All += instructions
 			out.Work.Sites = append(out.Work.Sites, site)
 			return site
 		}
