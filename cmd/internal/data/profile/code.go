@@ -40,8 +40,8 @@ type Origin struct {
 
 // OriginOf returns the zero value if the entry has none.
 func (p *Profile) OriginOf(e *Entry) Origin {
-	if e.Origin == 0 {
+	if e.Evidence.Origin == 0 {
 		return Origin{}
 	}
-	return p.Origins[e.Origin-1]
+	return p.Origins[e.Evidence.Origin-1]
 }

@@ -19,11 +19,11 @@ type Evidence struct {
 	// In a stratum, CPUVariance is the entry's part of its squares.
 	CPUVariance, WallVariance float32
 	// Deviation is its share of the standard error of what was taken out of its pool.
-	Deviation float32
+	Deviation Rough
 	// Frames is how many of the stack's innermost frames a sample of the stratum chose.
 	Frames int16
-	// InProbe says that the sample landed in inline probe instructions.
-	InProbe bool
+	// Origin counts the profile's Origins from 1.
+	Origin uint32
 }
 
 // Narrow halves the room that a figure takes in an entry. Only damage makes one too large.

@@ -43,7 +43,7 @@ type sums struct {
 }
 
 func sumsOf(e *Entry) sums {
-	s := sums{Values: e.Values, deviation: float64(e.Evidence.Deviation), used: true}
+	s := sums{Values: e.Values, deviation: e.Evidence.Deviation.value(), used: true}
 	if e.Evidence.Stratum == nil {
 		s.cpuVariance, s.wallVariance = float64(e.Evidence.CPUVariance), float64(e.Evidence.WallVariance)
 	}

@@ -34,7 +34,7 @@ func (e *Entry) variances(n int, byLine bool) Variances {
 func (e *Entry) CallVariances() Variances { return Variances{calls: e.beyondSplit().calls} }
 
 func (e *Entry) beyondSplit() Variances {
-	v := Variances{deviation: e.Evidence.Deviation}
+	v := Variances{deviation: float32(e.Evidence.Deviation.value())}
 	if e.Evidence.Stratum == nil {
 		v.cpu, v.wall = e.Evidence.CPUVariance, e.Evidence.WallVariance
 	}

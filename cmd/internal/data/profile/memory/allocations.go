@@ -27,7 +27,7 @@ func addAllocations(t *intern.Table, r *recording.Recording) {
 		bytes += objects * size
 		stack, called := allocator(t.Join(sample.Location))
 		t.Entries = append(t.Entries, profile.Entry{
-			Stack: stack, Labels: sample.Labels, Origin: t.Origin(profile.Origin{Allocator: called}),
+			Stack: stack, Labels: sample.Labels, Evidence: profile.Evidence{Origin: t.Origin(profile.Origin{Allocator: called})},
 			Values: profile.Values{AllocatedObjects: objects, AllocatedBytes: objects * size}, Wait: layout.NoWait,
 			Weight: profile.Roughly(weight),
 		})

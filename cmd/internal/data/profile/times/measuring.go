@@ -114,13 +114,13 @@ func (a *attribution) takeOutCounting() {
 	entries := a.Entries[a.firstClocked:]
 	var sampled float64
 	for i := range entries {
-		if entries[i].Evidence.InProbe {
+		if entries[i].InProbe {
 			sampled += entries[i].CPU
 		}
 	}
 	a.overhead.Counting = min(max(cost, 0), sampled)
 	for i := range entries {
-		if e := &entries[i]; e.Evidence.InProbe && sampled > 0 {
+		if e := &entries[i]; e.InProbe && sampled > 0 {
 			e.CPU *= 1 - a.overhead.Counting/sampled
 		}
 	}

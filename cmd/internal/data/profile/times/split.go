@@ -38,7 +38,7 @@ func (a *attribution) splitRegions() {
 		time := p.time()
 		for i := range a.Entries[first:] {
 			e := &a.Entries[first+i]
-			e.Evidence.Deviation = profile.Narrow(math.Sqrt(p.variance) * e.CPU / max(time, 1))
+			e.Evidence.Deviation = profile.Roughly(math.Sqrt(p.variance) * e.CPU / max(time, 1))
 		}
 	}
 }
@@ -127,10 +127,10 @@ func (a *attribution) adder(s *profile.Stratum, function *recording.Symbol, reg 
 		stack, frames := a.within(reg, function, sample.Stack)
 		share := time / reg.time
 		a.Entries = append(a.Entries, profile.Entry{
-			Stack: stack, Labels: labels, Wait: sample.Wait, Origin: a.OriginOfSample(sample),
+			Stack: stack, Labels: labels, Wait: sample.Wait, InProbe: sample.Kind == layout.SampleFastProbe,
 			Values: profile.Values{CPU: time, Wall: share * (reg.Self - placed), OffCPU: share * (reg.offCPU - placed)},
 			Evidence: profile.Evidence{
-				Stratum: s, Frames: int16(frames), InProbe: sample.Kind == layout.SampleFastProbe,
+				Stratum: s, Frames: int16(frames), Origin: a.OriginOfSample(sample),
 				CPUVariance: profile.Narrow(time * scale * sample.Variance / max(sample.Amount, 1)),
 			},
 		})
