@@ -94,7 +94,7 @@ func lateccStartAndParent(pid uint64, scratch []byte) (started, parent uint64) {
 	return started, parent
 }
 
-// lateccBuildInfoPieces has only the settings that a reader needs to compile the same code. Others, such as -ldflags, may hold a secret.
+// lateccBuildInfoPieces has only the settings that a reader needs to compile the same code. -ldflags and -tags may hold a secret.
 func lateccBuildInfoPieces(add func(string)) {
 	modules, settings := lateccBuildInfo()
 	for add(modules); settings != ""; {
@@ -102,7 +102,7 @@ func lateccBuildInfoPieces(add func(string)) {
 		line, settings, _ = stringslite.Cut(settings, "\n")
 		key, _, _ := stringslite.Cut(stringslite.TrimPrefix(line, "build\t"), "=")
 		switch key {
-		case "-toolexec", "-tags", "-race", "-msan", "-asan", "-trimpath", "-cover", "-pgo", "-buildmode", "-gcflags",
+		case "-toolexec", "-race", "-msan", "-asan", "-trimpath", "-cover", "-pgo", "-buildmode", "-gcflags",
 			"GOOS", "GOARCH", "GOAMD64", "GOARM64", "GOEXPERIMENT", "GOFIPS140", "CGO_ENABLED":
 			add(line)
 			add("\n")

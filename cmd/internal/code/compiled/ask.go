@@ -3,9 +3,11 @@ package compiled
 import (
 	"cmp"
 	"context"
+	"debug/buildinfo"
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"regexp"
 	"runtime/debug"
@@ -104,11 +106,23 @@ var (
 	takenGCFlags   = regexp.MustCompile(`^([\w./-]+=)?( *-[NBl](=\d)?)+$`)
 )
 
+// tagsOf reads them from the binary, since a recording does not have them. Without that, GOFLAGS can give them.
+func tagsOf(process *recording.Process) []debug.BuildSetting {
+	if file, err := os.Stat(process.Executable); err != nil || !file.Mode().IsRegular() {
+		return nil
+	}
+	info, err := buildinfo.ReadFile(process.Executable)
+	if err != nil {
+		return nil
+	}
+	return slices.DeleteFunc(info.Settings, func(s debug.BuildSetting) bool { return s.Key != "-tags" })
+}
+
 // targetOf returns the build that made a process's binary, in the first folder that has its package.
 func targetOf(ctx context.Context, p *profile.Profile, process *recording.Process, info *debug.BuildInfo) (*target.Target, error) {
 	t := &target.Target{Env: []string{"GOPROXY=off"}}
 	path, isTest := strings.CutSuffix(info.Path, ".test")
-	for _, s := range info.Settings {
+	for _, s := range append(tagsOf(process), info.Settings...) {
 		switch {
 		case s.Key == "-buildmode" && s.Value == "exe":
 		case slices.Contains(takenFlags, s.Key), s.Key == "-gcflags" && takenGCFlags.MatchString(s.Value):
