@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -162,10 +163,23 @@ func writeResult(call *cli.Call, name string, write func(io.Writer) error) error
 	if _, err := store.ReadProcess(name); err == nil {
 		return fmt.Errorf("%s is a recording; -o names the file to write", name)
 	}
-	// Made first, so that a failure leaves an earlier file as it was.
-	var content strings.Builder
-	if err := write(&content); err != nil {
+	// Made first, so that a failure leaves an earlier file as it was. A trace can be too large for memory.
+	draft, err := os.CreateTemp("", "latecc-export")
+	if err != nil {
 		return err
 	}
-	return os.WriteFile(name, []byte(content.String()), 0o666)
+	defer os.Remove(draft.Name())
+	defer draft.Close()
+	if err := write(draft); err != nil {
+		return err
+	}
+	if _, err := draft.Seek(0, io.SeekStart); err != nil {
+		return err
+	}
+	file, err := os.Create(name)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, draft)
+	return errors.Join(err, file.Close())
 }

@@ -49,6 +49,7 @@ type traceWriter struct {
 	comma string
 	flows int
 	named map[[2]uint64]bool
+	brief map[string]bool
 	// Of the stretch that is being written:
 	process uint64
 	origin  time.Duration
@@ -56,7 +57,7 @@ type traceWriter struct {
 
 // Trace writes stretches of time as Trace Event JSON, with a thread for each goroutine.
 func Trace(out io.Writer, p *profile.Profile, stretches []flight.Stretch) error {
-	w := traceWriter{out: bufio.NewWriter(out), named: map[[2]uint64]bool{}}
+	w := traceWriter{out: bufio.NewWriter(out), named: map[[2]uint64]bool{}, brief: map[string]bool{}}
 	first := p.Processes[0].Started
 	for _, process := range p.Processes {
 		if process.Started.Before(first) {
@@ -71,22 +72,14 @@ func Trace(out io.Writer, p *profile.Profile, stretches []flight.Stretch) error 
 		taken[pids[i]] = true
 	}
 	fmt.Fprint(w.out, `{"displayTimeUnit":"ns","traceEvents":[`)
-	brief := map[string]bool{}
 	for _, s := range stretches {
 		process := &p.Processes[s.Process]
 		w.process, w.origin = pids[s.Process], process.Started.Sub(first)
 		w.name("process_name", 0, process.Arguments[0])
 		w.stretch(&s)
-		for _, track := range s.Tracks {
-			for _, span := range track.Spans {
-				if span.Brief {
-					brief[span.Name] = true
-				}
-			}
-		}
 	}
 	fmt.Fprint(w.out, "\n],\"otherData\":")
-	encode(w.out, traceSummary{words.Title(p), words.CoverageLine(p), slices.Sorted(maps.Keys(brief))})
+	encode(w.out, traceSummary{words.Title(p), words.CoverageLine(p), slices.Sorted(maps.Keys(w.brief))})
 	fmt.Fprintln(w.out, "}")
 	return w.out.Flush()
 }
@@ -104,11 +97,7 @@ func (w *traceWriter) stretch(s *flight.Stretch) {
 		w.name("thread_name", pathTrack, "critical path")
 		w.span(pathTrack, "critical", fmt.Sprintf("goroutine %d", step.Goroutine), step.StartNS, step.EndNS, nil)
 	}
-	shown := map[uint64]bool{}
-	for _, track := range s.Tracks {
-		shown[track.Goroutine] = true
-	}
-	for _, track := range s.Tracks {
+	for track := range s.Tracks {
 		name := fmt.Sprintf("goroutine %d", track.Goroutine)
 		if track.Function != "" {
 			name += " " + track.Function
@@ -120,7 +109,10 @@ func (w *traceWriter) stretch(s *flight.Stretch) {
 				category = "call"
 			}
 			w.span(track.Goroutine, category, span.Name, span.StartNS, span.EndNS, argumentsOf(&span))
-			if shown[span.Waker] && (!span.Started || !span.Cut) {
+			if span.Brief {
+				w.brief[span.Name] = true
+			}
+			if s.Goroutines[span.Waker] && (!span.Started || !span.Cut) {
 				w.arrow(track.Goroutine, &span)
 			}
 		}

@@ -50,7 +50,7 @@ func (s *side) timeline(x *index, call *profile.SlowCall) *callTimeline {
 	tracks := busiestTracks(&stretch, call.Goroutine)
 	t := &callTimeline{
 		Critical:   newCriticalPath(flight.NewCriticalCall(s.Profile, filter.Selection{}, call), x, mostPathFunctions),
-		MoreTracks: len(stretch.Tracks) - len(tracks), LeastNS: leastSpan(&stretch, tracks),
+		MoreTracks: len(stretch.Goroutines) - len(tracks), LeastNS: leastSpan(&stretch, tracks),
 	}
 	t.Phases = newSpans(x, &stretch, stretch.Phases, t.LeastNS)
 	for _, from := range tracks {
@@ -70,7 +70,7 @@ func busiestTracks(s *flight.Stretch, own uint64) []flight.Track {
 		onPath[step.Goroutine] += step.EndNS - step.StartNS
 	}
 	busier := func(a, b flight.Track) int { return cmp.Compare(onPath[b.Goroutine], onPath[a.Goroutine]) }
-	return first(slices.SortedStableFunc(slices.Values(s.Tracks), busier), mostTracks)
+	return first(slices.SortedStableFunc(s.Tracks, busier), mostTracks)
 }
 
 // leastSpan returns the length that a span needs to be kept, or 0 if all are.

@@ -3,6 +3,7 @@ package flight
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
@@ -52,7 +53,10 @@ type Stretch struct {
 	// Process is an index into the profile's Processes.
 	Process      int
 	FromNS, ToNS int64
-	Tracks       []Track
+	// Tracks makes each when it is asked for, since all of a long timeline's would not fit in memory.
+	Tracks iter.Seq[Track]
+	// Goroutines are those that have one.
+	Goroutines map[uint64]bool
 	// Phases are the collector's, and the stops of the world.
 	Phases []Span
 	// Path is the critical path of a slow call, and otherwise empty.
@@ -160,8 +164,8 @@ func newStretch(p *profile.Profile, t *timeline.Timeline, within timeline.Span, 
 		}
 		add(&s.Phases, timeline.SpanOf(e), Span{Name: name, Kind: model.KindOf(layout.WaitGC)})
 	}
-	for _, from := range tracks {
-		track := Track{Goroutine: from.Goroutine}
+	trackOf := func(from *timeline.Track, spans []Span) Track {
+		track := Track{Spans: spans, Goroutine: from.Goroutine}
 		if from.Root != nil {
 			track.Function = from.Root.Function.Name
 		}
@@ -196,14 +200,29 @@ func newStretch(p *profile.Profile, t *timeline.Timeline, within timeline.Span, 
 				add(&track.Samples, timeline.Span{From: e.End, To: e.End}, Span{Name: place.Stack.Function.Name, Place: place.Stack, Labels: place.Labels})
 			}
 		}
-		if len(track.Spans)+len(track.Samples) == 0 {
-			continue
+		return track
+	}
+	var scratch Track
+	s.Goroutines = map[uint64]bool{}
+	for _, from := range tracks {
+		if scratch = trackOf(from, scratch.Spans[:0]); len(scratch.Spans)+len(scratch.Samples) > 0 {
+			s.Goroutines[from.Goroutine] = true
 		}
-		for _, coarse := range from.Coarse {
-			add(&track.Spans, coarse, Span{Name: "switching too often to follow", Kind: "unknown"})
+	}
+	shown := s.Goroutines
+	s.Tracks = func(yield func(Track) bool) {
+		for _, from := range tracks {
+			if !shown[from.Goroutine] {
+				continue
+			}
+			track := trackOf(from, make([]Span, 0, len(from.Calls)+2*len(from.Waits)))
+			for _, coarse := range from.Coarse {
+				add(&track.Spans, coarse, Span{Name: "switching too often to follow", Kind: "unknown"})
+			}
+			if track.Spans = nest(track.Spans); !yield(track) {
+				return
+			}
 		}
-		track.Spans = nest(track.Spans)
-		s.Tracks = append(s.Tracks, track)
 	}
 	return s
 }

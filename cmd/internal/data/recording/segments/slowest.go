@@ -17,7 +17,7 @@ type part struct {
 	start, end float64
 	callee     *recording.Symbol // nil for a wait
 	wait       layout.Wait
-	at         recording.Location
+	at         *recording.Location
 	waker      *recording.Location
 }
 
@@ -34,7 +34,7 @@ func explainSlowCalls(r *recording.Recording, parts map[uint64][]part) {
 	for _, s := range slices.Concat(r.Samples, r.Wakes) {
 		for _, w := range s.Longest {
 			if parts[w.Goroutine] != nil {
-				parts[w.Goroutine] = append(parts[w.Goroutine], part{w.Start, w.Start + w.Wall, nil, s.Wait, s.Location, s.Waker})
+				parts[w.Goroutine] = append(parts[w.Goroutine], part{w.Start, w.Start + w.Wall, nil, s.Wait, &s.Location, s.Waker})
 			}
 		}
 	}
@@ -72,7 +72,7 @@ func appendParts(parts []part, e *recording.Event, place *recording.Place) []par
 	case e.Kind == layout.EventCall && place.Function != nil:
 		parts = append(parts, part{start: e.Start, end: e.End, callee: place.Function})
 	case e.Kind == layout.EventWait && place.Stack != nil && e.End-e.Start >= longWait:
-		parts = append(parts, part{e.Start, e.Woken(), nil, e.Wait, place.Location, place.Waker}, part{e.Woken(), e.End, nil, layout.WaitRunnable, place.Location, nil})
+		parts = append(parts, part{e.Start, e.Woken(), nil, e.Wait, &place.Location, place.Waker}, part{e.Woken(), e.End, nil, layout.WaitRunnable, &place.Location, nil})
 	}
 	return parts
 }
@@ -85,7 +85,7 @@ func explain(call *recording.SlowCall, parts []part, covered bool) {
 		switch p := &parts[i]; {
 		case p.end > end+rounding:
 		case p.callee == nil && p.end-p.start > max(call.LongestWait, longWait-rounding):
-			call.LongestWait, call.WaitedAt, call.WaitedFor, call.Waker = p.end-p.start, p.at, p.wait, p.waker
+			call.LongestWait, call.WaitedAt, call.WaitedFor, call.Waker = p.end-p.start, *p.at, p.wait, p.waker
 		case p.callee != nil && p.end > calleeEnd+rounding && p.end-p.start < call.Wall-rounding:
 			times[p.callee], calleeEnd = times[p.callee]+p.end-p.start, p.end
 		}

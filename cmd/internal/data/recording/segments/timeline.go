@@ -124,6 +124,9 @@ func (t *timelineReader) addExcerpts(v *view, wanted func(*fold.Excerpt) bool) {
 
 // addLog reads the log of a process that ran until a tick.
 func (t *timelineReader) addLog(end uint64) {
+	// Growing would hold two copies at once. What stays untouched takes no memory.
+	const usualEventSize = 48
+	t.events = slices.Grow(t.events, len(t.log)*layout.PageSize/usualEventSize)
 	folder := t.newFolder()
 	p := t.placerOf(t.viewOf(folder.Table))
 	for _, page := range t.log {
