@@ -4,7 +4,7 @@
 accuracy:
 	go test -count=1 -timeout 30m -v -run TestTable ./cmd/suites/accuracy -table
 
-# Prints the slopes of docs/accuracy.md.
+# Runs latecc check on real programs.
 .PHONY: slopes
 slopes: build tutorial-build
 	latecc check -limit=50s cmd/gofmt -- -l "$$(go env GOROOT)/src/go/types"

@@ -4,8 +4,8 @@
 remarks-gain:
 	go test -count=1 -timeout 30m -v -run RemarksOnLibraries ./cmd/suites/remarks -long
 
-# Plans the Go compiler with none of its packages in the build cache, and then again, and writes
-# the cost into docs/plan.md. The compiler ignores the variable, but a new flag makes go compile.
+# Plans the Go compiler with none of its packages in the build cache, and then again, and prints
+# the cost. The compiler ignores the variable, but a new flag makes go compile.
 PLAN_FLAGS ?= -pgo=off
 plan-compiler: build
 	latecc plan -n=1 cmd/gofmt >/dev/null
@@ -15,7 +15,6 @@ plan-compiler: build
 			latecc plan -n=1 $(PLAN_FLAGS) "$$cold" cmd/compile/... || exit; \
 	done
 	cat bin/plan-compiler.txt
-	go run ./cmd/latecc-dev quote docs/plan.md plan-compiler <bin/plan-compiler.txt
 
 # Holds gofmt's counts against those of its build without inlining, and of -covermode=atomic.
 gofmt-counts:

@@ -1,4 +1,4 @@
-# The figures of docs/live.md and docs/limits.md.
+# What a service and its readers need, at full size.
 .PHONY: service-limits soak reading-cost report-time fuzz
 
 LONG_TEST = LATECC_TEST_LONG=1 go test -count=1 -v -timeout 1h

@@ -45,7 +45,7 @@ cross:
 	GOOS=windows GOARCH=amd64 go build -o /dev/null ./cmd/latecc
 
 conformance: build
-	$(CONFORMANCE) -work '$(CONFORMANCE_DIR)' -doc docs/compatibility.md $(CONFORMANCE_FLAGS)
+	$(CONFORMANCE) -work '$(CONFORMANCE_DIR)' -doc docs/limits.md $(CONFORMANCE_FLAGS)
 
 conformance-quick: build
 	$(CONFORMANCE) $(CONFORMANCE_FLAGS) -only '^(iter|sync|os/signal|runtime/debug|test/(recover[1-7]?|inline_callers?|nilptr2|stack|closure|deferfin|chan/select3|abi/(many_int|double_nested|spills).*)\.go)$$'

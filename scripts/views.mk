@@ -1,5 +1,4 @@
-# The figures in docs/page.md, docs/export.md and docs/tutorial.md. Each *-gain target only
-# measures, once its *-build target has run, and writes its table into the page.
+# Each *-gain target only measures, once its *-build target has run.
 GAIN_WORK ?= $(CURDIR)/bin/gain
 gain = $(GAIN_WORK)/latecc-dev gain
 go_source = $$(go env GOROOT)/src
@@ -18,8 +17,8 @@ pgo_builds = 'no PGO=$(GAIN_WORK)/$(1)/plain' 'PGO from 10 runs of runtime/pprof
 	'PGO from 2 runs with -blocks=$(GAIN_WORK)/$(1)/blocks'
 
 pgo-gain:
-	$(gain) -limit=150s -slice=20ms -doc=docs/export.md -part=gofmt $(call pgo_builds,gofmt) -- -l $(go_source)/crypto/tls $(go_source)/encoding
-	$(gain) -limit=150s -slice=20ms -doc=docs/export.md -part=starlark $(call pgo_builds,starlark) -- $(starlark_inputs)/library.star
+	$(gain) -limit=150s -slice=20ms $(call pgo_builds,gofmt) -- -l $(go_source)/crypto/tls $(go_source)/encoding
+	$(gain) -limit=150s -slice=20ms $(call pgo_builds,starlark) -- $(starlark_inputs)/library.star
 
 dupl = github.com/golangci/dupl@v0.0.0-20260401084720-c99c5cf5c202
 

@@ -18,7 +18,6 @@ var program = cli.Program{
 		gainCommand,
 		conformanceCommand,
 		graftCommand,
-		quoteCommand,
 	},
 }
 

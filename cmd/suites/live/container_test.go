@@ -22,7 +22,7 @@ func contained(t *testing.T, volume string, command ...string) *exec.Cmd {
 	return cmd
 }
 
-// TestSidecar follows docs/containers.md.
+// TestSidecar follows docs/fleet.md.
 func TestSidecar(t *testing.T) {
 	testbed.NeedRoot(t)
 	volume, err := os.MkdirTemp("/dev/shm", "latecc-volume")

@@ -144,7 +144,7 @@ func TestFrozenFileSystem(t *testing.T) {
 	}()
 	select {
 	case <-answered:
-		t.Error("the program ran on, which docs/hazards.md denies")
+		t.Error("the program ran on, which docs/limits.md denies")
 	case <-time.After(time.Second):
 	}
 	owner.tell("--unfreeze")
