@@ -88,7 +88,7 @@ func OwnFunctions(p *profile.Profile, by Measure) (functions []OwnFunction, self
 
 // An OwnRow is an OwnFunction, in ns of CPU or in bytes.
 type OwnRow struct {
-	Name          string `json:"name"`
+	Name          string `json:"function"`
 	Amount        int64  `json:"amount"`
 	Error         int64  `json:"error"`
 	Largest       string `json:"largest"`

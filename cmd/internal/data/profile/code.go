@@ -34,6 +34,8 @@ type Origin struct {
 	// Code is nil unless the entry's CPU was sampled in one, at that Offset. Line is the instruction's, or 0 in a probe.
 	Code         *Code
 	Offset, Line int
+	// InProbe says that the sample landed in inline probe instructions.
+	InProbe bool
 	// Allocator is the runtime's function that the stack called, for an allocation.
 	Allocator *Function
 }

@@ -15,8 +15,6 @@ type Entry struct {
 
 	// Wait is what the entry's Wall was spent on, or layout.NoWait for running.
 	Wait layout.Wait
-	// InProbe says that its sample landed in inline probe instructions.
-	InProbe bool
 	// Weight is the calls or the objects that a typical one of its draws or heap samples stands for, or 0 if they are exact.
 	Weight Rough
 	// Waits is the number of waits in Wall.

@@ -141,7 +141,9 @@ func (a *audit) run(gate *Result) {
 			whole = change.New(change.Exact, a.result.Before.Work(), a.result.After.Work())
 		}
 		gate.Totals[check.String()] = whole
-		if a.exceeds(check, whole, whole.Growth()) && (wholeWeight > a.least || len(gate.Checks) == 1 || check == MoreWork) {
+		// Work adds nothing where one of its parts has failed the sum.
+		repeats := check == MoreWork && slices.ContainsFunc(gate.Exceeded, func(e Excess) bool { return e.Name == AllCalls })
+		if !repeats && a.exceeds(check, whole, whole.Growth()) && (wholeWeight > a.least || len(gate.Checks) == 1 || check == MoreWork) {
 			gate.add(a.explainWhole(check, whole, net), 0)
 		}
 	}

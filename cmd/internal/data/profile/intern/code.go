@@ -49,10 +49,10 @@ func (t *Table) Origin(origin profile.Origin) uint32 {
 
 // OriginOfSample is Origin for the instruction that a sample hit.
 func (t *Table) OriginOfSample(s *recording.Sample) uint32 {
+	origin := profile.Origin{InProbe: s.Kind == layout.SampleFastProbe}
 	if s.Stack == nil || len(s.Stack.Frames) == 0 {
-		return 0
+		return t.Origin(origin)
 	}
-	var origin profile.Origin
 	if origin.Code, origin.Offset = t.CodeAt(s.Stack.PC); origin.Code != nil && s.Kind == layout.SampleCode {
 		origin.Line = s.Stack.Frames[0].Line
 	}

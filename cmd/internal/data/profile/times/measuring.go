@@ -114,13 +114,13 @@ func (a *attribution) takeOutCounting() {
 	entries := a.Entries[a.firstClocked:]
 	var sampled float64
 	for i := range entries {
-		if entries[i].InProbe {
+		if a.OriginOf(&entries[i]).InProbe {
 			sampled += entries[i].CPU
 		}
 	}
 	a.overhead.Counting = min(max(cost, 0), sampled)
 	for i := range entries {
-		if e := &entries[i]; e.InProbe && sampled > 0 {
+		if e := &entries[i]; a.OriginOf(e).InProbe && sampled > 0 {
 			e.CPU *= 1 - a.overhead.Counting/sampled
 		}
 	}

@@ -127,7 +127,7 @@ func (a *attribution) adder(s *profile.Stratum, function *recording.Symbol, reg 
 		stack, frames := a.within(reg, function, sample.Stack)
 		share := time / reg.time
 		a.Entries = append(a.Entries, profile.Entry{
-			Stack: stack, Labels: labels, Wait: sample.Wait, InProbe: sample.Kind == layout.SampleFastProbe,
+			Stack: stack, Labels: labels, Wait: sample.Wait,
 			Values: profile.Values{CPU: time, Wall: share * (reg.Self - placed), OffCPU: share * (reg.offCPU - placed)},
 			Evidence: profile.Evidence{
 				Stratum: s, Frames: int16(frames), Origin: a.OriginOfSample(sample),

@@ -13,12 +13,12 @@ import { searched } from "./search.js";
 const heldByOwn = (data.heap.functions ?? []).map((row) => ({ ...row, ...placeOf(row.at) }));
 
 function ownList(id, rows, metric) {
-  const largest = (row) => [row.largest === row.name ? "itself" : link(functionNamed.get(row.largest), { lead: false }), aside(`${fixed((100 * row.largest_amount) / row.amount, 0)}%`)];
+  const largest = (row) => [row.largest === row.function ? "itself" : link(functionNamed.get(row.largest), { lead: false }), aside(`${fixed((100 * row.largest_amount) / row.amount, 0)}%`)];
   return element("div", { id }, table([
     { title: metric.name === "cpu" ? "CPU" : "allocated", cell: (row) => estimate(metric.format(row.amount)) },
     { title: "share", cell: (row) => percent(row.amount, metric.whole), bar: (row) => row.amount / metric.whole },
     { title: "±", cell: (row) => percent(row.error, metric.whole) },
-    nameColumn((row) => functionNamed.get(row.name)),
+    nameColumn((row) => functionNamed.get(row.function)),
     id === "own" && { title: "largest part", class: "text wrap", cell: largest },
   ].filter(Boolean), rows));
 }
@@ -36,7 +36,7 @@ function heldList(id, rows) {
 // yourFunctions is false for a metric that has no such list.
 export function yourFunctions(id, most) {
   const metric = currentMetric(), all = { cpu: data.own.cpu_ns, bytes: data.own.alloc_bytes, inuse: heldByOwn.filter((row) => row.inuse_bytes > 0) }[metric.name] ?? [];
-  const rows = searched(all, (row) => row.f ?? functionNamed.get(row.name)).slice(0, most);
+  const rows = searched(all, (row) => row.f ?? functionNamed.get(row.function)).slice(0, most);
   return rows.length > 0 && !comparing(metric) &&
     part("Your functions, with the libraries that they call", metric.name === "inuse" ? heldList(id, rows) : ownList(id, rows, metric));
 }
