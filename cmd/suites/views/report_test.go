@@ -270,7 +270,7 @@ func TestAllocationsHaveSelfAndTotal(t *testing.T) {
 		*caller.AllocBytes > 4<<20 || *caller.TotalAllocBytes < *top.AllocBytes {
 		t.Errorf("%s is first with %d bytes; serve has %d, and %d in total", top.Name, *top.AllocBytes, *caller.AllocBytes, *caller.TotalAllocBytes)
 	}
-	if got, want := cells(t, latecc(t, "report", "-alloc", rec), "main.light")[1], display.Bytes(float64(*r.Function("main.light").AllocBytes)); got != want {
+	if got, want := strings.TrimPrefix(cells(t, latecc(t, "report", "-alloc", rec), "main.light")[1], "~"), display.Bytes(float64(*r.Function("main.light").AllocBytes)); got != want {
 		t.Errorf("the table has %s, and the JSON %s", got, want)
 	}
 }
