@@ -15,7 +15,7 @@ ALLOWED_SKIPS ?= .
 export ALLOWED_SKIPS
 skips := bin/skips.txt
 # The tests build latecc themselves, so go's test cache cannot know when they are stale.
-GO_TEST = go run ./cmd/suites/testlog -allow="$$ALLOWED_SKIPS" $(TESTLOG_FLAGS) -- -count=1 -p 1 -timeout 30m
+GO_TEST = go run ./cmd/suites/testlog -allow="$$ALLOWED_SKIPS" $(TESTLOG_FLAGS) -- -count=1 -vet=off -p 1 -timeout 30m
 
 # These suites compare times, and need the cores to themselves.
 accuracy_suites := latecc/cmd/suites/accuracy latecc/cmd/suites/cases latecc/cmd/suites/check latecc/cmd/suites/remarks latecc/cmd/suites/waits latecc/cmd/suites/walltime latecc/cmd/suites/witness
@@ -25,9 +25,9 @@ accuracy_suites := latecc/cmd/suites/accuracy latecc/cmd/suites/cases latecc/cmd
 test: test-all
 
 # Each stage runs even if one before it failed. BESIDE names targets to make while the rest run.
-test-all:
+test-all: build
 	@mkdir -p bin && : >$(skips)
-	@status=0; export TESTLOG_FLAGS=-skips=$(skips); \
+	@status=0; export TESTLOG_FLAGS=-skips=$(skips) LATECC_TEST_BINARY='$(CURDIR)/bin/latecc'; \
 	$(MAKE) --no-print-directory test-accuracy || status=1; \
 	$(MAKE) --no-print-directory -k test-rest $(if $(BESIDE),-j2 beside-tests) || status=1; \
 	echo "Skipped tests: $$(wc -l <$(skips))"; sed 's/^/  /' $(skips); exit $$status
@@ -36,7 +36,7 @@ test-accuracy:
 	$(GO_TEST) $(accuracy_suites)
 
 test-rest:
-	packages=$$(go list ./...) && $(GO_TEST) $$(echo "$$packages" | grep -vxF $(addprefix -e ,$(accuracy_suites)))
+	packages=$$(go list ./...) && $(GO_TEST) -p 2 $$(echo "$$packages" | grep -vxF $(addprefix -e ,$(accuracy_suites)))
 
 # The tests often leave a core idle. These targets use it, and give way to them.
 beside-tests:

@@ -37,7 +37,7 @@ page-speed: build
 
 .PHONY: page-firefox
 page-firefox:
-	$(GO_TEST) ./cmd/suites/page -browser=firefox
+	$(GO_TEST) ./cmd/suites/page -run '$(PAGE_TESTS)' -browser=firefox
 
 # Saves each view in bin/screenshots, wide and narrow, light and dark.
 page-screenshots:

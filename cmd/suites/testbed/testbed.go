@@ -57,7 +57,12 @@ func setUp(dir string) error {
 	if err := os.Mkdir(Shared, 0o700); err != nil {
 		return err
 	}
-	if output, err := exec.Command("go", "build", "-ldflags=-w", "-o", Latecc, "latecc/cmd/latecc").CombinedOutput(); err != nil {
+	// make test links it once for all suites.
+	build := exec.Command("go", "build", "-ldflags=-w", "-o", Latecc, "latecc/cmd/latecc")
+	if built := os.Getenv("LATECC_TEST_BINARY"); built != "" {
+		build = exec.Command("cp", built, Latecc)
+	}
+	if output, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("building latecc: %w\n%s", err, output)
 	}
 	for _, name := range []string{"LATECC_MODE", "LATECC_OUT", "LATECC_LIMIT", "COLUMNS"} {

@@ -59,9 +59,9 @@ const (
 func (p *Pusher) Run(ctx context.Context) {
 	defer p.pushing.Wait()
 	started := time.Now()
+	// Those that ended before this began count only if they are the latest.
+	latest, _ := p.finder.Find(p.paths) // there may be some later
 	for again := time.Tick(lookEvery); ; {
-		// Those that ended before this began count only if they are the latest.
-		latest, _ := p.finder.Find(p.paths) // there may be some later
 		all, _ := store.Finder{All: true}.Find(p.paths)
 		for _, process := range slices.Concat(all...) {
 			isLatest := slices.ContainsFunc(slices.Concat(latest...), func(other *recording.Process) bool { return other.Path == process.Path })

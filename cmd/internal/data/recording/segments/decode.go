@@ -86,7 +86,7 @@ func (d *reader) isAtLook() bool { return d.header.Faults&layout.CopiedAtLook !=
 
 // read sums the chosen periods.
 func (d *reader) read(chosen choice, q recording.Query, keys *fold.LabelKeys) *recording.Recording {
-	h, all, counts, before := &d.header, newSum(keys), newCounts(), newCounts()
+	h, all, counts, before := &d.header, newSum(keys, nil), newCounts(), newCounts()
 	past, request := d.newHistory(q.History, counts), d.newRequest(q.Request)
 	add := func(t *fold.Table) {
 		counts.add(t)
@@ -128,7 +128,7 @@ func (d *reader) read(chosen choice, q recording.Query, keys *fold.LabelKeys) *r
 	all.finish()
 	d.runUntil(r, last)
 	if r.Costs.SetUp = float64(max(h.Costs.SetUp, 0)); q.Spans {
-		r.InSpans = d.inSpans(d.spanSamples(), d.timeOf(d.startOf(chosen)), d.timeOf(last))
+		r.InSpans = d.inSpans(nil, d.spanSamples(), d.timeOf(d.startOf(chosen)), d.timeOf(last))
 	}
 	r.Wall, r.Heap, r.History = r.Wall+d.between(last.Tick, end), h.Heap, past.finish()
 	sums := d.viewOf(all.Table)

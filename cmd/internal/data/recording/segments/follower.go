@@ -16,6 +16,7 @@ type Follower struct {
 	names *names
 	texts map[layout.Ref]string
 	decoder
+	spares spareTables
 
 	// log has the pages that have been seen in it, and how far each has been read. The pages before newestPage are known.
 	log        map[layout.Ref]*logPosition
@@ -83,7 +84,7 @@ func (f *Follower) PartsFrom(data []byte, period uint64, most int) (parts []Part
 func (f *Follower) Read(data []byte, parts []Part) *recording.Recording {
 	file := f.open(data)
 	d := &reader{file: file, names: f.names.update(file), contents: &contents{}}
-	all, counts := newSum(new(fold.LabelKeys)), newCounts()
+	all, counts := newSum(new(fold.LabelKeys), &f.spares), newCounts()
 	for _, part := range parts {
 		t := f.decode(part.segment)
 		counts.add(t)
@@ -96,7 +97,8 @@ func (f *Follower) Read(data []byte, parts []Part) *recording.Recording {
 	if r.CPU, r.WatcherCPU = float64(max(to.CPU-from.CPU, 0)), float64(max(to.WatcherCPU-from.WatcherCPU, 0)); from == d.header.Start {
 		r.Costs.SetUp = float64(max(d.header.Costs.SetUp, 0))
 	}
-	r.InSpans = d.inSpans(f.samples, d.timeOf(from), d.timeOf(to))
+	f.spares.give(all.Table)
+	r.InSpans = d.inSpans(&f.spares, f.samples, d.timeOf(from), d.timeOf(to))
 	return r
 }
 

@@ -8,7 +8,7 @@ import (
 
 // sampledObjects returns those that were saved, brought up to date by the log. Its Head has the last collection.
 func (d *reader) sampledObjects(keys *fold.LabelKeys) *fold.Table {
-	objects := newSum(keys)
+	objects := newSum(keys, nil)
 	if d.objects != nil {
 		objects.add(d.decode(d.objects))
 		if d.isAtLook() {

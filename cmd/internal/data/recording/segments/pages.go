@@ -162,10 +162,37 @@ func decodeAhead(segments []*segment) iter.Seq2[int, *fold.Table] {
 // A sum is a table that grows as others are merged into it.
 type sum struct {
 	*fold.Table
-	keys *fold.LabelKeys
+	keys   *fold.LabelKeys
+	spares *spareTables
 }
 
-func newSum(keys *fold.LabelKeys) *sum { return &sum{newTable(0), keys} }
+// spareTables are those that a follower is done with, since clearing new ones would be half of its work. A nil one keeps none.
+type spareTables []*fold.Table
+
+func (s *spareTables) take(scale int) *fold.Table {
+	for i := 0; s != nil && i < len(*s); i++ {
+		if t := (*s)[i]; t.Scale()+t.Room() >= scale {
+			*s = slices.Delete(*s, i, i+1)
+			t.Reset()
+			t.Describe = nil
+			return t
+		}
+	}
+	return newTable(scale)
+}
+
+// give keeps the two largest.
+func (s *spareTables) give(t *fold.Table) {
+	if s != nil {
+		*s = append(*s, t)
+		slices.SortFunc(*s, func(a, b *fold.Table) int { return b.Scale() + b.Room() - a.Scale() - a.Room() })
+		*s = slices.Delete(*s, min(len(*s), 2), len(*s))
+	}
+}
+
+func newSum(keys *fold.LabelKeys, spares *spareTables) *sum {
+	return &sum{spares.take(0), keys, spares}
+}
 
 func (s *sum) makeRoom(from *fold.Table) {
 	if need := from.Scale() + (len(from.Excerpts())+min(len(from.Excerpts()), 2))*fold.ExcerptSpans/2 + 2*fold.PageScale; s.Room() < need {
@@ -174,8 +201,9 @@ func (s *sum) makeRoom(from *fold.Table) {
 }
 
 func (s *sum) moveTo(scale int) {
-	larger := newTable(scale + fold.ExcerptSpans + 2*fold.PageScale)
+	larger := s.spares.take(scale + fold.ExcerptSpans + 2*fold.PageScale)
 	larger.Merge(s.Table, s.keys, fold.NoLimit)
+	s.spares.give(s.Table)
 	s.Table = larger
 }
 

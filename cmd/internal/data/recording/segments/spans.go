@@ -36,8 +36,9 @@ func (d *reader) spanSamples() (all []spanSample) {
 }
 
 // inSpans converts the samples that were taken between two times.
-func (d *reader) inSpans(all []spanSample, from, to time.Time) (samples []recording.Sample) {
-	t := newTable(16 * fold.PageScale)
+func (d *reader) inSpans(spares *spareTables, all []spanSample, from, to time.Time) (samples []recording.Sample) {
+	t := spares.take(16 * fold.PageScale)
+	defer spares.give(t)
 	t.Describe = func(pc layout.PC) fold.Code { return d.site(pc).code }
 	v, started := d.viewOf(t), d.timeOf(d.header.Start)
 	for _, s := range all {
