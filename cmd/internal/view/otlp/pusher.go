@@ -48,6 +48,8 @@ func NewPusher(address string, finder store.Finder, paths []string, options prof
 
 const (
 	lookEvery = 2 * time.Second
+	// A new process loses only some spans by waiting.
+	findEvery = 5 * time.Second
 	// A busy process's log holds less than a second.
 	noteSpansEvery = 250 * time.Millisecond
 	longestBackoff = 15 * time.Second
@@ -61,7 +63,7 @@ func (p *Pusher) Run(ctx context.Context) {
 	started := time.Now()
 	// Those that ended before this began count only if they are the latest.
 	latest, _ := p.finder.Find(p.paths) // there may be some later
-	for again := time.Tick(lookEvery); ; {
+	for again := time.Tick(findEvery); ; {
 		all, _ := store.Finder{All: true}.Find(p.paths)
 		for _, process := range slices.Concat(all...) {
 			isLatest := slices.ContainsFunc(slices.Concat(latest...), func(other *recording.Process) bool { return other.Path == process.Path })
