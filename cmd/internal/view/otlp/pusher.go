@@ -47,9 +47,8 @@ func NewPusher(address string, finder store.Finder, paths []string, options prof
 }
 
 const (
-	lookEvery = 2 * time.Second
-	// A new process loses only some spans by waiting.
-	findEvery = 5 * time.Second
+	// A period lasts ten seconds, and a new process loses only some spans by waiting.
+	lookEvery = 5 * time.Second
 	// A busy process's log holds less than a second.
 	noteSpansEvery = 250 * time.Millisecond
 	longestBackoff = 15 * time.Second
@@ -63,7 +62,7 @@ func (p *Pusher) Run(ctx context.Context) {
 	started := time.Now()
 	// Those that ended before this began count only if they are the latest.
 	latest, _ := p.finder.Find(p.paths) // there may be some later
-	for again := time.Tick(findEvery); ; {
+	for again := time.Tick(lookEvery); ; {
 		all, _ := store.Finder{All: true}.Find(p.paths)
 		for _, process := range slices.Concat(all...) {
 			isLatest := slices.ContainsFunc(slices.Concat(latest...), func(other *recording.Process) bool { return other.Path == process.Path })
