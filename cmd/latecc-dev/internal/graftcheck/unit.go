@@ -35,7 +35,7 @@ func Test(chain *toolchain.Toolchain, scratch string, out io.Writer) error {
 func testWith(chain *toolchain.Toolchain, scratch string, out io.Writer, files map[string][]byte, flags ...string) error {
 	replace, packages := overlay.Files{}, map[string]bool{}
 	for place, source := range files {
-		replace[place] = filepath.Join(scratch, filepath.Base(place))
+		replace[place] = filepath.Join(scratch, strings.ReplaceAll(strings.TrimPrefix(place, chain.Root), string(filepath.Separator), "_"))
 		if err := os.WriteFile(replace[place], source, 0o666); err != nil {
 			return err
 		}
