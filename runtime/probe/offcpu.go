@@ -41,14 +41,14 @@ func (w *lateccCoreWatch) logLost(gp *g, gr *lateccGoroutine, now uint64, cpu in
 	if *w = (lateccCoreWatch{cpu, cpu, now, now}); !lateccSampling() || lateccFile.header.Faults&lateccFaultCoarseCPU != 0 {
 		return 0
 	}
-	if lost = lateccSince(last.checkedAt+uint64(float64(max(cpu-last.cpu, 0))/lateccTickLength), now); gr.top != nil {
-		lost = min(lost, lateccSince(gr.top.start, now))
-	}
-	if lost < lateccTicks.LongWait/2 {
+	if lost = lateccSince(last.checkedAt+uint64(float64(max(cpu-last.cpu, 0))/lateccTickLength), now); lost < lateccTicks.LongWait/2 {
 		return 0
 	}
-	if gr.top != nil {
-		gr.top.addWait(lateccWaitRunnable, lost)
+	// What came before a call began is its callers'.
+	for a, given := gr.top, uint64(0); a != nil && given < lost; a = a.parent {
+		within := max(min(lost, lateccSince(a.start, now)), given)
+		a.addWait(lateccWaitRunnable, within-given)
+		given = within
 	}
 	lateccLogStretch(lateccEventWait, lateccWaitOffCPU, gp.goid, 0, now-lost, now, now)
 	return lost

@@ -22,6 +22,9 @@ func lateccEnd(ending lateccEnding) {
 	header, mp := lateccFile.header, getg().m
 	if mp.curg != nil && ending != lateccEndingSignal && lateccSampling() {
 		now := lateccNow()
+		if gr := lateccGoroutineOf(mp.curg); gr != nil {
+			mp.latecc.checkCore(mp.curg, gr, now)
+		}
 		lateccLogStretch(lateccEventExit, 0, mp.curg.goid, 0, now, now, now)
 	}
 	stamp := func(end lateccStamp) {

@@ -65,6 +65,24 @@ func TestAStopIsNoRunning(t *testing.T) {
 	}
 }
 
+// A stop that finds the thread in a probe is noticed when another call has begun, and belongs to that one's callers.
+func TestAStopBetweenCallsIsNoRunning(t *testing.T) {
+	cmd, folder := testbed.Recorder(t, testbed.Build(t, wakingPackage, testbed.Instrumented), "full", "brief-calls")
+	testbed.StartAndReadLine(t, cmd)
+	const stops, length = 20, 30 * time.Millisecond
+	for range stops {
+		time.Sleep(3 * time.Millisecond)
+		_ = cmd.Process.Signal(syscall.SIGSTOP)
+		time.Sleep(length)
+		_ = cmd.Process.Signal(syscall.SIGCONT)
+	}
+	_ = cmd.Wait()
+	r := testbed.ReportOf(t, "-slowest=main.briefCalls", folder)
+	if call := r.Slowest[0]; call.RunnableNS < int64(stops*length)*95/100 || call.RunningNS > r.CPUNS {
+		t.Errorf("a run with %d ns of CPU, and %d stops of %v, has the call %+v", r.CPUNS, stops, length, call.Explain())
+	}
+}
+
 // newQuota returns a cgroup below the test's own, which may use a fifth of a core.
 func newQuota(t *testing.T) (folder string, err error) {
 	own, err := os.ReadFile("/proc/self/cgroup")
