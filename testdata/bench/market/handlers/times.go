@@ -65,11 +65,16 @@ const mostInTrail = 1 << 20
 
 // stop ends a call that began at start.
 func (s *stopwatch) stop(ctx context.Context, start time.Duration) {
-	took := now() - start
+	// All that can come before the clock is read does, since it too is a part of the handler.
+	end := new([2]time.Duration)
 	if *keepsTrail {
 		i := (s.kept.Add(1) - 1) % mostInTrail
-		s.traces[i], s.ends[i] = trace.SpanContextFromContext(ctx).TraceID(), [2]time.Duration{start + took, took}
+		s.traces[i], end = trace.SpanContextFromContext(ctx).TraceID(), &s.ends[i]
+		end[0] = start
 	}
+	s.wall.Add(0) // fetches its cache line
+	took := now() - start
+	end[0], end[1] = start+took, took
 	dropped := max(bits.Len64(uint64(took))-keptBits, 0)
 	s.buckets[dropped][took>>dropped].Add(1)
 	s.wall.Add(int64(took))
