@@ -24,8 +24,9 @@ func (w *lateccCoreWatch) begin(now uint64) {
 	w.readAt = now
 }
 
+// isCoreCheckDue puts it off while the thread does latecc's own work, whose events may go nowhere.
 func (t *lateccThread) isCoreCheckDue(gr *lateccGoroutine, now uint64) bool {
-	return t.activity == lateccThreadRunning && gr.state == lateccStateRunning && now > t.core.checkedAt+lateccTicks.LongWait/2
+	return t.activity == lateccThreadRunning && gr.state == lateccStateRunning && !t.folding && now > t.core.checkedAt+lateccTicks.LongWait/2
 }
 
 // checkCore makes a wait of the time that the running goroutine has just gone without a core, and returns that.
@@ -44,12 +45,19 @@ func (w *lateccCoreWatch) logLost(gp *g, gr *lateccGoroutine, now uint64, cpu in
 	if lost = lateccSince(last.checkedAt+uint64(float64(max(cpu-last.cpu, 0))/lateccTickLength), now); lost < lateccTicks.LongWait/2 {
 		return 0
 	}
-	// What came before a call began is its callers'.
-	for a, given := gr.top, uint64(0); a != nil && given < lost; a = a.parent {
-		within := max(min(lost, lateccSince(a.start, now)), given)
-		a.addWait(lateccWaitRunnable, within-given)
-		given = within
+	// It is one stretch if it can be: in the innermost call that is long enough, just before the next began.
+	for a, end, rest := gr.top, now, lost; rest > 0; end, a = a.start, a.parent {
+		part := rest
+		if a != nil && rest > lateccSince(a.start, end) {
+			part = min(lateccSince(lateccSince(last.checkedAt, a.start), rest), lateccSince(a.start, end))
+		}
+		if rest -= part; part == 0 {
+			continue
+		}
+		if lateccLogStretch(lateccEventWait, lateccWaitOffCPU, gp.goid, 0, end-part, end, end); a == nil {
+			break
+		}
+		a.addWait(lateccWaitRunnable, part)
 	}
-	lateccLogStretch(lateccEventWait, lateccWaitOffCPU, gp.goid, 0, now-lost, now, now)
 	return lost
 }
