@@ -157,6 +157,8 @@ func (lp *lateccP) time(c *lateccEntry, fn *lateccFunctionState) {
 	enter.Ran = uint32(ran)
 	w.commit(lateccEventEnter, 0)
 	l.logRan(gp, gr, gr.top, ran-uint64(uint32(ran)))
+	// The first check reads a clock, which is where a thread most often loses its core. That time is the caller's too.
+	gp.m.latecc.checkCore(gp, gr, now)
 	a.start, gr.top, gp.lateccTimedSP = now, a, c.sp-c.frame
 }
 

@@ -42,22 +42,15 @@ func (w *lateccCoreWatch) logLost(gp *g, gr *lateccGoroutine, now uint64, cpu in
 	if *w = (lateccCoreWatch{cpu, cpu, now, now}); !lateccSampling() || lateccFile.header.Faults&lateccFaultCoarseCPU != 0 {
 		return 0
 	}
-	if lost = lateccSince(last.checkedAt+uint64(float64(max(cpu-last.cpu, 0))/lateccTickLength), now); lost < lateccTicks.LongWait/2 {
+	if lost = lateccSince(last.checkedAt+uint64(float64(max(cpu-last.cpu, 0))/lateccTickLength), now); gr.top != nil {
+		lost = min(lost, lateccSince(gr.top.start, now))
+	}
+	if lost < lateccTicks.LongWait/2 {
 		return 0
 	}
-	// It is one stretch if it can be: in the innermost call that is long enough, just before the next began.
-	for a, end, rest := gr.top, now, lost; rest > 0; end, a = a.start, a.parent {
-		part := rest
-		if a != nil && rest > lateccSince(a.start, end) {
-			part = min(lateccSince(lateccSince(last.checkedAt, a.start), rest), lateccSince(a.start, end))
-		}
-		if rest -= part; part == 0 {
-			continue
-		}
-		if lateccLogStretch(lateccEventWait, lateccWaitOffCPU, gp.goid, 0, end-part, end, end); a == nil {
-			break
-		}
-		a.addWait(lateccWaitRunnable, part)
+	if gr.top != nil {
+		gr.top.addWait(lateccWaitRunnable, lost)
 	}
+	lateccLogStretch(lateccEventWait, lateccWaitOffCPU, gp.goid, 0, now-lost, now, now)
 	return lost
 }
