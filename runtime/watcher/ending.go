@@ -20,11 +20,9 @@ func lateccEnds(ending lateccEnding) {
 func lateccEnd(ending lateccEnding) {
 	lateccAllowBusErrors()
 	header, mp := lateccFile.header, getg().m
-	if mp.curg != nil && ending != lateccEndingSignal && lateccSampling() {
+	byGoroutine := mp.curg != nil && ending != lateccEndingSignal && lateccSampling()
+	if byGoroutine {
 		now := lateccNow()
-		if gr := lateccGoroutineOf(mp.curg); gr != nil {
-			mp.latecc.checkCore(mp.curg, gr, now)
-		}
 		lateccLogStretch(lateccEventExit, 0, mp.curg.goid, 0, now, now, now)
 	}
 	stamp := func(end lateccStamp) {
@@ -52,6 +50,9 @@ func lateccEnd(ending lateccEnding) {
 	// The signal has come to the thread that was folding. The reader will do the rest.
 	if !helped {
 		stamp(lateccStampNow())
+	}
+	if byGoroutine && mp.curg.lateccRecord != 0 {
+		mp.latecc.checkCore(mp.curg, lateccGoroutineOf(mp.curg), header.End.Tick)
 	}
 }
 
