@@ -19,12 +19,15 @@ type Follower struct {
 	spares spareTables
 
 	// log has the pages that have been seen in it, and how far each has been read. The pages before newestPage are known.
-	log        map[layout.Ref]*logPosition
+	log []logPosition
+	// swept is written and never read: a page that is copied in one sweep then costs no cache miss for each event.
+	swept      fold.PageBytes
 	newestPage layout.Ref
 	samples    []spanSample
 }
 
 type logPosition struct {
+	ref    layout.Ref
 	serial uint64
 	offset int
 	ended  bool
@@ -32,7 +35,7 @@ type logPosition struct {
 
 // NewFollower is for one recording.
 func NewFollower() *Follower {
-	return &Follower{names: newNames(), texts: map[layout.Ref]string{}, log: map[layout.Ref]*logPosition{}}
+	return &Follower{names: newNames(), texts: map[layout.Ref]string{}}
 }
 
 // A Part is one saved period, or the sum of some that were merged.
@@ -112,25 +115,27 @@ func (f *Follower) NoteSpans(data []byte) {
 		if ref == f.newestPage {
 			break
 		} else if page.Kind != layout.PageSegment {
-			f.log[ref] = &logPosition{}
+			f.log = append(f.log, logPosition{ref: ref})
 		}
 	}
 	f.newestPage = file.header.Pages
-	for ref, at := range f.log {
-		bytes := file.bytes(ref, 0, layout.PageSize)
+	for i := range f.log {
+		at := &f.log[i]
+		bytes := file.bytes(at.ref, 0, layout.PageSize)
 		if bytes == nil {
 			continue
 		}
 		page := (*fold.PageBytes)(bytes)
 		switch header := *page.Header(); {
 		case header.Kind == layout.PageSegment:
-			delete(f.log, ref)
+			at.ref = 0
 		case header.Kind != layout.PageLog || header.Serial == at.serial && at.ended:
 		default:
 			if header.Serial != at.serial || at.offset == 0 {
-				*at = logPosition{serial: header.Serial, offset: layout.PageHeaderSize}
+				*at = logPosition{ref: at.ref, serial: header.Serial, offset: layout.PageHeaderSize}
 			}
 			before := len(f.samples)
+			copy(f.swept[at.offset:], page[at.offset:])
 			f.samples, at.offset, at.ended = appendSpanSamples(f.samples, page, at.offset)
 			// The page may have been used again meanwhile.
 			if now := page.Header(); now.Kind != layout.PageLog || now.Serial != at.serial {
@@ -138,6 +143,7 @@ func (f *Follower) NoteSpans(data []byte) {
 			}
 		}
 	}
+	f.log = slices.DeleteFunc(f.log, func(at logPosition) bool { return at.ref == 0 })
 	f.samples = f.samples[max(len(f.samples)-mostSpanSamples, 0):]
 }
 
