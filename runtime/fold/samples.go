@@ -143,7 +143,8 @@ func (f *Folder) addWait(w *drawnWait, id, woken uint32, start, ticks, booked ui
 	}
 	r.addDrawn(1, ticks, w.Threshold)
 	r.Amount -= float64(booked)
-	r.Extra += float64(max(ticks, w.Threshold, 1)) / float64(max(ticks, 1))
+	waits := float64(max(ticks, w.Threshold, 1)) / float64(max(ticks, 1))
+	r.Extra, r.Children = r.Extra+waits, r.Children+waits*(waits-1)
 	if ticks >= f.Ticks.LongWait {
 		if d := f.ensureDetail(&f.rows.all[woken]); ticks > d.shortest {
 			d.keep(&Kept{Start: start, Wall: ticks, Goroutine: w.Goroutine, Row: woken, Labels: f.TextID(w.Labels)})

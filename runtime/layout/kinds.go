@@ -57,7 +57,7 @@ const (
 	SampleAllocation                      // Size bytes; Amount sums the sampling rate in force
 	SampleHook                            // a goroutine in latecc's part of the scheduler or the allocator
 	SampleShortSyscall                    // a goroutine in a call that proved short
-	SampleWait                            // a goroutine that waited; Amount is in ticks, and Extra the number of waits
+	SampleWait                            // a goroutine that waited; Amount is in ticks, Extra the number of waits, and Children its variance
 	SampleShortWait                       // the same for a short system call or C call
 	SampleSchedulerHook                   // a thread between goroutines, in latecc's part of the scheduler
 	SampleClockStep                       // running time that a coarse clock measured; it tells only the Variance of that

@@ -143,3 +143,22 @@ func TestHoldersIntervalsHoldTheTruth(t *testing.T) {
 		}
 	}
 }
+
+func TestTheIntervalOfAWaitsCountHoldsTheTruth(t *testing.T) {
+	binary := testbed.Build(t, wakingPackage, testbed.Instrumented)
+	const calls, runs, least = 5000, 20, 15
+	held, widths := 0, int64(0)
+	for range runs {
+		_, folder := run(t, binary, nil, "brief-waits")
+		for _, site := range testbed.ReportOf(t, "-waits", folder).Waits {
+			if site.Kind == "syscall" && site.Function == "main.briefWaits" {
+				if widths += *site.CountError; max(*site.Count-calls, calls-*site.Count) <= *site.CountError {
+					held++
+				}
+			}
+		}
+	}
+	if t.Logf("the interval holds in %d of %d runs, and is ±%d on average", held, runs, widths/runs); held < least || widths/runs > calls/2 {
+		t.Fail()
+	}
+}

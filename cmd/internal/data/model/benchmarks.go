@@ -15,9 +15,10 @@ type Benchmark struct {
 	Package    string `json:"package"`
 	Procs      int    `json:"procs"`
 	Operations uint64 `json:"operations"`
-	// WallNS is what go test prints, with the probes' cost in it. CPUNS is without.
+	// WallNS is what go test prints, with the probes' cost in it. CPUNS is without, and has that cost's error.
 	WallNS       float64             `json:"wall_ns"`
 	CPUNS        float64             `json:"cpu_ns"`
+	CPUErrorNS   float64             `json:"cpu_error_ns"`
 	Calls        float64             `json:"calls"`
 	Instructions *float64            `json:"instructions"`
 	AllocBytes   float64             `json:"alloc_bytes"`
@@ -27,13 +28,15 @@ type Benchmark struct {
 
 // A BenchmarkFunction is a function's part of one operation.
 type BenchmarkFunction struct {
-	Name         string   `json:"name"`
-	Calls        *float64 `json:"calls"`
-	Instructions *float64 `json:"instructions"`
-	SelfNS       *float64 `json:"self_ns"`
-	SelfErrorNS  *float64 `json:"self_error_ns"`
-	TotalNS      *float64 `json:"total_ns"`
-	AllocBytes   *float64 `json:"alloc_bytes"`
+	Name            string   `json:"name"`
+	Calls           *float64 `json:"calls"`
+	Instructions    *float64 `json:"instructions"`
+	SelfNS          *float64 `json:"self_ns"`
+	SelfErrorNS     *float64 `json:"self_error_ns"`
+	TotalNS         *float64 `json:"total_ns"`
+	TotalErrorNS    *float64 `json:"total_error_ns"`
+	AllocBytes      *float64 `json:"alloc_bytes"`
+	AllocErrorBytes *float64 `json:"alloc_error_bytes"`
 }
 
 // Operations sums those of a profile's benchmarks. It is nil if there are none.
@@ -70,7 +73,7 @@ func newBenchmark(b *recording.Benchmark, p *profile.Profile, sel filter.Selecti
 	calls, _ := Calls(p)
 	row := Benchmark{
 		Name: b.Name, Package: b.Package, Procs: b.Procs, Operations: b.Operations,
-		WallNS: b.Wall / n, CPUNS: p.ProgramCPU() / n, Calls: calls / n,
+		WallNS: b.Wall / n, CPUNS: p.ProgramCPU() / n, CPUErrorNS: p.Excess.OverheadError / n, Calls: calls / n,
 		AllocBytes: float64(b.Heap.Bytes) / n, AllocObjects: float64(b.Heap.Objects) / n, Functions: []BenchmarkFunction{},
 	}
 	if p.Work != nil {
@@ -85,7 +88,7 @@ func newBenchmark(b *recording.Benchmark, p *profile.Profile, sel filter.Selecti
 		f := NewFunction(p, &summaries[i])
 		each := BenchmarkFunction{
 			Name: f.Name, Calls: over(f.Calls, n), SelfNS: over(f.SelfNS, n), SelfErrorNS: over(f.SelfErrorNS, n),
-			TotalNS: over(f.TotalNS, n), AllocBytes: over(f.AllocBytes, n),
+			TotalNS: over(f.TotalNS, n), TotalErrorNS: over(f.TotalErrorNS, n), AllocBytes: over(f.AllocBytes, n), AllocErrorBytes: over(f.AllocErrorBytes, n),
 		}
 		if p.Work != nil && summaries[i].Work.Self.All > 0 {
 			each.Instructions = new(float64(summaries[i].Work.Self.All) / n)

@@ -37,11 +37,12 @@ func ForOthers(kind WaitKind) bool {
 type WaitSite struct {
 	Kind WaitKind `json:"kind"`
 	Site
-	// Count and WallNS are estimates if ErrorNS is not 0, since short waits are sampled.
+	// Count and WallNS are estimates if their errors are not 0, since short waits are sampled.
 	// Count is null for work done for the collector, which only samples see.
-	Count   *int64 `json:"count"`
-	WallNS  int64  `json:"wall_ns"`
-	ErrorNS int64  `json:"error_ns"`
+	Count      *int64 `json:"count"`
+	CountError *int64 `json:"count_error"`
+	WallNS     int64  `json:"wall_ns"`
+	ErrorNS    int64  `json:"error_ns"`
 	// WokenBy is largest first, and null if none is known. A lock's are its holders. Open waits have none.
 	WokenBy []Waker `json:"woken_by"`
 }
@@ -77,7 +78,7 @@ func NewWaits(p *profile.Profile, sel filter.Selection) (*Waits, error) {
 		kind layout.Wait
 		Site
 	}
-	type sum struct{ count, wall, variance float64 }
+	type sum struct{ count, countVariance, wall, variance float64 }
 	sums, owners, sites := map[key]sum{}, waitOwners(p), map[*profile.Stack]Site{}
 	siteOf := func(s *profile.Stack) Site {
 		site, known := sites[s]
@@ -101,7 +102,7 @@ func NewWaits(p *profile.Profile, sel filter.Selection) (*Waits, error) {
 		if offCPU += e.OffCPU; e.Wait != layout.NoWait && e.Wall > e.OffCPU {
 			k := key{e.Wait, siteOf(e.Stack)}
 			s := sums[k]
-			sums[k] = sum{s.count + float64(e.Waits), s.wall + e.Wall - e.OffCPU, s.variance + e.WallVariance()}
+			sums[k] = sum{s.count + float64(e.Waits), s.countVariance + e.WaitsVariance(), s.wall + e.Wall - e.OffCPU, s.variance + e.WallVariance()}
 		}
 	}
 
@@ -120,6 +121,8 @@ func NewWaits(p *profile.Profile, sel filter.Selection) (*Waits, error) {
 		site := WaitSite{Kind: waitKinds[k.kind], Site: k.Site, WallNS: Round(s.wall), ErrorNS: Round(profile.CountMargin(s.wall, s.variance))}
 		if site.WokenBy = wakers[k].rows(s.wall); s.count > 0 {
 			site.Count = new(Round(s.count))
+			// Older formats have no variance of the count, which is at least as uncertain as the time.
+			site.CountError = new(Round(max(profile.CountMargin(s.count, s.countVariance), profile.CountMargin(s.wall, s.variance)/s.wall*s.count)))
 		}
 		waits.Sites = append(waits.Sites, site)
 	}

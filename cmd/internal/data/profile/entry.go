@@ -15,13 +15,23 @@ type Entry struct {
 
 	// Wait is what the entry's Wall was spent on, or layout.NoWait for running.
 	Wait layout.Wait
-	// Weight is the calls or the objects that a typical one of its draws or heap samples stands for, or 0 if they are exact.
+	// Weight is the calls, waits or objects that a typical one of its draws or heap samples stands for, or 0 if they are exact.
 	Weight Rough
 	// Waits is the number of waits in Wall.
 	Waits float32
 
 	Evidence Evidence
 }
+
+// SetWaits sets their number, and the Weight that gives it a variance.
+func (e *Entry) SetWaits(waits, variance float64) {
+	if e.Waits, e.Weight = Narrow(waits), 0; waits > 0 && variance > 0 {
+		e.Weight = Roughly(1 + variance/waits)
+	}
+}
+
+// WaitsVariance is that of their number.
+func (e *Entry) WaitsVariance() float64 { return float64(e.Waits) * max(e.Weight.value()-1, 0) }
 
 // Values add up over any set of entries.
 type Values struct {

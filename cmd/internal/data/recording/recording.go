@@ -298,8 +298,8 @@ type Sample struct {
 	Amount, Variance float64
 	// OffCPU is the time that the kernel kept a running thread off the CPU.
 	OffCPU float64
-	// Ended and Open are the number of waits.
-	Ended, Open float64
+	// Ended and Open are the number of waits. The first is an estimate.
+	Ended, EndedVariance, Open float64
 	// OpenTime is the part of Amount that the open ones have.
 	OpenTime float64
 	Longest  []LongWait

@@ -115,7 +115,7 @@ func (r *Recording) subtractSamples(before *Recording) {
 		s := &r.Samples[i]
 		if old := earlier[s.ID]; old != nil {
 			s.Count, s.Amount, s.Variance = growth(s.Count, old.Count), growth(s.Amount, old.Amount), growth(s.Variance, old.Variance)
-			s.OffCPU, s.Ended = growth(s.OffCPU, old.OffCPU), growth(s.Ended, old.Ended)
+			s.OffCPU, s.Ended, s.EndedVariance = growth(s.OffCPU, old.OffCPU), growth(s.Ended, old.Ended), growth(s.EndedVariance, old.EndedVariance)
 		}
 		if id := s.WaitID(); made[id] > 0 {
 			s.Amount, made[id] = growth(s.Amount, made[id]), growth(made[id], s.Amount)

@@ -23,6 +23,11 @@ type line struct {
 	Total        int64   `json:"total,omitempty"`
 	Wall         int64   `json:"wall,omitempty"`
 	Bytes        int64   `json:"bytes,omitempty"`
+	CallsError   int64   `json:"calls_error,omitempty"`
+	SelfError    int64   `json:"self_error,omitempty"`
+	TotalError   int64   `json:"total_error,omitempty"`
+	WallError    int64   `json:"wall_error,omitempty"`
+	BytesError   int64   `json:"bytes_error,omitempty"`
 	Count        *uint64 `json:"count,omitempty"`
 	CountError   uint64  `json:"count_error,omitempty"`
 	Instructions uint64  `json:"instructions,omitempty"`
@@ -44,6 +49,7 @@ func newListing(from model.Listing) listing {
 		return line{
 			File: l.File, Line: l.Line, Text: l.Text, Calls: l.Calls, Exact: flag(l.Exact),
 			Self: l.SelfNS, Total: l.TotalNS, Wall: orZero(l.WallNS), Bytes: orZero(l.AllocBytes),
+			CallsError: orZero(l.CallsError), SelfError: l.SelfErrorNS, TotalError: orZero(l.TotalErrorNS), WallError: orZero(l.WallErrorNS), BytesError: orZero(l.AllocErrorBytes),
 			Count: l.Count, CountError: orZero(l.CountError), Instructions: orZero(l.Instructions), Note: words.LineNote(l.LineWork),
 		}
 	})}

@@ -7,13 +7,14 @@ import (
 
 // A wait is a model.WaitSite, with functions and files by number.
 type wait struct {
-	Kind    model.WaitKind `json:"kind"`
-	At      place          `json:"at"`
-	In      string         `json:"in,omitempty"`
-	Count   *int64         `json:"count"`
-	WallNS  int64          `json:"wall_ns"`
-	ErrorNS int64          `json:"error_ns"`
-	WokenBy []waker        `json:"woken_by"`
+	Kind       model.WaitKind `json:"kind"`
+	At         place          `json:"at"`
+	In         string         `json:"in,omitempty"`
+	Count      *int64         `json:"count"`
+	CountError *int64         `json:"count_error"`
+	WallNS     int64          `json:"wall_ns"`
+	ErrorNS    int64          `json:"error_ns"`
+	WokenBy    []waker        `json:"woken_by"`
 }
 
 type waker struct {
@@ -49,6 +50,6 @@ func (s *side) waits(x *index, most int, cut *cuts) section[wait] {
 	cut.note(most, len(waits.Sites), "lines that waited", "latecc report -waits")
 	return section[wait]{Rows: mapped(first(waits.Sites, most), func(site model.WaitSite) wait {
 		wakers := mapped(first(site.WokenBy, mostWakers), func(w model.Waker) waker { return newWaker(x, w) })
-		return wait{site.Kind, x.place(site.Place), site.In, site.Count, site.WallNS, site.ErrorNS, wakers}
+		return wait{site.Kind, x.place(site.Place), site.In, site.Count, site.CountError, site.WallNS, site.ErrorNS, wakers}
 	})}
 }

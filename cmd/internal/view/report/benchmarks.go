@@ -15,12 +15,12 @@ func Benchmarks(s *display.Screen, benchmarks []model.Benchmark) {
 	var rows []display.Row
 	for _, b := range benchmarks {
 		rows = append(rows, display.Row{Cells: []string{
-			display.Count(float64(b.Operations)), each(&b.WallNS, shortDuration), each(&b.CPUNS, shortDuration), each(b.Instructions, fraction),
-			each(&b.Calls, fraction), each(&b.AllocBytes, display.Bytes), each(&b.AllocObjects, fraction), resultName(&b),
+			display.Count(float64(b.Operations)), each(&b.WallNS, shortDuration), each(&b.CPUNS, shortDuration), each(&b.CPUErrorNS, shortDuration),
+			each(b.Instructions, fraction), each(&b.Calls, fraction), each(&b.AllocBytes, display.Bytes), each(&b.AllocObjects, fraction), resultName(&b),
 		}})
 	}
 	s.Table([]display.Column{
-		{Title: "operations"}, {Title: "wall/op"}, {Title: "CPU/op"}, {Title: "instructions/op"},
+		{Title: "operations"}, {Title: "wall/op"}, {Title: "CPU/op"}, {Title: "±", Optional: 2}, {Title: "instructions/op"},
 		{Title: "calls/op"}, {Title: "bytes/op", Optional: 1}, {Title: "allocs/op"}, {Title: "benchmark", Text: true},
 	}, rows)
 	s.Line(display.Plain, "")
@@ -47,12 +47,12 @@ func benchmarkFunctions(s *display.Screen, functions []model.BenchmarkFunction) 
 	var rows []display.Row
 	for _, f := range functions {
 		rows = append(rows, display.Row{Cells: []string{
-			each(f.SelfNS, shortDuration), each(f.SelfErrorNS, shortDuration), each(f.TotalNS, shortDuration),
-			each(f.Instructions, fraction), each(f.Calls, fraction), each(f.AllocBytes, display.Bytes), f.Name,
+			each(f.SelfNS, shortDuration), each(f.SelfErrorNS, shortDuration), each(f.TotalNS, shortDuration), each(f.TotalErrorNS, shortDuration),
+			each(f.Instructions, fraction), each(f.Calls, fraction), display.Estimate(each(f.AllocBytes, display.Bytes), f.AllocErrorBytes != nil && *f.AllocErrorBytes > 0), f.Name,
 		}})
 	}
 	s.Table([]display.Column{
-		{Title: "self/op"}, {Title: "±"}, {Title: "total/op"}, {Title: "instructions/op"}, {Title: "calls/op"},
+		{Title: "self/op"}, {Title: "±"}, {Title: "total/op"}, {Title: "±", Optional: 2}, {Title: "instructions/op"}, {Title: "calls/op"},
 		{Title: "bytes/op", Optional: 1}, {Title: "function", Text: true},
 	}, rows)
 	s.Line(display.Plain, "")

@@ -22,7 +22,7 @@ func Waits(s *display.Screen, waits *model.Waits, limit int) {
 	}
 	for _, site := range shown {
 		rows = append(rows, display.Row{Cells: []string{
-			countCell(site.Count, site.ErrorNS == 0), timeCell(float64(site.WallNS), float64(site.ErrorNS)),
+			countCell(site.Count, site.ErrorNS == 0), countCell(site.CountError, true), timeCell(float64(site.WallNS), float64(site.ErrorNS)),
 			duration(site.ErrorNS), string(site.Kind), lineCell(site.File, site.Line), nameIn(site.Function, site.In),
 		}})
 		rows = append(rows, wakerRows(&site)...)
@@ -31,7 +31,7 @@ func Waits(s *display.Screen, waits *model.Waits, limit int) {
 		s.Line(display.Plain, "No waits were seen.")
 	} else {
 		s.Table([]display.Column{
-			{Title: "count"}, {Title: "wall"}, {Title: "±"}, {Title: "kind"}, {Title: "line", Text: true}, {Title: "function", Text: true},
+			{Title: "count"}, {Title: "±", Optional: 1}, {Title: "wall"}, {Title: "±"}, {Title: "kind"}, {Title: "line", Text: true}, {Title: "function", Text: true},
 		}, rows)
 		s.More(len(waits.Sites) - len(shown))
 		s.Line(display.Plain, "")
@@ -63,7 +63,7 @@ func wakerRows(site *model.WaitSite) (rows []display.Row) {
 		}
 		share := func(ns int64) string { return display.Percent(float64(ns), float64(site.WallNS)) }
 		rows = append(rows, display.Row{Style: display.Faint, Cells: []string{
-			"", display.Estimate(share(waker.WallNS), waker.ErrorNS > site.WallNS/100), share(waker.ErrorNS), verb, lineCell(place.File, place.Line), name,
+			"", "", display.Estimate(share(waker.WallNS), waker.ErrorNS > site.WallNS/100), share(waker.ErrorNS), verb, lineCell(place.File, place.Line), name,
 		}})
 	}
 	return rows

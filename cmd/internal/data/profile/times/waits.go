@@ -27,10 +27,12 @@ func (a *attribution) waitEntry(s *recording.Sample) profile.Entry {
 	if weight := s.Variance / s.Amount; weight <= mostWaitWeight {
 		a.WaitWeight = max(a.WaitWeight, weight, leastWaitWeight)
 	}
-	return profile.Entry{
-		Stack: a.Join(s.Location), Labels: s.Labels, Values: profile.Values{Wall: s.Amount}, Wait: s.Wait, Waits: profile.Narrow(s.Ended + s.Open),
+	e := profile.Entry{
+		Stack: a.Join(s.Location), Labels: s.Labels, Values: profile.Values{Wall: s.Amount}, Wait: s.Wait,
 		Evidence: profile.Evidence{WallVariance: profile.Narrow(s.Variance)},
 	}
+	e.SetWaits(s.Ended+s.Open, s.EndedVariance)
+	return e
 }
 
 // addSyscallCPU adds the time in system calls and in C, and says how much of it was CPU.
@@ -62,7 +64,8 @@ func (a *attribution) addSyscallCPU() {
 		} else if known, ok := long[site{e.Stack, s.Labels}]; ok {
 			// Two stacks of the recording can be one of the profile.
 			sum := &a.Entries[known]
-			sum.Wall, sum.Waits, sum.Evidence.WallVariance = sum.Wall+e.Wall, sum.Waits+e.Waits, sum.Evidence.WallVariance+e.Evidence.WallVariance
+			sum.Wall, sum.Evidence.WallVariance = sum.Wall+e.Wall, sum.Evidence.WallVariance+e.Evidence.WallVariance
+			sum.SetWaits(float64(sum.Waits+e.Waits), sum.WaitsVariance()+e.WaitsVariance())
 			continue
 		} else {
 			long[site{e.Stack, s.Labels}] = len(a.Entries)

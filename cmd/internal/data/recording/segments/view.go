@@ -163,7 +163,8 @@ func (v *view) addSample(r *recording.Recording, row *fold.Row) {
 		r.Samples = append(r.Samples, s)
 		return
 	}
-	s.Amount, s.Variance, s.Ended = v.ns(s.Amount), v.ns(v.ns(s.Variance)), max(row.Extra, 0)
+	s.Amount, s.Variance = v.ns(s.Amount), v.ns(v.ns(s.Variance))
+	s.Ended, s.EndedVariance = max(row.Extra, 0), max(row.Children, 0)
 	for i := 0; row.Detail != 0 && i < len(v.DetailOf(row).Longest); i++ {
 		if kept := v.DetailOf(row).Longest[i]; kept.Wall != 0 {
 			s.Longest = append(s.Longest, recording.LongWait{Start: v.sinceStart(kept.Start), Wall: v.ns(float64(kept.Wall)), Goroutine: kept.Goroutine})

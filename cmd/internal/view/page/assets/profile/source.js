@@ -18,7 +18,8 @@ function linesOf(f) {
   const at = (l, rows) => rows.filter((row) => row.f === f && row.line === l.line && lastElement(row.file) === lastElement(l.file ?? f.file));
   const held = heapLines.filter((row) => row.f === f);
   return f.listing.lines.map((l) => ({
-    ...l, inUse: sum(at(l, held).map((row) => row.inuse_bytes)) || null, remarks: at(l, remarks), code: at(l, instructionsOf.get(f) ?? []),
+    ...l, inUse: sum(at(l, held).map((row) => row.inuse_bytes)) || null, inUse_error: Math.hypot(...at(l, held).map((row) => row.error_bytes)) || null,
+    remarks: at(l, remarks), code: at(l, instructionsOf.get(f) ?? []),
   }));
 }
 
@@ -36,16 +37,22 @@ function sourceColumns(lines) {
   const barred = lineField(), top = extent([1, ...lines.map((l) => l[barred] ?? 0)])[1];
   const cost = (title, field, hint, spell) => lines.some((l) => l[field] != null) &&
     { title, hint, cell: (l) => (l[field] == null ? "" : spell(l[field], l)), bar: field === barred && ((l) => l[field] / top) };
+  // Every estimate is marked, and the one with the bars has its error beside it.
+  const sampled = (title, field, hint, format) => [
+    cost(title, field, hint, (n, l) => estimate(format(n), l[field + "_error"] > n / 100)),
+    field === barred && cost("±", field + "_error", "half the 95% interval", (n) => format(n)),
+  ];
   const blockCount = (n, l) => estimate(count(n), l.count_error > 0);
   return [
     cost("count", "count", "how often the line ran", blockCount),
     cost("instructions", "instructions", "that the compiler made of the line", blockCount),
     cost("calls", "calls", data.blocks ? "made from this line, and not inlined" : "made from this line to probed functions", (n, l) => estimate(count(n), !l.exact)),
-    cost("self", "self", "CPU in the line's own code", duration),
-    cost("total", "total", "CPU with callees", duration),
-    cost("wall", "wall", "running and waiting, with callees", duration),
-    cost("allocated", "bytes", "with callees", bytes),
-    cost("in use", "inUse", "of what the line allocated, or had a library allocate", bytes),
+    barred === "calls" && cost("±", "calls_error", "half the 95% interval", (n) => count(n)),
+    ...sampled("self", "self", "CPU in the line's own code", duration),
+    ...sampled("total", "total", "CPU with callees", duration),
+    ...sampled("wall", "wall", "running and waiting, with callees", duration),
+    ...sampled("allocated", "bytes", "with callees", bytes),
+    ...sampled("in use", "inUse", "of what the line allocated, or had a library allocate", bytes),
     { title: "line", class: "faint", cell: (l) => (l.instruction ? "" : l.line === 0 ? unknown : l.file ? fileAndLine(l) : String(l.line ?? "…")) },
     { title: "source", class: "code", cell: sourceText },
   ].filter(Boolean);
@@ -70,7 +77,7 @@ export function sourceView() {
   const heading = [element("h2", {}, f.name), f.file && note(f.file)];
   if (!f.listing) return [heading, empty(f.absent ? "This profile has nothing of it." : ["The page has the source of heavier functions only. ", code("latecc report -list"), " shows any."])];
   const lines = linesOf(f), caveat = f.listing.note, classOf = lineClass(lines);
-  const instructionRow = (i) => ({ instruction: i, self: i.self_ns || null, count: i.count, within: functions[i.within] !== f && functions[i.within] });
+  const instructionRow = (i) => ({ instruction: i, self: i.self_ns || null, self_error: i.error_ns, count: i.count, within: functions[i.within] !== f && functions[i.within] });
   const rows = lines.flatMap((l, i) => [l.text != null && lines[i - 1]?.line > 0 && lines[i - 1].line < l.line - 1 ? {} : [], l, state.has("code") ? l.code.map(instructionRow) : []].flat());
   return [
     heading,

@@ -26,6 +26,7 @@ export function waitsView() {
   return sectionView(data.waits, waits, (wait) => [wait.f, ...wait.woken_by.flatMap((w) => [w.f, w.caller?.f])], (rows) => [
     listed("waits", [
       { title: "count", key: (wait) => wait.count, cell: (wait) => estimate(count(wait.count), wait.error_ns > 0) },
+      { title: "±", hint: "half the count's 95% interval", cell: (wait) => count(wait.count_error) },
       { ...waitTime, bar: (wait) => wait.wall_ns / waits[0].wall_ns },
       { title: "mean", key: (wait) => (wait.count ? wait.wall_ns / wait.count : null), cell: (wait) => (wait.count ? estimate(duration(wait.wall_ns / wait.count), wait.error_ns > 0) : unknown) },
       waitKind,
