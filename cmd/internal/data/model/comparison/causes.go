@@ -161,7 +161,7 @@ func largest[Key comparable](times map[Key]float64, name func(Key) string) (most
 func compareLatency(subject Subject, before, after *Side, service bool) LatencyChange {
 	compare := func(metric Metric, of func(*latency) change.Reading) *change.Change {
 		read := func(run *Repeat) change.Reading { return of(cmp.Or(run.costs.latencies[subject], &latency{})) }
-		return change.New(metric.kind(service), before.readings(metric, false, read), after.readings(metric, false, read))
+		return change.New(metric.kind(service), before.readings(metric, service, read), after.readings(metric, service, read))
 	}
 	row := LatencyChange{
 		Subject: subject, Mean: compare(P50, func(l *latency) change.Reading { return l.mean }),

@@ -51,8 +51,11 @@ func (m Metric) kind(service bool) change.Kind {
 func (m Metric) ofRequests(r change.Reading, run *Repeat) change.Reading {
 	// Counts of retries, slow paths and timers differ by this much between runs.
 	const callsByChance, instructionsOfCall = 0.1, 100
+	// A call may find its data in this core's cache throughout one run, and in another core's throughout the next.
+	const cacheMisses = 1000
 	switch m {
 	case P50, P99:
+		r.Margin += cacheMisses / math.Sqrt2
 		return r
 	case Self, Total, Wall:
 		r.Margin += leastShare * run.totals[Total].Value / math.Sqrt2
