@@ -41,7 +41,7 @@ func lateccRoundBegins(n *int, name string) {
 
 //go:linkname lateccTimerResets
 func lateccTimerResets(n *int) {
-	lateccWithOwnTimer(n, func() {
+	lateccWithOwnTimer(n, func(lateccStamp) {
 		lateccWork.Part = 0
 		lateccBenchmarking.result, lateccBenchmarking.lost = lateccBenchmark{}, false
 	})
@@ -49,22 +49,18 @@ func lateccTimerResets(n *int) {
 
 //go:linkname lateccTimerSwitches
 func lateccTimerSwitches(n *int, on bool) {
-	var stopped lateccStamp
-	if !on && lateccModeNow() != lateccModeOff {
-		stopped = lateccStampNow() // first, so that the rest is not timed
-	}
-	lateccWithOwnTimer(n, func() {
+	lateccWithOwnTimer(n, func(began lateccStamp) {
 		if w := &lateccWork; on && w.Part == 0 {
 			w.startTimer()
 		} else if !on && w.Part != 0 {
-			w.stopTimer(stopped)
+			w.stopTimer(began)
 		}
 	})
 }
 
 //go:linkname lateccBenchmarkEnds
 func lateccBenchmarkEnds(n *int, name, pkg string, nanoseconds int64, objects, bytes uint64) {
-	lateccWithOwnTimer(n, func() {
+	lateccWithOwnTimer(n, func(lateccStamp) {
 		b := &lateccBenchmarking.result
 		lateccWork.savePart()
 		b.Operations, b.Procs, b.Nanoseconds = uint64(*n), uint32(gomaxprocs), nanoseconds
@@ -82,17 +78,23 @@ func lateccBenchmarkEnds(n *int, name, pkg string, nanoseconds int64, objects, b
 	})
 }
 
-// lateccWithOwnTimer does not count its time as the goroutine's.
-func lateccWithOwnTimer(n *int, change func()) {
+// lateccWithOwnTimer gives the goroutine neither its time nor its samples.
+func lateccWithOwnTimer(n *int, change func(began lateccStamp)) {
 	gp := getg()
 	if lateccModeNow() == lateccModeOff || lateccBenchmarking.owner.Load() != uintptr(unsafe.Pointer(n)) {
 		return
 	}
 	systemstack(func() {
-		began := lateccNow()
-		lateccHelp(change)
+		t := getg().m.latecc
+		if t == nil {
+			return
+		}
+		t.folding = true
+		began := lateccStampNow() // before any wait for the watcher
+		lateccHelp(func() { change(began) })
+		t.folding = false
 		if gr := lateccGoroutineOf(gp); gr != nil && lateccFollowing {
-			atomic.Store64(&gr.since, min(gr.since+lateccSince(began, lateccNow()), lateccNow()))
+			atomic.Store64(&gr.since, min(gr.since+lateccSince(began.Tick, lateccNow()), lateccNow()))
 		}
 	})
 }
@@ -119,6 +121,7 @@ func (w *lateccWorker) startTimer() {
 		b.Part = lateccBenchmarking.parts
 	}
 	w.cut(lateccNow(), b.Part)
+	getg().m.latecc.readCPU() // or the next sample would bring the set-up's time without a core
 	lateccBookHelp()
 	stamp := lateccStampNow() // last, so that the rest is not timed
 	b.CPU, b.WatcherCPU = b.CPU-stamp.CPU, b.WatcherCPU-stamp.WatcherCPU
