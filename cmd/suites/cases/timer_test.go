@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"latecc/cmd/internal/data/model"
 	"latecc/cmd/suites/testbed"
 )
 
@@ -21,10 +22,15 @@ func TestAStoppedTimerLosesNoCPU(t *testing.T) {
 	for range 6 {
 		cmd, folder := testbed.Recorder(t, binary, "", "-test.bench=.", "-test.benchtime=5000x")
 		words := strings.Fields(testbed.Succeed(t, cmd).Stdout)
-		truth, err := strconv.ParseFloat(words[slices.Index(words, "cpu-ns/op")-1], 64)
-		check(t, err)
-		if got := testbed.ReportOf(t, "-benchmarks", folder).Benchmarks[0].CPUNS; math.Abs(got/truth-1) > 0.25 {
-			t.Errorf("an operation has %.0f ns of CPU, and truly %.0f", got, truth)
+		want := func(what string, got float64, unit string) {
+			truth, err := strconv.ParseFloat(words[slices.Index(words, unit)-1], 64)
+			if check(t, err); math.Abs(got/truth-1) > 0.25 {
+				t.Errorf("%s has %.0f ns of CPU, and truly %.0f", what, got, truth)
+			}
 		}
+		b := testbed.ReportOf(t, "-benchmarks", folder).Benchmarks[0]
+		want("an operation", b.CPUNS, "process-ns/op")
+		sort := slices.IndexFunc(b.Functions, func(f model.BenchmarkFunction) bool { return f.Name == "slices.Sort[...]" })
+		want("its sort", *b.Functions[sort].TotalNS, "thread-ns/op")
 	}
 }

@@ -4,8 +4,10 @@ package stopped
 import (
 	"runtime"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
+	"unsafe"
 
 	"latecc/testdata/programs/threadclock"
 )
@@ -17,19 +19,30 @@ func shuffle(numbers []int) {
 	}
 }
 
-// BenchmarkSort reports the CPU of its timed part by the thread's own clock.
+func processCPU() time.Duration {
+	const processClock = 2
+	var now syscall.Timespec
+	if _, _, errno := syscall.RawSyscall(syscall.SYS_CLOCK_GETTIME, processClock, uintptr(unsafe.Pointer(&now)), 0); errno != 0 {
+		panic(errno)
+	}
+	return time.Duration(now.Nano())
+}
+
+// BenchmarkSort reports the CPU of its timed part by the kernel's clocks. The process uses more than
+// the thread, since each switch of the timer stops the world, and that keeps sysmon awake.
 func BenchmarkSort(b *testing.B) {
 	numbers := make([]int, 1000)
-	var cpu time.Duration
+	var thread, process time.Duration
 	for range b.N {
 		b.StopTimer()
 		shuffle(numbers)
 		b.StartTimer()
 		runtime.LockOSThread()
-		start := threadclock.Now()
+		process, thread = process-processCPU(), thread-threadclock.Now()
 		slices.Sort(numbers)
-		cpu += threadclock.Now() - start
+		thread, process = thread+threadclock.Now(), process+processCPU()
 		runtime.UnlockOSThread()
 	}
-	b.ReportMetric(float64(cpu)/float64(b.N), "cpu-ns/op")
+	b.ReportMetric(float64(thread)/float64(b.N), "thread-ns/op")
+	b.ReportMetric(float64(process)/float64(b.N), "process-ns/op")
 }
