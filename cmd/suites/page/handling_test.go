@@ -33,7 +33,8 @@ func TestWhatIsChosenIsInView(t *testing.T) {
 	b.wantInView("#functions .selected")
 	b.show("view=source&func=net/http.(*conn).serve")
 	b.wantInView("#source .hottest")
-	hottest := slices.MaxFunc(testbed.ReportOf(t, "-list=net/http.(*conn).serve$", rec).Listings[0].Lines, func(a, b report.Line) int { return cmp.Compare(a.TotalNS, b.TotalNS) })
+	lines := slices.DeleteFunc(testbed.ReportOf(t, "-list=net/http.(*conn).serve$", rec).Listings[0].Lines, func(l report.Line) bool { return l.Line == 0 })
+	hottest := slices.MaxFunc(lines, func(a, b report.Line) int { return cmp.Compare(a.TotalNS, b.TotalNS) })
 	wantText(t, b.text("#source .hottest td.faint"), fmt.Sprint(hottest.Line))
 }
 

@@ -60,8 +60,10 @@ function sourceColumns(lines) {
 
 // lineClass marks the line that was asked for, the hottest, and those with a fifth of the function's part of the metric.
 function lineClass(lines) {
-  const field = lineField(), values = lines.map((l) => l[field] ?? 0), whole = sum(values), asked = Number(state.get("line") ?? Number.NaN);
-  const hottest = whole > 0 && lines[values.indexOf(extent(values)[1])];
+  const field = lineField(), whole = sum(lines.map((l) => l[field] ?? 0)), asked = Number(state.get("line") ?? Number.NaN);
+  // Line 0 has what no sample placed, which is nowhere to scroll to.
+  const values = lines.map((l) => (l.line && l[field]) || 0), most = extent([0, ...values])[1];
+  const hottest = most > 0 && lines[values.indexOf(most)];
   return (l) => (l.line === asked ? "selected" : l === hottest ? "hot hottest" : l[field] > whole / 5 && !l.instruction && "hot");
 }
 
