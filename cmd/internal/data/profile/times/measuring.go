@@ -8,6 +8,9 @@ import (
 // as real calls miss caches and branches that the calibration loop does not.
 const calibrationError = 0.3
 
+// sampleCostError is that of a sample's mean cost. The samples time themselves, and miss up to a fifth.
+const sampleCostError = 0.1
+
 // takeOutMeasuredProbes takes from each region what its slow paths timed themselves.
 // Samples skip that time, so it must be gone before they are held against the clock.
 func (a *attribution) takeOutMeasuredProbes() {
@@ -30,8 +33,9 @@ func (a *attribution) takeOutMeasuring() {
 			reg.time, taken = reg.time-signals, taken+signals
 		}
 		a.overhead.Sampling += taken
-		// A sample's cost is calibrated too, and its handler's time is the whole process's mean.
-		p.variance += taken * taken * calibrationError * calibrationError
+		// That cost is the whole process's mean, from which a pool's can differ only as far as there are others.
+		others := othersShare(taken, a.sampleCost*float64(a.r.Costs.Signals))
+		p.variance += math.Pow(taken*max(sampleCostError, calibrationError*others), 2)
 	}
 	inSitu := a.probeCostInSitu()
 	for _, p := range a.pools {
