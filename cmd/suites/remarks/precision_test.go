@@ -34,7 +34,8 @@ func topError(r *testbed.Report) (points float64) {
 }
 
 func TestPrecisionRepeatsOnlyTests(t *testing.T) {
-	result, folder := run(t, "-precision=1.5", "-run=TestScanner|TestScan$", "go/scanner")
+	// This test only computes. One of microseconds mostly switches goroutines, which only the kernel's tick samples, and can need a minute.
+	result, folder := run(t, "-precision=1.5", "-run=TestStability", "sort")
 	if points := topError(testbed.ReportOf(t, folder)); points > 1.5 || !strings.Contains(result.Stderr, "running again with -count=") {
 		t.Errorf("the top rows are known to ±%.2f points, after:\n%s", points, result.Stderr)
 	}
