@@ -88,6 +88,23 @@ func TestEstimatesAreUnbiasedAndTheirIntervalsHold(t *testing.T) {
 	}
 }
 
+// As in latecc run: 10,000 samples take a quarter of the run, and time all but a fifth of that themselves.
+func TestDearSamplesLeaveAnIntervalThatHoldsAndIsNarrow(t *testing.T) {
+	const samples, interval, cost = 10_000, 100e3, 25e3
+	work := &recording.Symbol{ID: 1, Name: "work"}
+	sample := cpuSample(recording.Location{Stack: &recording.Stack{Frames: []recording.Frame{{Symbol: work, Line: 1}}}}, interval)
+	sample.Count, sample.Amount, sample.Variance = samples, samples*sample.Amount, samples*sample.Variance
+	r := &recording.Recording{
+		Timed: true, WaitsHaveStacks: true, Process: recording.Process{Mode: layout.ModeAuto, Ending: layout.EndingExit},
+		Samples: []recording.Sample{sample}, Costs: recording.Costs{Signals: samples, Handlers: samples * cost / 1.19},
+	}
+	r.CPU, r.Outside = samples*interval, samples*interval
+	s, truth := Build(r).Summaries()[0], samples*(interval-cost)
+	if s.Name != "work" || math.Abs(s.Self.CPU-truth) > s.SelfError || s.SelfError > 0.07*truth {
+		t.Errorf("%s has %v ± %v ns, and truly %v", s.Name, s.Self.CPU, s.SelfError, truth)
+	}
+}
+
 func TestPartsAddUpToWhatTheKernelCharged(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
 	for range 50 {
