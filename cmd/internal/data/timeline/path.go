@@ -39,6 +39,7 @@ const (
 	GapStart   Gap = "start"      // no goroutine started the one that the path leads to
 	GapWaker   Gap = "lost_waker" // the timeline lacks the goroutine that ended a wait
 	GapNoStack Gap = "no_stack"   // no event says where a goroutine was
+	GapEnd     Gap = "end"        // the timeline goes on after the last sign of the goroutine
 )
 
 // Last returns the goroutine whose work the timeline ends with: the one that ended the
@@ -61,6 +62,21 @@ func (t *Timeline) Last() uint64 {
 	return last.Goroutine
 }
 
+// lastSignOf returns the time up to which the events say what a goroutine did.
+func (t *Timeline) lastSignOf(track *Track) (last float64) {
+	for i := range t.Events {
+		if e := &t.Events[i]; e.Goroutine == track.Goroutine && (!e.Open || e.Kind != layout.EventCall) {
+			last = max(last, e.End)
+		} else if e.Waker == track.Goroutine {
+			last = max(last, e.Woken())
+		}
+	}
+	if n := len(track.Coarse); n > 0 {
+		last = max(last, track.Coarse[n-1].To)
+	}
+	return last
+}
+
 // waitsForOthers reports whether a wait has yet to be ended, perhaps by another goroutine.
 func waitsForOthers(w *Event) bool {
 	return w.Open && w.Queued == 0 && profile.ForOthers(w.Wait)
@@ -71,6 +87,10 @@ func waitsForOthers(w *Event) bool {
 func (t *Timeline) PathTo(goroutine uint64) *Path {
 	w := walk{Path: &Path{Timeline: t}, now: t.To, ledTo: map[uint64]*Event{}}
 	root := t.Tracks[goroutine]
+	// A wait is an event only once it has ended or a look has seen it, so silence at the end need not be running.
+	if root != nil && t.Goroutine == 0 && t.Exit == nil {
+		w.add(t.lastSignOf(root), Step{Gap: GapEnd})
+	}
 	// Only damage makes goroutines wake each other at one instant for long.
 	const mostHops = 1000
 	rest := GapNoStack

@@ -58,6 +58,19 @@ func TestPathIsTheLongestChainOfTasks(t *testing.T) {
 	}
 }
 
+// A kill, or the end of a range, cuts off the wait that a goroutine may be in.
+func TestSilenceAtTheEndIsNoRunning(t *testing.T) {
+	events := []Event{
+		{Kind: layout.EventWait, Wait: layout.WaitSleep, Goroutine: 1, Start: 10, End: 20},
+		{Kind: layout.EventWait, Wait: layout.WaitReceive, Goroutine: 2, Waker: 1, Start: 5, End: 35, Queued: 5},
+		{Kind: layout.EventCall, Goroutine: 1, End: 100, Open: true},
+	}
+	steps := timelineOf(rand.New(rand.NewPCG(1, 1)), events, 100).PathTo(1).Steps
+	if last := steps[len(steps)-1]; last.Gap != GapEnd || last.Span != (Span{30, 100}) || steps[len(steps)-2].Wait != layout.NoWait {
+		t.Errorf("the path is %+v", steps)
+	}
+}
+
 func TestPathFillsItsSpanWhateverTheEvents(t *testing.T) {
 	const end = 50
 	for seed := range uint64(2000) {
@@ -92,6 +105,7 @@ func TestPathGoesBackFromOneThatCutInToTheHolder(t *testing.T) {
 		{Kind: layout.EventWait, Wait: layout.WaitNetwork, Goroutine: intruder, Start: 0, End: 1000},
 		{Kind: layout.EventWait, Wait: layout.WaitLock, Goroutine: waiter, Lock: lock, Waker: holder, Start: 0, End: 1005, Queued: 5},
 		{Kind: layout.EventWait, Wait: layout.WaitLock, Goroutine: waiter, Lock: lock, Waker: intruder, Start: 1006, End: 1020},
+		{Kind: layout.EventExit, Goroutine: waiter, Start: 1030, End: 1030},
 	}
 	got := map[uint64]float64{}
 	for _, step := range timelineOf(rand.New(rand.NewPCG(0, 0)), events, 1030).PathTo(waiter).Steps {

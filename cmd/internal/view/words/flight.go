@@ -56,7 +56,7 @@ func NewCriticalPath(c *flight.Critical) CriticalPath {
 var gapPhrases = map[timeline.Gap]string{
 	timeline.GapCoarse: "in goroutines that switched too often to follow", timeline.GapOpen: "in waits that never ended",
 	timeline.GapStart: "before the runtime, a timer or C started or woke a goroutine", timeline.GapWaker: "in waits for goroutines that the timeline lacks",
-	timeline.GapNoStack: "in goroutines that left no stack",
+	timeline.GapNoStack: "in goroutines that left no stack", timeline.GapEnd: "after the last sign of the goroutine in which it ends",
 }
 
 // Gaps says why a part of the path is not known. It leaves out the reasons that hardly matter.
