@@ -34,7 +34,7 @@ type cursor struct {
 
 type eventPart interface {
 	layout.Entering | layout.Return | layout.Waited | layout.Ran | layout.Place | layout.Draw | layout.Stretch |
-		layout.Drawn | layout.CPUSample | layout.Object | layout.Abandoned | layout.Event | layout.Text | float32
+		layout.Drawn | layout.CPUSample | layout.Charge | layout.Object | layout.Abandoned | layout.Event | layout.Text | float32
 }
 
 // nothing is what a cursor finds beyond its event. It is never written.
@@ -78,8 +78,9 @@ type Folder struct {
 	ObjectsChanged bool
 	// Activity sums what the policy pays for and goes by. Its user clears it.
 	Activity Activity
-	// Since is the tick from which CPU counts in the Activity.
-	Since uint64
+	// Charged is the ns of CPU that the sampled threads surely used after the tick Since.
+	Since   uint64
+	Charged float64
 
 	// By offset in the page: what its Enterings have become, and one more than the text of each EventLabels.
 	calls  [layout.PageSize / 8]knownCall

@@ -43,7 +43,7 @@ type Activity struct {
 	// Timed calls and draws cost these. Own and Other are each budget's, Long counts the user's own long
 	// calls, and Novelty is for the stacks that they all made.
 	Own, Other, Long, Novelty uint64
-	Sampled, Heaviest         int64 // ns of CPU: in all, and of one sample
+	Sampled                   int64 // ns of CPU
 	Waits, NetworkWaits       uint64
 	Signals, SignalTicks      uint64
 }

@@ -10,10 +10,10 @@ func (r *Row) AddCPU(weight, offCPU int64) {
 	r.Extra += float64(max(offCPU, 0))
 }
 
-func (f *Folder) noteCPU(ns int64, end uint64) {
+func (f *Folder) charge(c *layout.Charge, end uint64) {
 	if end > f.Since {
-		f.Activity.Heaviest = max(f.Activity.Heaviest, ns)
-		f.Activity.Sampled += int64(min(float64(ns), float64(end-f.Since)*1e6/float64(f.Ticks.LongWait)))
+		before := max(1e3*float64(c.Wall)-float64(end-f.Since)*1e6/float64(f.Ticks.LongWait), 0)
+		f.Charged += max(1e3*float64(c.CPU)-before, 0)
 	}
 }
 
@@ -24,7 +24,8 @@ func (f *Folder) sampled(c *cursor) (end uint64) {
 		signals := f.Row(&Key{Kind: layout.RowSignals})
 		signals.Count += float64(e.Signals)
 		signals.Amount += float64(e.Cost)
-		f.noteCPU(e.Weight, e.End)
+		f.charge(next[layout.Charge](c), e.End)
+		f.Activity.Sampled += e.Weight
 		f.Activity.Signals += uint64(e.Signals)
 		f.Activity.SignalTicks += uint64(e.Cost)
 	}
@@ -82,7 +83,7 @@ func (f *Folder) waited(c *cursor) (end uint64) {
 			cpu.Kind = layout.SampleShortSyscall
 		}
 		f.Row(&cpu).AddCPU(w.SyscallCPU, 0)
-		f.noteCPU(w.SyscallCPU, w.End)
+		f.Activity.Sampled += w.SyscallCPU
 	}
 	if w.Switches != 0 {
 		f.Row(&w.key).Extra += float64(w.Switches)

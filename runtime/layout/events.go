@@ -159,7 +159,7 @@ const (
 	DrawnCoarse             // it is a step of the coarse clock, and no one wait
 )
 
-// CPUSample is followed by a Place. Its Detail is a SampleKind.
+// CPUSample is followed by a Place and a Charge. Its Detail is a SampleKind.
 type CPUSample struct {
 	Event
 	Wait Wait
@@ -170,6 +170,9 @@ type CPUSample struct {
 	Cost           uint32 // ticks beyond Costs.Signal, of the thread's previous signal
 	Ran            uint32 // ticks that the goroutine has run since its last event
 }
+
+// Charge is the thread's CPU by the kernel's clock since its last CPUSample, and the time that passed meanwhile, in µs.
+type Charge struct{ CPU, Wall uint32 }
 
 // Object is a sampled object of the heap. A cycle is the time from one end of the collector's
 // marking to the next, so collection n starts cycle n, and frees its garbage in that cycle.

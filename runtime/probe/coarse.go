@@ -113,7 +113,7 @@ func lateccLogStep(gr *lateccGoroutine, ticks uint64) {
 	if gr.top != nil {
 		at.function = gr.top.function
 	}
-	lateccLogSample(&lateccCPUSample{Wait: lateccNoWait, Weight: lateccNanoseconds(min(ticks, lateccTicks.LongestStep))}, lateccSampleClockStep, at)
+	lateccLogSample(&lateccCPUSample{Wait: lateccNoWait, Weight: lateccNanoseconds(min(ticks, lateccTicks.LongestStep))}, lateccSampleClockStep, at, lateccCharge{})
 }
 
 // usePreciseClock runs as a timed call begins or ends.

@@ -78,7 +78,7 @@ func (t *lateccThread) takeSample(mark uintptr, periods int64, gp *g, c *sigctxt
 	if t.signals = min(t.signals+1, 1<<16-1); e.Weight+e.OffCPU > 0 && lateccSampling() && !t.folding {
 		e.Signals, e.Cost, e.Weight = uint16(t.signals), uint32(min(t.cost, 1<<32-1)), e.Weight+t.unlogged
 		if t.unlogged = e.Weight; t.logCPU(&e, gp, c) {
-			t.signals, t.cost, t.unlogged = 0, 0, 0
+			t.signals, t.cost, t.unlogged, t.chargedCPU, t.chargedAt = 0, 0, 0, t.cpu, start
 		}
 		if lateccCThreads != nil && mp.isextra {
 			t.callbackSampled(weight)
@@ -139,18 +139,20 @@ func (t *lateccThread) logCPU(e *lateccCPUSample, gp *g, c *sigctxt) bool {
 			kind = lateccSampleSchedulerHook
 		}
 	}
-	logged := lateccLogSample(e, kind, &at)
+	micros := func(ns int64) uint32 { return uint32(min(max(ns, 0)/1e3, 1<<32-1)) }
+	logged := lateccLogSample(e, kind, &at, lateccCharge{CPU: micros(t.cpu - t.chargedCPU), Wall: micros(lateccNanoseconds(lateccSince(t.chargedAt, e.End)))})
 	if !logged && e.Ran != 0 {
 		atomic.Xadd64(&gr.since, -int64(e.Ran))
 	}
 	return logged
 }
 
-func lateccLogSample(e *lateccCPUSample, kind lateccSampleKind, at *lateccSpot) bool {
-	w := lateccReserve(unsafe.Sizeof(*e) + at.size())
+func lateccLogSample(e *lateccCPUSample, kind lateccSampleKind, at *lateccSpot, charge lateccCharge) bool {
+	w := lateccReserve(unsafe.Sizeof(*e) + at.size() + unsafe.Sizeof(charge))
 	if w.start != 0 {
 		*(*lateccCPUSample)(w.next(unsafe.Sizeof(*e))) = *e
 		w.spot(at)
+		*(*lateccCharge)(w.next(unsafe.Sizeof(charge))) = charge
 		w.commit(lateccEventSample, uint8(kind))
 	}
 	return w.start != 0

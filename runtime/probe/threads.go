@@ -52,6 +52,10 @@ type lateccThread struct {
 	cpu                 int64  // the thread's CPU clock at the last sample
 	unsampledCPU        int64  // the part of that which the next CPU timer's sample stands for
 
+	// The thread's CPU clock and the tick up to which the log has its Charges.
+	chargedCPU int64
+	chargedAt  uint64
+
 	// callbackCPU is the CPU clock up to which a clocked callback is booked, or else 0.
 	callbackCPU  int64
 	lastCallback uint64 // the tick at which the last clocked one began
@@ -264,6 +268,7 @@ func (t *lateccThread) setCPUTimer() {
 		return
 	case t.cpuPeriod == 0:
 		t.cpu, t.unsampledCPU, t.armedTicks = lateccReadClock(lateccClockThreadCPU), 0, 0
+		t.chargedCPU, t.chargedAt = t.cpu, lateccNow()
 	case period < t.cpuPeriod*5/4 && period > t.cpuPeriod*4/5:
 		return
 	}

@@ -42,7 +42,8 @@ func lateccCalibrate() {
 		}
 	})
 	lateccGoroutineOf(gp).since = lateccNow()
-	costs.SetUp += lateccReadClock(lateccClockThreadCPU) - start
+	t.chargedCPU, t.chargedAt = lateccReadClock(lateccClockThreadCPU), lateccNow()
+	costs.SetUp += t.chargedCPU - start
 	releasem(mp)
 }
 

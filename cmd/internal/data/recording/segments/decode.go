@@ -3,7 +3,6 @@ package segments
 import (
 	"cmp"
 	"iter"
-	"math"
 	"slices"
 
 	"latecc/cmd/internal/data/recording"
@@ -196,15 +195,11 @@ func (d *reader) foldRest(stamp uint64, add func(*fold.Table)) (end uint64, cpu 
 		end = max(end, page.Header().Check)
 	}
 	add(folder.Table)
-	// Their intervals are random, so the sum of many may be too high, by three standard errors at most.
-	sampled, heaviest := float64(max(folder.Activity.Sampled, 0)), float64(folder.Activity.Heaviest)
-	sampled -= max(math.Sqrt(sampled*heaviest)-2*heaviest, 0)
 	if d.header.BeatCount <= 1 {
 		// That stamp is from before the set-up had ended, and before any sample.
-		return end, sampled + float64(max(d.header.Costs.SetUp, 0))
+		return end, folder.Charged + float64(max(d.header.Costs.SetUp, 0))
 	}
-	// The first sample of each busy thread may stand for time before the stamp.
-	return end, max(sampled-3*heaviest, 0)
+	return end, folder.Charged
 }
 
 // logAfter yields copies of the pages with events that a segment lacks, and where those start. It may be nil.
