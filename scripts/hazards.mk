@@ -38,6 +38,7 @@ crashes:
 wide:
 	LATECC_TEST_WIDE=1 $(STRESS_SUITE) -run 'TestEveryFunctionOnEveryP|TestCountBeyond32Bits'
 
-# Needs root, loop devices, and Debian's btrfs-progs and e2fsprogs.
+# Needs root, loop devices, and Debian's btrfs-progs, e2fsprogs and runsc.
 systems:
 	LATECC_TEST_SYSTEMS=1 $(STRESS_SUITE) -run 'TestBtrfs|TestFrozen|TestThreadSanitizer'
+	LATECC_TEST_SYSTEMS=1 $(HAZARDS) -run GVisor

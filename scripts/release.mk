@@ -40,9 +40,10 @@ lint:
 	$(GRAFTCHECK) lint
 	biome lint --error-on-warnings
 
+# Without optimisation, since only whether it compiles matters.
 cross:
-	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/latecc
-	GOOS=windows GOARCH=amd64 go build -o /dev/null ./cmd/latecc
+	GOOS=darwin GOARCH=arm64 go build -gcflags='all=-N -l -dwarf=false' -o /dev/null ./cmd/latecc
+	GOOS=windows GOARCH=amd64 go build -gcflags='all=-N -l -dwarf=false' -o /dev/null ./cmd/latecc
 
 conformance: build
 	$(CONFORMANCE) -work '$(CONFORMANCE_DIR)' -doc docs/limits.md $(CONFORMANCE_FLAGS)

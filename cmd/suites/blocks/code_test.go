@@ -31,7 +31,7 @@ func TestRandomCodeIsIdenticalButForCounters(t *testing.T) {
 }
 
 func TestRealCodeIsIdenticalButForCounters(t *testing.T) {
-	needsRealPrograms(t)
+	leaveToMakeBlocks(t)
 	// Its packages compile some generic functions differently, and the linker must choose alike.
 	requireSameCode(t, build(t, "cmd/trace"), build(t, "cmd/trace", withBlocks))
 }

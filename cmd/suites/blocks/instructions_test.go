@@ -113,7 +113,7 @@ func TestInstructionsOfRandomCodeEqualThoseThatQemuCounts(t *testing.T) {
 }
 
 func TestInstructionsOfRealProgramsEqualThoseThatQemuCounts(t *testing.T) {
-	needsRealPrograms(t)
+	leaveToMakeBlocks(t)
 	for _, s := range subjects(testbed.Goroot(t, "src", "container", "ring", "ring.go")) {
 		checkInstructions(t, build(t, s.pkg), build(t, s.pkg, withBlocks), s.args...)
 	}

@@ -35,7 +35,7 @@ func recorder(t *testing.T, binary, mode string, args ...string) (cmd *exec.Cmd,
 }
 
 // needsRealPrograms leaves a test that builds the standard library several more times to make blocks.
-func needsRealPrograms(t *testing.T) {
+func leaveToMakeBlocks(t *testing.T) {
 	if os.Getenv("LATECC_TEST_BLOCKS") == "" {
 		testbed.LeaveTo(t, "blocks")
 	}

@@ -117,6 +117,7 @@ func TestRandomControlFlow(t *testing.T) {
 }
 
 func TestAPortableBuild(t *testing.T) {
+	leaveToMakeBlocks(t)
 	p := generate(0, 25)
 	binary := p.build(t, withBlocks+" -portable")
 	_, scores := p.check(t, binary, "auto", "return")
@@ -150,7 +151,7 @@ func requireUncertain(t *testing.T, r *testbed.Report, scores map[string]*score)
 }
 
 func TestOtherWaysToCompile(t *testing.T) {
-	needsRealPrograms(t)
+	leaveToMakeBlocks(t)
 	for _, flag := range []string{"-gcflags=-N -l", "-gcflags=-l=4", "-race", "-buildmode=pie"} {
 		t.Run(flag, func(t *testing.T) {
 			if emulated && flag == "-race" {

@@ -91,7 +91,7 @@ func covered(p *cover.Profile, line, column int) (count uint64, found bool) {
 }
 
 func TestLineCountsEqualThoseOfCoverage(t *testing.T) {
-	needsRealPrograms(t)
+	leaveToMakeBlocks(t)
 	for _, s := range subjects(testbed.Goroot(t, "src", "net", "http", "server.go")) {
 		lines := linesOf(testbed.ReportOf(t, "-list=.", s.run(t, withBlocks)))
 		var ran, equal int
@@ -127,7 +127,7 @@ func keysCollided(r *testbed.Report) bool {
 }
 
 func TestInlinedCallsEqualThoseOfABuildWithoutInlining(t *testing.T) {
-	needsRealPrograms(t)
+	leaveToMakeBlocks(t)
 	for _, s := range subjects(testbed.Goroot(t, "src", "net", "http", "server.go")) {
 		// With inlining the compiler also makes some calls itself, to initialise variables.
 		usual := testbed.ReportOf(t, s.run(t, withBlocks, "-gcflags=all=-d=inlstaticinit=0"))

@@ -98,7 +98,7 @@ func TestCountsThatAreNotWholeAreNotShown(t *testing.T) {
 }
 
 func TestARecordingWithoutRoomForItsMapsSaysSo(t *testing.T) {
-	needsRealPrograms(t)
+	leaveToMakeBlocks(t)
 	cmd, folder := recorder(t, build(t, "cmd/gofmt", withBlocks), "count", "-l", testbed.Goroot(t, "src", "net", "http"))
 	cmd.Env = append(cmd.Env, "LATECC_LIMIT=1MiB")
 	testbed.Succeed(t, cmd)
@@ -108,7 +108,7 @@ func TestARecordingWithoutRoomForItsMapsSaysSo(t *testing.T) {
 }
 
 func TestAPackageWithoutProbesHasNoInlinedCalls(t *testing.T) {
-	needsRealPrograms(t)
+	leaveToMakeBlocks(t)
 	r := testbed.ReportOf(t, record(t, build(t, ordinary, withBlocks+" -exclude=std"), "count"))
 	if calls := r.Function("main.double").InlinedCalls; calls == nil || *calls != 100 {
 		t.Errorf("main.double: %+v", r.Function("main.double").FunctionWork)

@@ -31,8 +31,8 @@ func TestGofmtWritesTheSameBytes(t *testing.T) {
 }
 
 func TestCompilerWritesTheSameBytes(t *testing.T) {
-	if testing.Short() {
-		t.Skip("builds the Go compiler with probes")
+	if os.Getenv("LATECC_TEST_PGO") == "" {
+		testbed.LeaveTo(t, "same-code")
 	}
 	dir := t.TempDir()
 	list := func(format string, flags ...string) string {

@@ -14,6 +14,9 @@ import (
 func TestADefaultBuildRunsUnderGVisor(t *testing.T) {
 	for _, buildMode := range []string{"exe", "pie"} {
 		t.Run(buildMode, func(t *testing.T) {
+			if buildMode == "pie" && os.Getenv("LATECC_TEST_SYSTEMS") == "" {
+				testbed.LeaveTo(t, "systems")
+			}
 			t.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" -buildmode="+buildMode)
 			runsUnderGVisor(t, "hazards", "stacks")
 			runsUnderGVisor(t, "hazardscgo", "c-threads")
