@@ -40,11 +40,11 @@ func (w *lateccWorker) keepExcerpts(worked int64) {
 	const mostInPeriod, share, nsPerPage = 32, 400, 8_000
 	// In ns: what it starts with, what it may save up, and the part of that which is for the slowest of all.
 	const advance, savings, reserve = 4e6, 40e6, 24e6
-	header, began := lateccFile.header, lateccNow()
+	header := lateccFile.header
 	w.excerptsSpent = max(w.excerptsSpent, worked/share+advance-savings)
 	// What went on around a call is in the log only once that has ended too.
 	after := func(wall uint64) uint64 { return min(max(wall, 10*lateccTicks.LongWait), 50*lateccTicks.LongWait) }
-	pages, covered := float64(w.newest-w.oldest+uint64(w.opens)), float64(lateccSince(max(header.Forgotten, header.Start.Tick), began)+1)
+	pages, covered := float64(w.newest-w.oldest+uint64(w.opens)), float64(lateccSince(max(header.Forgotten, header.Start.Tick), lateccNow())+1)
 	least := w.leastOfSlowest()
 	wanted := func(x lateccExcerpt, calls float64) bool {
 		wall := x.End - x.Start
@@ -56,16 +56,17 @@ func (w *lateccWorker) keepExcerpts(worked int64) {
 		}
 		return w.excerptsSpent+cost <= worked/share+advance && lateccFunctionOf(x.Function).is(lateccFunctionOwn|lateccFunctionAsked)
 	}
-	for from, n := began, 0; header.Ring != 0 && w.Size() < w.room()/32 && n < mostInPeriod; n++ {
+	for n := 0; header.Ring != 0 && w.Size() < w.room()/32 && n < mostInPeriod; n++ {
 		x := w.NextExcerpt(header.Forgotten, mostInPeriod, *least, wanted)
 		if x == nil {
 			break
 		}
+		// By the CPU clock, since a busy machine would else use up the budget just when calls are slow.
+		w.excerptsSpent -= lateccReadClock(lateccClockThreadCPU)
 		w.Fill(x, header.Forgotten, w.pagesBetween(x.Start, x.End+after(x.End-x.Start)))
 		w.excerpted[x.Function], *least = max(w.excerpted[x.Function], x.End-x.Start), max(*least, x.End-x.Start)
 		least = w.leastOfSlowest()
-		now := lateccNow()
-		w.excerptsSpent, from = w.excerptsSpent+lateccNanoseconds(lateccSince(from, now)), now
+		w.excerptsSpent += lateccReadClock(lateccClockThreadCPU)
 	}
 }
 
