@@ -48,7 +48,7 @@ func (e *explanation) cause() string {
 
 // also adds what would have made the call slow with Ps and cores to spare.
 func (e *explanation) also(own int64, sentence string) string {
-	if own < e.WallNS/4 || sentence == "" {
+	if own < e.WallNS/10 || sentence == "" {
 		return ""
 	}
 	return "; it also " + sentence
