@@ -34,7 +34,7 @@ func recorder(t *testing.T, binary, mode string, args ...string) (cmd *exec.Cmd,
 	return testbed.Recorder(t, binary, mode, args...)
 }
 
-// needsRealPrograms leaves a test that builds the standard library several more times to make blocks.
+// leaveToMakeBlocks skips a test that builds the standard library several more times.
 func leaveToMakeBlocks(t *testing.T) {
 	if os.Getenv("LATECC_TEST_BLOCKS") == "" {
 		testbed.LeaveTo(t, "blocks")
