@@ -16,9 +16,10 @@ type lateccShare struct {
 	share float32 // of the wait
 }
 
-// lateccWakerPlaces holds each waker's stack at its hash, which is what waiters know it by. Anyone
+// lateccWakerPlaces holds each waker's stack in the set of its hash, which is what waiters know it by. Anyone
 // writes there at any time. A stack that another has replaced no longer fits its hash, and is unknown.
-var lateccWakerPlaces [2048]lateccWakerPlace
+// A set has several ways, or two stacks that collide would push each other out for the whole run.
+var lateccWakerPlaces [512][4]lateccWakerPlace
 
 type lateccWakerPlace struct {
 	share float32 // only in a waiter's copy
@@ -38,9 +39,34 @@ func (p *lateccWakerPlace) find(turn lateccShare) bool {
 	if turn.place == 0 {
 		return false
 	}
-	*p = lateccWakerPlaces[turn.place%uint32(len(lateccWakerPlaces))]
+	// A timer's has no frames, and is not kept.
+	*p = lateccWakerPlace{}
+	set := &lateccWakerPlaces[turn.place%uint32(len(lateccWakerPlaces))]
+	for way := 0; p.hash() != turn.place; way++ {
+		if way == len(set) {
+			return false
+		}
+		*p = set[way]
+	}
 	p.share = turn.share
-	return p.hash() == turn.place
+	return true
+}
+
+// keep returns the place's hash.
+func (p *lateccWakerPlace) keep() uint32 {
+	hash := p.hash()
+	set := &lateccWakerPlaces[hash%uint32(len(lateccWakerPlaces))]
+	way := 0
+	for way < len(set) && set[way].depth != 0 && set[way] != *p {
+		way++
+	}
+	if way == len(set) {
+		way = int(cheaprandn(uint32(len(set))))
+	}
+	if p.depth != 0 && set[way] != *p {
+		set[way] = *p
+	}
+	return hash
 }
 
 // lateccPlaceOf returns that of the goroutine that has switched to this system stack, or for nil of a timer.
@@ -59,11 +85,7 @@ func lateccPlaceOf(gp *g, wait lateccWait) uint32 {
 			place.pcs[place.depth-1] = lateccGap
 		}
 	}
-	hash := place.hash()
-	if kept := &lateccWakerPlaces[hash%uint32(len(lateccWakerPlaces))]; *kept != place {
-		*kept = place
-	}
-	return hash
+	return place.keep()
 }
 
 // lateccWaking runs in ready, on the system stack, after the status has changed.
