@@ -85,7 +85,7 @@ func waitsForOthers(w *Event) bool {
 // PathTo walks back from the timeline's end in a goroutine. Where another woke or started
 // it, the walk goes on in that one. Any other wait is itself on the path.
 func (t *Timeline) PathTo(goroutine uint64) *Path {
-	w := walk{Path: &Path{Timeline: t}, now: t.To, ledTo: map[uint64]*Event{}}
+	w := walk{Path: &Path{Timeline: t}, now: t.To, filled: t.To, ledTo: map[uint64]*Event{}}
 	root := t.Tracks[goroutine]
 	// A wait is an event only once it has ended or a look has seen it, so silence at the end need not be running.
 	if root != nil && t.Goroutine == 0 && t.Exit == nil {
@@ -96,6 +96,9 @@ func (t *Timeline) PathTo(goroutine uint64) *Path {
 	rest := GapNoStack
 	for track, hops := root, 0; w.now > t.From && root != nil; {
 		before := w.now
+		if track == root {
+			w.left = w.waitBefore(root)
+		}
 		waker, ok := w.follow(track)
 		if w.turn != nil && w.now <= w.turn.Woken() {
 			waker, ok, w.turn = w.turn.Waker, true, t.turnBefore(w.turn)
@@ -114,9 +117,8 @@ func (t *Timeline) PathTo(goroutine uint64) *Path {
 		case track == root && (!ok || hops >= mostHops):
 			root, rest = nil, gap
 		default:
-			// The path is lost. It is found again where something next woke the first goroutine.
 			track, w.lost = root, gap
-			w.skipWait(root)
+			w.findAgain(root)
 		}
 	}
 	w.turn = nil
@@ -127,8 +129,12 @@ func (t *Timeline) PathTo(goroutine uint64) *Path {
 
 type walk struct {
 	*Path
-	now  float64
-	lost Gap // or empty
+	now float64
+	// filled is how far back the steps reach. It is before now while a lost path is found again.
+	filled float64
+	lost   Gap // or empty
+	// left is the wait of the first goroutine that the walk went through last.
+	left *Event
 	// followed has the waits that the walk has left for their wakers, the nearest last.
 	followed []*Event
 	// ledTo has the latest of them that led to a goroutine, or to one that it started.
@@ -147,10 +153,11 @@ func (w *walk) limit() float64 {
 
 // add puts the time back to from on the path.
 func (w *walk) add(from float64, step Step) {
-	if step.Span = (Span{max(from, w.limit()), w.now}); step.Length() == 0 {
+	w.now = min(w.now, max(from, w.limit()))
+	if step.Span = (Span{w.now, w.filled}); step.Length() == 0 {
 		return
 	}
-	if w.now = step.From; w.lost != "" || step.Track == nil {
+	if w.filled = w.now; w.lost != "" || step.Track == nil {
 		step = Step{Span: step.Span, Gap: cmp.Or(w.lost, step.Gap)}
 		if last := len(w.Steps) - 1; last >= 0 && w.Steps[last].Gap == step.Gap {
 			w.Steps[last].From = step.From
@@ -177,8 +184,14 @@ func (w *walk) waitBefore(track *Track) *Event {
 	return nil
 }
 
-func (w *walk) skipWait(track *Track) {
-	if wait := w.waitBefore(track); wait != nil && wait.End >= w.now {
+// findAgain goes on with a lost path where something woke the first goroutine: at the end of
+// the wait that it is in, if that is near and has not led here, or else at an earlier one.
+func (w *walk) findAgain(root *Track) {
+	switch wait := w.waitBefore(root); {
+	case wait == nil || wait.End < w.now:
+	case wait.Waker != 0 && wait != w.left && wait.End-w.now < w.now-wait.Start:
+		w.now, w.turn = wait.End, nil
+	default:
 		w.add(wait.Start, Step{Gap: w.lost})
 	}
 }

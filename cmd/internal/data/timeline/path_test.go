@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"cmp"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -143,5 +144,28 @@ func TestPathGoesBackToWhoeverCameLateToItsTimer(t *testing.T) {
 	}
 	if want := map[uint64]float64{late: 85, timers: 15}; !maps.Equal(got, want) {
 		t.Errorf("the path has %v, want %v", got, want)
+	}
+}
+
+func TestALostPathIsFoundAgainAtTheNearestWake(t *testing.T) {
+	const main, worker, finalizer = 1, 2, 3
+	for started, want := range map[float64]map[uint64]float64{
+		895: {worker: 895, finalizer: 95, main: 10},
+		100: {0: 100, finalizer: 890, main: 10},
+	} {
+		events := []Event{
+			{Kind: layout.EventWait, Wait: layout.WaitSleep, Goroutine: worker, Start: 0, End: 899},
+			{Kind: layout.EventWait, Wait: layout.WaitGroup, Goroutine: main, Waker: worker, Start: 0, End: 900},
+			{Kind: layout.EventStart, Goroutine: finalizer, Start: started, End: started},
+			{Kind: layout.EventWait, Wait: layout.WaitLock, Goroutine: main, Waker: finalizer, Start: 910, End: 990},
+			{Kind: layout.EventExit, Goroutine: main, Start: 1000, End: 1000},
+		}
+		got := map[uint64]float64{}
+		for _, step := range timelineOf(rand.New(rand.NewPCG(0, 0)), events, 1000).PathTo(main).Steps {
+			got[cmp.Or(step.Track, &Track{}).Goroutine] += step.Length()
+		}
+		if !maps.Equal(got, want) {
+			t.Errorf("with a start at %v, the path has %v, want %v", started, got, want)
+		}
 	}
 }
