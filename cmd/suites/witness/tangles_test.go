@@ -4,6 +4,7 @@ package witness
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -66,6 +67,32 @@ func (tr trace) causes() map[cause]float64 {
 	return causes
 }
 
+// chain returns each kind of work's time in the tasks that the end of a tangle had to wait for.
+func (tr trace) chain(t *testing.T, told map[string]float64) map[string]float64 {
+	on := map[string]bool{}
+	for task := "0"; !on[task]; {
+		on[task] = true
+		if waker, ok := strings.CutPrefix(tr.WokenBy["await:"+task], "signal:"); ok {
+			task = waker
+		} else {
+			task = strconv.Itoa(int(told["after:"+task]))
+		}
+	}
+	if len(on) == 1 {
+		t.Fatalf("no task ended the wait of main: %v", tr.WokenBy)
+	}
+	works := map[string]float64{}
+	for key, took := range told {
+		if parts := strings.Split(key, ":"); parts[0] == "took" {
+			if !on[parts[1]] {
+				took = 0
+			}
+			works[parts[2]] += took
+		}
+	}
+	return works
+}
+
 func TestTangles(t *testing.T) {
 	binary, seeds := buildWitnessed(t, "./testdata/programs/tangle"), 2
 	if *long {
@@ -77,7 +104,8 @@ func TestTangles(t *testing.T) {
 		cmd.Env = append(cmd.Env, "OBSERVER_TRACE="+witness.trace)
 		told := testbed.Told(t, testbed.Succeed(t, cmd).Stdout)
 
-		ours, theirs := causesOf(testbed.ReportOf(t, "-waits", folder)), readTrace(t, witness).causes()
+		traced := readTrace(t, witness)
+		ours, theirs := causesOf(testbed.ReportOf(t, "-waits", folder)), traced.causes()
 		var both, allOurs, allTheirs, worst float64
 		for c, wall := range theirs {
 			both, allTheirs = both+min(wall, ours[c]), allTheirs+wall
@@ -89,15 +117,17 @@ func TestTangles(t *testing.T) {
 		for _, f := range testbed.ReportOf(t, "-critical", folder).Critical {
 			onPath[f.Name] = float64(f.WallNS)
 		}
-		onPath["main.iterate"] += onPath["main.iterate.func1"]
-		for key, least := range told {
-			if name, ok := strings.CutPrefix(key, "least:"); ok {
-				worst = max(worst, (least-onPath[name])/told["wall"], (onPath[name]-told["most:"+name])/told["wall"])
-			}
+		// These works go on in a goroutine of their own.
+		onPath["main.iterate"] += onPath["main.iterate.func1"] + onPath["runtime.corostart"]
+		onPath["main.delay"] += onPath["main.delay.func1"]
+		onPath["main.expire"] += onPath["context.WithDeadlineCause.func2"]
+		chain := traced.chain(t, told)
+		for name, took := range chain {
+			worst = max(worst, math.Abs(took-onPath[name])/told["wall"])
 		}
 		agreement := both / max(allOurs, allTheirs)
 		if t.Logf("seed %d: kinds and wakers agree for %.2f%%, and the path is within %.2f points", seed, 100*agreement, 100*worst); !(agreement >= 0.99) || worst > 0.03 {
-			t.Errorf("latecc has\n%v\nand the tracer\n%v\nThe path has\n%v\nand the program says\n%v", ours, theirs, onPath, told)
+			t.Errorf("latecc has\n%v\nand the tracer\n%v\nThe path has\n%v\nand the program says\n%v", ours, theirs, onPath, chain)
 		}
 	}
 }

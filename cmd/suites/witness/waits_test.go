@@ -20,8 +20,9 @@ const programCode = `^(main\.|net/|database/|[a-z.]+\.[a-z]+/)`
 
 // A trace is what testdata/programs/tracewaits prints.
 type trace struct {
-	Length time.Duration
-	Sites  []traceSite
+	Length  time.Duration
+	Sites   []traceSite
+	WokenBy map[string]string
 }
 
 type traceSite struct {

@@ -1,15 +1,16 @@
-// Tangle runs a random graph of tasks, which wait for each other in every way. It prints
-// each kind of work's part of the chain that the run's end depended on, in nanoseconds: the least and
-// the most, since two chains can be equally long.
+// Tangle runs a random graph of tasks, which wait for each other in every way. It prints each task's
+// time in nanoseconds, and its worker's task before. Only a trace can tell whether a task had to wait,
+// so task N waits in the region "await:N" and ends waits in "signal:N". The tasks count from 1, and 0 is main.
 //
 //	tangle SEED
 package main
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"slices"
+	"runtime/trace"
 	"strconv"
 	"sync"
 	"time"
@@ -17,13 +18,11 @@ import (
 
 // A task comes after its worker's last, and after another's that it needs.
 type task struct {
-	after, needs *task
+	id, after    int
 	await        func()
 	signals      []func()
 	work         string
-	length       time.Duration
-	// It came to its wait, was signalled, began and ended at these times.
-	came, signalled, began, ended time.Time
+	length, took time.Duration
 }
 
 func main() {
@@ -31,76 +30,56 @@ func main() {
 	random, start := rand.New(rand.NewPCG(uint64(seed), 0)), time.Now()
 	var all []*task
 	workers := make([][]*task, 3+random.IntN(4))
-	for range 80 {
-		t := &task{work: workNames[random.IntN(len(workNames))], length: time.Duration(2000+random.IntN(6000)) * time.Microsecond}
+	for i := range 80 {
+		t := &task{id: i + 1, work: workNames[random.IntN(len(workNames))], length: time.Duration(2000+random.IntN(6000)) * time.Microsecond}
 		worker := &workers[random.IntN(len(workers))]
 		if len(*worker) > 0 {
-			t.after = (*worker)[len(*worker)-1]
+			t.after = (*worker)[len(*worker)-1].id
 		}
 		if len(all) > 0 {
-			t.needs = all[max(len(all)-1-random.IntN(6), 0)]
+			needs := all[max(len(all)-1-random.IntN(6), 0)]
 			await, signal := links[random.IntN(len(links))]()
 			through := signallers[random.IntN(len(signallers))]
-			t.await, t.needs.signals = await, append(t.needs.signals, func() {
-				t.signalled = time.Now()
-				through(signal)
-			})
+			t.await, needs.signals = await, append(needs.signals, func() { through(signal) })
 		}
 		all, *worker = append(all, t), append(*worker, t)
 	}
 	var group sync.WaitGroup
+	group.Add(len(workers))
 	for _, tasks := range workers {
-		group.Add(1)
-		go perform(tasks, &group)
+		last := tasks[len(tasks)-1]
+		last.signals = append(last.signals, group.Done)
 	}
+	for _, tasks := range workers {
+		go perform(tasks)
+	}
+	waiting := region("await", 0)
 	group.Wait()
-	wall := time.Since(start)
-	last := slices.MaxFunc(all, func(a, b *task) int { return a.ended.Compare(b.ended) })
-	for _, name := range workNames {
-		var parts []time.Duration
-		for _, t := range all {
-			if last.ended.Sub(t.ended) < tie {
-				parts = append(parts, t.chains(name)...)
-			}
-		}
-		fmt.Println("least:"+name, int64(slices.Min(parts)))
-		fmt.Println("most:"+name, int64(slices.Max(parts)))
+	waiting.End()
+	fmt.Println("wall", int64(time.Since(start)))
+	for _, t := range all {
+		fmt.Printf("after:%d %d\ntook:%[1]d:%[3]s %d\n", t.id, t.after, t.work, int64(t.took))
 	}
-	fmt.Println("wall", int64(wall))
 }
 
-func perform(tasks []*task, group *sync.WaitGroup) {
-	defer group.Done()
+func region(kind string, task int) *trace.Region {
+	return trace.StartRegion(context.Background(), kind+":"+strconv.Itoa(task))
+}
+
+func perform(tasks []*task) {
 	for _, t := range tasks {
-		if t.came = time.Now(); t.await != nil {
+		if t.await != nil {
+			waiting := region("await", t.id)
 			t.await()
+			waiting.End()
 		}
-		t.began = time.Now()
+		began := time.Now()
 		works[t.work](t.length)
-		t.ended = time.Now()
+		t.took = time.Since(began)
+		signalling := region("signal", t.id)
 		for _, signal := range t.signals {
 			signal()
 		}
+		signalling.End()
 	}
-}
-
-// tie is about what it takes to begin a wait. Timers fire in batches, so times are often that close.
-const tie = 50 * time.Microsecond
-
-// chains returns a work's part of each longest chain that ends with t.
-func (t *task) chains(work string) (parts []time.Duration) {
-	if t == nil {
-		return []time.Duration{0}
-	}
-	late := t.signalled.Sub(t.came)
-	if t.needs != nil && late > -tie {
-		parts = t.needs.chains(work)
-	}
-	if t.needs == nil || late < tie {
-		parts = append(parts, t.after.chains(work)...)
-	}
-	for i := 0; i < len(parts) && t.work == work; i++ {
-		parts[i] += t.ended.Sub(t.began)
-	}
-	return []time.Duration{slices.Min(parts), slices.Max(parts)}
 }

@@ -35,6 +35,8 @@ type site struct {
 type summary struct {
 	Length time.Duration
 	Sites  []*site
+	// WokenBy gives, for a region in which a goroutine waited, the region that its waker was in.
+	WokenBy map[string]string
 }
 
 func main() {
@@ -71,6 +73,8 @@ type account struct {
 	sites      map[[2]string]*site
 	goroutines map[trace.GoID]goroutine
 	stacks     map[trace.Stack]string
+	regions    map[trace.GoID]string
+	wokenBy    map[string]string
 }
 
 func summarise(file io.Reader) (summary, error) {
@@ -78,7 +82,10 @@ func summarise(file io.Reader) (summary, error) {
 	if err != nil {
 		return summary{}, err
 	}
-	a := account{sites: map[[2]string]*site{}, goroutines: map[trace.GoID]goroutine{}, stacks: map[trace.Stack]string{}}
+	a := account{
+		sites: map[[2]string]*site{}, goroutines: map[trace.GoID]goroutine{}, stacks: map[trace.Stack]string{},
+		regions: map[trace.GoID]string{}, wokenBy: map[string]string{},
+	}
 	var end trace.Time
 	for {
 		event, err := reader.ReadEvent()
@@ -97,8 +104,13 @@ func summarise(file io.Reader) (summary, error) {
 			if strings.HasPrefix(event.Range().Name, "stop-the-world") {
 				a.stopped = event.Kind() == trace.EventRangeBegin
 			}
+		case trace.EventRegionBegin:
+			a.regions[event.Goroutine()] = event.Region().Type
+		case trace.EventRegionEnd:
+			delete(a.regions, event.Goroutine())
 		case trace.EventStateTransition:
 			if change := event.StateTransition(); change.Resource.Kind == trace.ResourceGoroutine {
+				a.linkRegions(change, event.Goroutine())
 				a.follow(change, event.Stack(), end)
 			}
 		}
@@ -109,7 +121,18 @@ func summarise(file io.Reader) (summary, error) {
 			g.site.Cut++
 		}
 	}
-	return summary{end.Sub(a.start), a.all}, nil
+	return summary{end.Sub(a.start), a.all, a.wokenBy}, nil
+}
+
+func (a *account) linkRegions(change trace.StateTransition, by trace.GoID) {
+	id := change.Resource.Goroutine()
+	if from, to := change.Goroutine(); from != trace.GoWaiting || to != trace.GoRunnable || a.regions[id] == "" || a.regions[by] == "" {
+		return
+	}
+	// The runtime's own waits, as for the collector, are none of the program's.
+	if site := a.goroutines[id].site; len(site.Functions) > 0 && site.Reason != "preempted" && !strings.HasPrefix(site.Functions[0], "runtime.gc") {
+		a.wokenBy[a.regions[id]] = a.regions[by]
+	}
 }
 
 func (a *account) follow(change trace.StateTransition, by trace.Stack, now trace.Time) {
