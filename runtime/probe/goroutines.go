@@ -252,7 +252,9 @@ func lateccResume(gp *g, now uint64) {
 		gr.coarse, lateccCoarseIsUsed = lateccFewestSwitches, true
 	}
 	gr.mark, gr.state = now, lateccStateRunning
-	t.run(gr, now)
+	if t.run(gr, now); gr.lock != 0 {
+		t.lockTaken = gr.now()
+	}
 }
 
 // catchUp gives a goroutine the wait that it has been in since the hooks were turned on.

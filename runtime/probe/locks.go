@@ -121,8 +121,9 @@ func lateccUnlocking(first *sudog, address *uint32) {
 	}
 	held := float32(1)
 	// One that has not stopped since it waited for this lock has held it only since it began to run.
-	if own, from := lateccGoroutineOf(unlocker), max(since, h.end()); own != nil && own.lock == gr.lock && from < own.mark && own.mark < now {
-		held = float32(now-own.mark) / float32(now-from)
+	own, taken := lateccGoroutineOf(unlocker), getg().m.latecc.lockTaken
+	if from := max(since, h.end()); own != nil && own.lock == gr.lock && from < taken && taken < now {
+		held = float32(now-taken) / float32(now-from)
 	}
 	h.add(&lateccHolders{shares: [8]lateccShare{{holder, held}}}, since, now)
 	if h.crowd = max(h.crowd, int32(first.waiters)+1); gr.willBeDrawn(now) {

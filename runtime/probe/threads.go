@@ -30,6 +30,8 @@ type lateccThread struct {
 	runningSince, armedTicks uint64
 
 	core lateccCoreWatch
+	// lockTaken is when the hooks let a goroutine go on that had waited for a lock. Their time is not its hold.
+	lockTaken uint64
 
 	random lateccRandom
 	// syscallCPU is a sample that waits to learn whether its system call is short.
