@@ -4,6 +4,8 @@ import (
 	"flag"
 	"math"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"testing"
 
 	"latecc/cmd/internal/data/profile"
@@ -20,7 +22,7 @@ type shareCase struct {
 	name, binary string
 	args         []string
 	leastSamples uint64
-	// flags are those of the report, from which share takes a fraction. told is what the last run printed.
+	// flags are those of the report, from which share takes a fraction. told is what the runs printed.
 	flags []string
 	share func(t *testing.T, r *testbed.Report, told string) (got, want float64)
 }
@@ -54,7 +56,18 @@ func TestSharesAreWithinTwoPoints(t *testing.T) {
 		// These calls are too short to be timed, which would tell the shares without a walk from a sample.
 		{"deep stack", stacks, []string{"brief", "200"}, enoughSamples, nil, quarter},
 		{"hidden frame", stacks, []string{"pushes", "300"}, enoughSamples, nil, quarter},
-		{"short threads", built(t), []string{"halves"}, enoughSamples, nil, between("main.firstHalf", "main.secondHalf", 0.5)},
+		{"short threads", built(t), []string{"halves"}, enoughSamples, nil,
+			func(t *testing.T, r *testbed.Report, told string) (float64, float64) {
+				var cpu [2]float64
+				for i, field := range strings.Fields(told) {
+					ns, err := strconv.ParseFloat(field, 64)
+					if err != nil {
+						t.Fatal(err)
+					}
+					cpu[i%2] += ns
+				}
+				return between("main.firstHalf", "main.secondHalf", cpu[0]/(cpu[0]+cpu[1]))(t, r, told)
+			}},
 		{"line directives", built(t), []string{"actions"}, enoughSamples, []string{"-list=main.act$"},
 			func(_ *testing.T, r *testbed.Report, _ string) (float64, float64) {
 				return onLines(r, "more.y", 1, 3), 0.25
@@ -89,10 +102,10 @@ func TestSharesAreWithinTwoPoints(t *testing.T) {
 
 // miss returns the error of one result, in points.
 func (c shareCase) miss(t *testing.T) float64 {
-	for folder := t.TempDir(); ; {
+	for folder, told := t.TempDir(), ""; ; {
 		cmd, _ := testbed.Recorder(t, c.binary, "auto", c.args...)
 		cmd.Env = append(cmd.Env, "LATECC_OUT="+folder)
-		told := testbed.Succeed(t, cmd).Stdout
+		told += testbed.Succeed(t, cmd).Stdout
 		if r := testbed.ReportOf(t, append(c.flags, "-all", folder)...); r.Samples >= c.leastSamples {
 			got, want := c.share(t, r, told)
 			return 100 * (got - want)

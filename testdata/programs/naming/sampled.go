@@ -1,6 +1,11 @@
 package main
 
-import "runtime"
+import (
+	"fmt"
+	"runtime"
+	"syscall"
+	"unsafe"
+)
 
 // In these cases no call marks where one part ends, so only samples tell the parts apart.
 
@@ -23,13 +28,19 @@ func secondHalf() {
 }
 
 // halves runs two equal loops on threads that each live for less than the time between samples.
+// It prints the CPU of each, since a new thread is slower at first.
 func halves() {
+	var first, second int64
+	defer func() { fmt.Println(first, second) }()
 	done := make(chan bool)
 	for range 2000 {
 		go func() {
 			runtime.LockOSThread()
+			began := threadCPU()
 			firstHalf()
+			between := threadCPU()
 			secondHalf()
+			first, second = first+between-began, second+threadCPU()-between
 			done <- true
 		}()
 		<-done
@@ -52,4 +63,11 @@ func act(rule int, x uint64) uint64 {
 		x = x*2862933555777941757 + uint64(i)
 	}
 	return x
+}
+
+func threadCPU() int64 {
+	const threadClock = 3
+	var now syscall.Timespec
+	syscall.RawSyscall(syscall.SYS_CLOCK_GETTIME, threadClock, uintptr(unsafe.Pointer(&now)), 0)
+	return now.Nano()
 }
