@@ -21,7 +21,8 @@ func TestCauseCountsOthersWaitsForAP(t *testing.T) {
 		want                               string
 	}{
 		{"the holder ran", 50, 1, 1, 2, "waited 50.0ms for the lock at store.go:14"},
-		{"the holder had no P", 50, 1, 1, 40, "it and those that it waited on spent 41.0ms waiting for a P to run on"},
+		{"the holder had no P", 50, 1, 1, 46, "it and those that it waited on spent 47.0ms waiting for a P to run on"},
+		{"the holder ran for a tenth of the time", 50, 1, 1, 44, "it and those that it waited on spent 45.0ms waiting for a P to run on; it also waited 50.0ms for the lock at store.go:14"},
 		{"only both together", 30, 20, 1, 12, "it and those that it waited on spent 32.0ms waiting for a P to run on; it also waited 30.0ms for the lock at store.go:14"},
 		{"it alone had no P", 1, 40, 1, 0, "waited 40.0ms for a P to run on"},
 		{"it ran for longer", 30, 1, 60, 28, "ran for 60.0ms"},
