@@ -44,10 +44,15 @@ func TestCriticalPath(t *testing.T) {
 			}
 
 			on, off := c.functions[0], c.functions[len(c.functions)-1]
-			gain := func(slowed string) float64 {
-				told, _ := run(t, binary, nil, c.scenario, slowed)
-				return told["wall"] - wall
+			// Whatever else the machine does only adds time, so each way has its fastest of three runs, in turns.
+			walls := map[string][]float64{}
+			for range 3 {
+				for _, slowed := range []string{"", on, off} {
+					told, _ := run(t, binary, nil, c.scenario, slowed)
+					walls[slowed] = append(walls[slowed], told["wall"])
+				}
 			}
+			gain := func(slowed string) float64 { return slices.Min(walls[slowed]) - slices.Min(walls[""]) }
 			expected, gainOn, gainOff := onPath(r, on)/2, gain(on), gain(off)
 			t.Logf("half as long again: %s adds %.1f%% (expected %.1f%% or more), and %s adds %.1f%%", on, 100*gainOn/wall, 100*expected/wall, off, 100*gainOff/wall)
 			if gainOn < expected*0.6 || gainOff > expected*0.4 {

@@ -67,11 +67,13 @@ func merge() time.Duration                        { return spin("main.merge", 4*
 // convoy keeps a lock busy, so that only what is done under it counts.
 func convoy() {
 	var lock sync.Mutex
-	worker := func(name string, section func() time.Duration) func() {
+	worker := func(name string, section func()) func() {
 		return func() {
 			for range 50 {
 				lock.Lock()
-				took := section()
+				start := now()
+				section()
+				took := now() - start
 				lock.Unlock()
 				account(name, took)
 				prepare()
@@ -81,9 +83,9 @@ func convoy() {
 	together(worker("main.commit", commit), worker("main.commit", commit), worker("main.index", index), worker("main.index", index), worker("main.index", index))
 }
 
-func commit() time.Duration { return sleep("main.commit", 4*time.Millisecond) }
-func index() time.Duration  { return spin("main.index", 2*time.Millisecond) }
-func prepare()              { sleep("main.prepare", 2*time.Millisecond) }
+func commit()  { sleep("main.commit", 4*time.Millisecond) }
+func index()   { spin("main.index", 2*time.Millisecond) }
+func prepare() { sleep("main.prepare", 2*time.Millisecond) }
 
 // pingPong switches too often to be followed.
 func pingPong() {
