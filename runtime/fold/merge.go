@@ -19,8 +19,9 @@ func (t *Table) mergerOf(from *Table, keys *LabelKeys) merger {
 
 // Merge adds all of another table's sums, longest calls and excerpts to t.
 //
-// As t's Size nears limit, a row that t does not have yet keeps only its innermost frame, and no
-// labels. At the limit it is dropped, unless it is a count. A RowCoarse says how often.
+// From a third of limit on, a row that t does not have yet keeps only its innermost frame, and no
+// labels. The rest is for such rows, of which a program has only so many. At the limit one is
+// dropped, unless it is a count. A RowCoarse says how often.
 func (t *Table) Merge(from *Table, keys *LabelKeys, limit int) {
 	keys.Widen(from)
 	m := t.mergerOf(from, keys)
@@ -28,7 +29,7 @@ func (t *Table) Merge(from *Table, keys *LabelKeys, limit int) {
 	for id := 1; id < from.rows.used; id++ {
 		m.add(uint32(id))
 	}
-	for i := 1; i < from.excerpts.used && t.Size() < limit/2; i++ {
+	for i := 1; i < from.excerpts.used && t.Size() < limit/4; i++ {
 		m.excerpt(&from.excerpts.all[i])
 	}
 }
@@ -90,7 +91,7 @@ func (m *merger) row(id uint32) uint32 {
 	}
 	size, room := m.size(), t.Room()
 	full := size >= m.limit || room < PageScale/2
-	tight := full || size >= m.limit/4*3 || room < t.scale/8 && m.limit != NoLimit
+	tight := full || size >= m.limit/3 || room < t.scale/8 && m.limit != NoLimit
 	t.frozen = tight && from.Kind <= layout.RowLatency
 	key, whole := m.key(&from.Key)
 	lacking := !whole || key.Labels == 0 && from.Labels != 0

@@ -114,7 +114,7 @@ func (t *Table) Init(memory unsafe.Pointer, scale int) (size uintptr) {
 	t.scale = n
 	t.rows.all, t.nodes.all = carve[Row](memory, &size, n), carve[Node](memory, &size, 4*n)
 	t.texts.all, t.bytes.all = carve[extent](memory, &size, n), carve[byte](memory, &size, 64*n)
-	t.details.all, t.octaves.all = carve[Detail](memory, &size, n/4), carve[[layout.OctaveBuckets]uint64](memory, &size, n/2)
+	t.details.all, t.octaves.all = carve[Detail](memory, &size, n/4), carve[[layout.OctaveBuckets]uint64](memory, &size, 2*n)
 	t.spans.all, t.excerpts.all = carve[Span](memory, &size, 2*n), carve[Excerpt](memory, &size, MostExcerpts+1)
 	t.positions.all, t.copies = carve[Position](memory, &size, n), carve[uint32](memory, &size, 5*n)
 	t.rowIndex.slots, t.nodeIndex.slots = carve[uint64](memory, &size, 4*n), carve[uint64](memory, &size, 16*n)
@@ -137,7 +137,7 @@ func (t *Table) Reset() {
 
 // Scale is the least for which Init makes room for all that t holds.
 func (t *Table) Scale() int {
-	return max(t.rows.used, t.nodes.used/4, t.texts.used, t.bytes.used/64, 4*t.details.used, 2*t.octaves.used, t.spans.used/2, t.positions.used) + 1
+	return max(t.rows.used, t.nodes.used/4, t.texts.used, t.bytes.used/64, 4*t.details.used, t.octaves.used/2, t.spans.used/2, t.positions.used) + 1
 }
 
 // PageScale is the most that one page of events adds to Scale.

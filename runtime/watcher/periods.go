@@ -280,7 +280,7 @@ func (w *lateccWorker) trim() {
 	w.mergeKeys.Forget()
 	for ; merged < 2 || isOld(merged) || size(merged) > most-room/16; merged++ {
 		w.spare.Decode(w.load(&w.history[merged].lateccSaved))
-		if w.Merge(&w.spare.lateccTable, &w.mergeKeys, room/8); merged == 0 {
+		if w.Merge(&w.spare.lateccTable, &w.mergeKeys, room/4); merged == 0 {
 			w.Head = w.spare.Head
 		}
 	}
