@@ -14,11 +14,11 @@ import (
 	"latecc/runtime/layout"
 )
 
-// bounds are every histogram's, in seconds, so that those of any two processes add up. From 8 µs
+// bounds are every histogram's, in seconds, so that those of any two processes add up. From 2 µs
 // to 16 s they are 9% apart, which is the most that a quantile is off by.
 var bounds = func() []float64 {
-	const first, perDoubling, doublings = 1.0 / (1 << 17), 8, 21
-	all := []float64{1e-6, 2e-6, 4e-6}
+	const first, perDoubling, doublings = 1.0 / (1 << 19), 8, 23
+	all := []float64{1e-6}
 	for i := range perDoubling*doublings + 1 {
 		exact := first * math.Exp2(float64(i)/perDoubling)
 		scale := math.Pow(10, 2-math.Floor(math.Log10(exact)))
