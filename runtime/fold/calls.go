@@ -141,7 +141,7 @@ func (f *Folder) returned(page *PageBytes, e *layout.Return, waited *layout.Wait
 	if f.count(d, bucketOf(wall), 1); wall > min(d.Max, max(d.shortest, f.Ticks.SlowCall)) {
 		f.keepCall(page, d, id, e, waited)
 	}
-	f.Activity.noteCall(layout.Class(e.Detail), wall, &f.Ticks)
+	f.Activity.noteCall(layout.Class(e.Detail))
 }
 
 func (f *Folder) findLatency(call *Row) bool {
@@ -233,7 +233,7 @@ func (f *Folder) addKnownCalls(page *PageBytes, offset int) int {
 			f.octaves.at(octave)[bucket%layout.OctaveBuckets]++
 			call.Amount, sums.Count, sums.Amount = call.Amount+float64(e.Ran), sums.Count+1, sums.Amount+float64(e.Wall)
 			header.Check, header.Length = max(header.Check, e.End), header.Length+1
-			f.Activity.noteCall(layout.Class(e.Detail), wall, &f.Ticks)
+			f.Activity.noteCall(layout.Class(e.Detail))
 		case word&0xff == uint32(layout.EventEnter) && word>>16 >= uint32(unsafe.Sizeof(layout.Entering{})):
 			e := (*layout.Entering)(at)
 			known, labels := *f.callAt(e.Parent), f.labels[e.Labels%layout.PageSize/8]

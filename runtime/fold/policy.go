@@ -25,8 +25,10 @@ const (
 	drawCost = 4
 	// A new stack must be named, given memory and saved. New labels cost nothing, or a key would stop all timing until it proves wide.
 	nodeCost = 16
-	// A service's own calls of longCall µs or more pay less. Their latency is what users come for.
-	longCall, longCallCost = 8, 1.0 / 8
+	// Prices start at so many µs.
+	ownPrice, servicePrice, libraryPrice = 1, 4, 8
+	// A service's own calls pay less, as their latency is what users come for. Their higher price keeps short functions out.
+	serviceCallCost = 1.0 / 8
 	// A process is a busy service after so many drawn waits for the network. Its other calls then cost so many times more.
 	busyAfter, coldCost = 256, 4
 )
@@ -40,26 +42,23 @@ const MostCredit = 1 << 28
 
 // Activity is what some events mean to the policy.
 type Activity struct {
-	// Timed calls and draws cost these. Own and Other are each budget's, Long counts the user's own long
-	// calls, and Novelty is for the stacks that they all made.
-	Own, Other, Long, Novelty uint64
-	Sampled                   int64 // ns of CPU
-	Waits, NetworkWaits       uint64
-	Signals, SignalTicks      uint64
+	// Timed calls and draws cost these. Own and Other are each budget's, and Novelty is for the stacks that they all made.
+	Own, Other, Novelty  uint64
+	Sampled              int64 // ns of CPU
+	Waits, NetworkWaits  uint64
+	Signals, SignalTicks uint64
 }
 
 // NoteFunction takes in the first call of one of the user's own. Its rows are new, though its stack may not be.
 func (a *Activity) NoteFunction() { a.Novelty += nodeCost / 4 }
 
-func (a *Activity) noteCall(class layout.Class, wall uint64, ticks *Durations) {
-	switch {
-	case class == layout.ClassExact:
-	case class != layout.ClassOwn:
-		a.Other++
-	case wall >= longCall*ticks.Microsecond:
-		a.Long++
-	default:
+func (a *Activity) noteCall(class layout.Class) {
+	switch class {
+	case layout.ClassExact:
+	case layout.ClassOwn:
 		a.Own++
+	default:
+		a.Other++
 	}
 }
 
@@ -108,19 +107,20 @@ type Budget struct {
 // BeginWindow starts anew.
 func (b *Budget) BeginWindow() { *b = Budget{Rate: b.Rate, detailFor: 10e9} }
 
-func (b *Budget) isBusyService() bool { return b.networkWaits >= busyAfter && b.detailFor <= 0 }
+func (b *Budget) isService() bool     { return b.networkWaits >= busyAfter }
+func (b *Budget) isBusyService() bool { return b.isService() && b.detailFor <= 0 }
 
 // Note takes in what happened, and clears it.
 func (b *Budget) Note(a *Activity) {
 	b.networkWaits, b.novelty = b.networkWaits+a.NetworkWaits, b.novelty+a.Novelty
-	each, long := 1+float64(a.Novelty)/float64(max(a.Own+a.Other+a.Long, 1)), 1.0
-	if b.networkWaits > 0 {
-		long = longCallCost
+	each, own := 1+float64(a.Novelty)/float64(max(a.Own+a.Other, 1)), float64(a.Own)
+	if b.isService() {
+		own *= serviceCallCost
 	}
 	if b.detailFor -= a.Sampled; b.isBusyService() {
 		a.Other *= coldCost
 	}
-	b.own = min(max(b.own+each*(float64(a.Own)+long*float64(a.Long))-float64(a.Sampled)/nsPerOwn, 0), 1.5*ownReserve)
+	b.own = min(max(b.own+each*own-float64(a.Sampled)/nsPerOwn, 0), 1.5*ownReserve)
 	b.other = min(max(b.other+each*float64(a.Other)-float64(a.Sampled)/nsPerOther, 0), otherReserve)
 	b.waits, b.signals, b.signalTicks = b.waits+a.Waits, b.signals+a.Signals, b.signalTicks+a.SignalTicks
 	*a = Activity{}
@@ -134,7 +134,7 @@ func (b *Budget) Terms(ticks *Durations, delivery uint64, processors int32) (t T
 	price := func(us uint64, doublings uint) int32 { return int32(min(us*ticks.Microsecond<<doublings, MostCredit)) }
 
 	low := doublings(0.78 - other)
-	t.Price[layout.ClassLibrary] = price(longCall, low)
+	t.Price[layout.ClassLibrary] = price(libraryPrice, low)
 	t.Floor[layout.ClassLibrary] = -t.Price[layout.ClassLibrary]
 	t.StrideStep, t.MostStride = 1<<(low/2), uint16(min(16*(12+low/2), LongestStride))
 	if other < 0.4 {
@@ -149,7 +149,9 @@ func (b *Budget) Terms(ticks *Durations, delivery uint64, processors int32) (t T
 
 	// A function that is slow once in a thousand calls needs a few thousand to show it, on all Ps together.
 	const shortestTrial, longestTrial = 32, 4096
-	t.Price[layout.ClassOwn] = price(1, doublings(0.15-own))
+	if t.Price[layout.ClassOwn] = price(ownPrice, doublings(0.15-own)); b.isBusyService() {
+		t.Price[layout.ClassOwn] = price(servicePrice, doublings(0.15-own))
+	}
 	trial := max(min((own-0.15)/0.55, 1)*longestTrial/float64(max(processors, 1)), shortestTrial)
 	t.Floor[layout.ClassOwn] = -int32(min(trial*float64(t.Price[layout.ClassOwn]), MostCredit))
 	t.Floor[layout.ClassUntimed], t.Floor[layout.ClassExact] = 1<<31-1, -1<<31
@@ -216,7 +218,7 @@ func (e *Evidence) Credit(class layout.Class, terms *Terms, ticks *Durations) in
 	if class == layout.ClassOwn {
 		time = e.Running + WaitWeight*e.Blocked
 	}
-	if e.outermost && class < terms.Outermost || time < max(e.Calls, 1)*max(2*float32(terms.Price[class]), float32(longCall/2*ticks.Microsecond)) {
+	if e.outermost && class < terms.Outermost || time < max(e.Calls, 1)*max(2*float32(terms.Price[class]), float32(libraryPrice/2*ticks.Microsecond)) {
 		return 0
 	}
 	return int32(min(time/2, MostCredit))

@@ -38,15 +38,15 @@ func simulate(random *rand.Rand, class layout.Class, serving bool, requests int,
 		for i := range functions {
 			f := &functions[i]
 			for range f.perRequest {
-				length, earned := f.usual, f.usual
+				earned := f.usual
 				if f.slowOnceIn > 0 && random.IntN(f.slowOnceIn) == 0 {
-					length, earned = f.slow, WaitWeight*f.slow
+					earned = WaitWeight * f.slow
 				}
 				f.calls++
 				if f.untimed = f.untimed || f.credit < int64(terms.Floor[class]); !f.untimed {
 					f.credit = min(f.credit-int64(terms.Price[class])+int64(earned), MostCredit)
 					f.timedCalls, cost = f.timedCalls+1, cost+timingCost
-					activity.noteCall(class, length, &ticks)
+					activity.noteCall(class)
 				}
 			}
 		}
@@ -66,6 +66,18 @@ func TestHandlersAndSometimesSlowFunctionsStayTimedAmongHotOnes(t *testing.T) {
 			if whole := f.timedCalls == f.calls; whole != (i < 2) || i >= 2 && !f.untimed {
 				t.Fatalf("function %d of %d: %+v", i, len(functions), f)
 			}
+		}
+	}
+}
+
+func TestHandlersStayTimedThoughMostOfTheirCallsAreShort(t *testing.T) {
+	handler := simulated{perRequest: 1, usual: 5000}
+	middleware := simulated{perRequest: 1, usual: 6000, slow: 5e6, slowOnceIn: 100}
+	functions := append(slices.Repeat([]simulated{middleware}, 6), handler)
+	simulate(rand.New(rand.NewPCG(9, 9)), layout.ClassOwn, true, 500_000, 25_000, functions)
+	for _, f := range functions {
+		if f.timedCalls != f.calls {
+			t.Errorf("a function lost its place: %+v", f)
 		}
 	}
 }
