@@ -147,11 +147,14 @@ func (b *Budget) Terms(ticks *Durations, delivery uint64, processors int32) (t T
 		t.Starting[layout.ClassOwn] = layout.ClassOwn
 	}
 
+	least := uint64(ownPrice)
+	if b.isBusyService() {
+		least = servicePrice
+	}
+	t.Price[layout.ClassOwn] = price(least, doublings(0.15-own))
+
 	// A function that is slow once in a thousand calls needs a few thousand to show it, on all Ps together.
 	const shortestTrial, longestTrial = 32, 4096
-	if t.Price[layout.ClassOwn] = price(ownPrice, doublings(0.15-own)); b.isBusyService() {
-		t.Price[layout.ClassOwn] = price(servicePrice, doublings(0.15-own))
-	}
 	trial := max(min((own-0.15)/0.55, 1)*longestTrial/float64(max(processors, 1)), shortestTrial)
 	t.Floor[layout.ClassOwn] = -int32(min(trial*float64(t.Price[layout.ClassOwn]), MostCredit))
 	t.Floor[layout.ClassUntimed], t.Floor[layout.ClassExact] = 1<<31-1, -1<<31
