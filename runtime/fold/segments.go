@@ -272,21 +272,16 @@ func (t *Table) Encode(data []byte) int {
 			}
 		}
 	}
-	spans := func(all []Span) {
-		var before Span
-		for i := range all {
-			record(tagSpan, func() { c.span(&all[i], &before, t) })
-			before = all[i]
-		}
-	}
 	for i := 1; i < t.excerpts.used; i++ {
 		record(tagExcerpt, func() { c.excerpt(&t.excerpts.all[i], t) })
-		spans(t.SpansOf(&t.excerpts.all[i]))
+		var before Span
+		for _, s := range t.SpansOf(&t.excerpts.all[i]) {
+			record(tagSpan, func() { c.span(&s, &before, t) })
+			before = s
+		}
 	}
-	if t.excerpts.used == 1 {
-		spans(t.Spans())
-	}
-	return c.at
+	copy(data[min(c.at, len(data)):], t.listed.data[:t.listed.at])
+	return c.at + t.listed.at
 }
 
 // usedTexts has 0 for the labels of calls and waits that longer ones have replaced.
@@ -389,10 +384,11 @@ func (t *Table) Decode(data []byte) {
 		case tagSpan:
 			var s Span
 			c.span(&s, &before, t)
-			if x := &t.excerpts.all[t.excerpts.used-1]; t.AddSpan(&s) && x.Count < ExcerptSpans {
+			id := t.spans.add()
+			if x := &t.excerpts.all[t.excerpts.used-1]; id != 0 && x.Count < ExcerptSpans {
 				x.Count++
 			}
-			before = s
+			t.spans.all[id], before = s, s
 		}
 	}
 }

@@ -15,14 +15,15 @@ type Span struct {
 	Wait uint8
 }
 
-// Spans returns those that were added, unless the table has excerpts.
+// Spans returns those of a decoded table that has no excerpts.
 func (t *Table) Spans() []Span { return t.spans.all[1:t.spans.used] }
 
-// AddSpan reports false if there is no room.
-func (t *Table) AddSpan(s *Span) bool {
-	id := t.spans.add()
-	t.spans.all[id] = *s
-	return id != 0
+// AddSpan needs some Room. A look has a span for every goroutine, so they are encoded at once, which takes a fifth of the memory.
+func (t *Table) AddSpan(s *Span) {
+	t.listed.begin(tagSpan)
+	t.listed.span(s, &t.lastListed, t)
+	t.listed.finish()
+	t.lastListed, t.spans.used = *s, t.spans.used+1
 }
 
 // spanAt returns the event at c without its Row, or false if it is none of a timeline's.

@@ -52,6 +52,9 @@ type Table struct {
 	spans     pool[Span]
 	excerpts  pool[Excerpt]
 	positions pool[Position]
+	// listed writes AddSpan's records in the memory of spans.
+	listed     codec
+	lastListed Span
 
 	rowIndex, nodeIndex, textIndex hashIndex
 	// copies has what each row and node became in the table that this one is being merged into.
@@ -119,6 +122,7 @@ func (t *Table) Init(memory unsafe.Pointer, scale int) (size uintptr) {
 	t.positions.all, t.copies = carve[Position](memory, &size, n), carve[uint32](memory, &size, 5*n)
 	t.rowIndex.slots, t.nodeIndex.slots = carve[uint64](memory, &size, 4*n), carve[uint64](memory, &size, 16*n)
 	if t.textIndex.slots = carve[uint64](memory, &size, 4*n); memory != nil {
+		t.listed = codec{data: unsafe.Slice((*byte)(unsafe.Pointer(&t.spans.all[0])), 2*n*int(unsafe.Sizeof(Span{}))), writing: true}
 		t.Reset()
 	}
 	return size
@@ -128,6 +132,7 @@ func (t *Table) Init(memory unsafe.Pointer, scale int) (size uintptr) {
 func (t *Table) Reset() {
 	t.rows.used, t.nodes.used, t.texts.used, t.bytes.used, t.details.used = 1, roots, 1, 0, 1
 	t.octaves.used, t.spans.used, t.excerpts.used, t.positions.used = 1, 1, 1, 1
+	t.listed.at, t.lastListed = 0, Span{}
 	clear(t.nodes.all[:roots])
 	t.rowIndex.reset()
 	t.nodeIndex.reset()
