@@ -25,6 +25,9 @@ const (
 	RefUnit = 8
 )
 
+// The watcher wakes at least once in so many ns: BusyBeat, unless it has found every P idle.
+const BusyBeat, IdleBeat = 100_000_000, 250_000_000
+
 // Ref is a record's offset in the file, in RefUnits. Zero means none.
 type Ref uint32
 

@@ -33,12 +33,6 @@ type lateccWorker struct {
 	quota  lateccQuota
 }
 
-// The time between beats, in ns.
-const (
-	lateccBusyBeat = 100_000_000
-	lateccIdleBeat = 250_000_000
-)
-
 // lateccIdleDivisor lets a process that mostly waits earn a little too, as if it ran for a 20th of the time.
 const lateccIdleDivisor = 20
 

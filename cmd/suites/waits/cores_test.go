@@ -65,6 +65,23 @@ func TestAStopIsNoRunning(t *testing.T) {
 	}
 }
 
+// Only the watcher notices such a stop, and not before it is due to wake.
+func TestAStopThatFindsNoGoroutineRunningCountsWhole(t *testing.T) {
+	cmd, folder := testbed.Recorder(t, testbed.Build(t, wakingPackage, testbed.Instrumented), "", "dozing")
+	testbed.StartAndReadLine(t, cmd)
+	const stops, length = 3, 300 * time.Millisecond
+	for range stops {
+		time.Sleep(length)
+		_ = cmd.Process.Signal(syscall.SIGSTOP)
+		time.Sleep(length)
+		_ = cmd.Process.Signal(syscall.SIGCONT)
+	}
+	_ = cmd.Wait()
+	if path := testbed.ReportOf(t, "-critical", folder).CriticalPath; path.Kinds["off-cpu"] < int64(stops*length)*9/10 {
+		t.Errorf("%d stops of %v give the path %+v", stops, length, path)
+	}
+}
+
 // A stop that finds the thread in a probe is noticed when another call has begun, and belongs to that one's callers.
 func TestAStopBetweenCallsIsNoRunning(t *testing.T) {
 	cmd, folder := testbed.Recorder(t, testbed.Build(t, wakingPackage, testbed.Instrumented), "full", "brief-calls")

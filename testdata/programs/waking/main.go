@@ -30,7 +30,7 @@ func main() {
 		"pipeline": pipeline, "fan-out": fanOut, "convoy": convoy, "ping-pong": pingPong,
 		"requests": requests, "endless": endless, "early-stall": earlyStall, "coroutine": coroutine,
 		"timers": timers, "litter": litter, "crowd": crowd, "many-holders": manyHolders, "barging": barging, "served": served,
-		"brief-calls": briefCalls, "brief-waits": briefWaits,
+		"brief-calls": briefCalls, "brief-waits": briefWaits, "dozing": dozing,
 	}[os.Args[1]]()
 	for name, time := range timeAccounts {
 		fmt.Println(name, int64(time))

@@ -25,6 +25,14 @@ func served() {
 	together(client, client)
 }
 
+// dozing is never quiet for long, and yet hardly ever runs.
+func dozing() {
+	fmt.Println("dozing 1")
+	for now() < 2*time.Second {
+		time.Sleep(time.Millisecond)
+	}
+}
+
 //go:noinline
 func answer(http.ResponseWriter, *http.Request) {
 	done := make(chan bool)

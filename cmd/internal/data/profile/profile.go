@@ -153,7 +153,7 @@ func ModeName(mode layout.Mode) string {
 }
 
 // OversubscribedWarning starts the warning of a profile that is Oversubscribed.
-const OversubscribedWarning = "the machine was oversubscribed"
+const OversubscribedWarning = "the machine was oversubscribed, or the process throttled or stopped"
 
 // Oversubscribed reports whether threads waited for a core long enough to
 // inflate wall times.

@@ -169,3 +169,16 @@ func TestALostPathIsFoundAgainAtTheNearestWake(t *testing.T) {
 		}
 	}
 }
+
+func TestAStallThatTheWatcherNoticedLateBeginsWithAnUnusualSilence(t *testing.T) {
+	const ms, lastSign, due, end = 1e6, 1000e6, 1080e6, 1300e6
+	for pause, want := range map[float64]float64{2 * ms: lastSign, 100 * ms: due} {
+		events := []Event{{Kind: layout.EventWait, Wait: layout.WaitOffCPU, Start: due, End: end}}
+		for at := 0.0; at < lastSign; at += pause {
+			events = append(events, Event{Kind: layout.EventWait, Wait: layout.WaitNetwork, Goroutine: 1, Start: at, End: at + pause})
+		}
+		if got := timelineOf(rand.New(rand.NewPCG(0, 0)), events, end).Stalls(); !slices.Equal(got, []Span{{want, end}}) {
+			t.Errorf("with pauses of %v ns the stalls are %v, want one from %v", pause, got, want)
+		}
+	}
+}

@@ -37,13 +37,34 @@ func (t *Timeline) Stalls() []Span {
 	signs := t.signsOfLife()
 	for _, e := range held {
 		for i := max(sort.SearchFloat64s(signs, e.Start), 1); i < len(signs) && signs[i-1] < e.End; i++ {
-			if stall := (Span{signs[i-1], signs[i]}).Clip(SpanOf(e)); stall.Length() >= shortestStall {
-				t.stalls = append(t.stalls, stall)
+			stall := Span{signs[i-1], signs[i]}.Clip(SpanOf(e))
+			if stall.Length() < shortestStall {
+				continue
 			}
+			if e.Goroutine == 0 && fellSilent(signs[:i], e.Start) {
+				stall.From = signs[i-1]
+			}
+			t.stalls = append(t.stalls, stall)
 		}
 	}
 	t.stalls = union(t.stalls)
 	return t.stalls
+}
+
+// fellSilent reports whether a stall began at the last of some signs, though the watcher noticed only when it was due.
+// That is so if the watcher may have slept through the silence, and the process had not come near such a pause for as long.
+func fellSilent(signs []float64, due float64) bool {
+	last := len(signs) - 1
+	pause := due - signs[last]
+	if pause <= 0 || pause > layout.IdleBeat {
+		return false
+	}
+	for i := last; i > 0 && signs[i]-signs[i-1] < pause/4; i-- {
+		if signs[last]-signs[i-1] >= pause {
+			return true
+		}
+	}
+	return false
 }
 
 // signsOfLife returns the times at which some thread ran, in order.
