@@ -17,6 +17,9 @@ type LabelKeys struct {
 type labelKey struct {
 	hash uint64
 	wide bool
+	// row is its RowWideKey in one table.
+	row   uint32
+	rowIn identity
 	// values counts the bits of seen, in which each value since the last Age has set one.
 	values int
 	seen   [4 * MostValues / 64]uint64
@@ -62,7 +65,10 @@ func (k *LabelKeys) narrow(t *Table, set []byte) uint32 {
 		case key == nil:
 			t.Row(&Key{Kind: layout.RowWideKey}).Count++
 		case k.note(key, value):
-			t.Row(&Key{Kind: layout.RowWideKey, Labels: t.TextID(name)}).Count++
+			if key.rowIn != t.identity() || t.rows.all[key.row].Labels == 0 {
+				key.rowIn, key.row = t.identity(), t.RowID(&Key{Kind: layout.RowWideKey, Labels: t.TextID(name)})
+			}
+			t.rows.all[key.row].Count++
 		default:
 			kept += copy(k.scratch[kept:], set[:length])
 		}
@@ -75,6 +81,9 @@ func (k *LabelKeys) narrow(t *Table, set []byte) uint32 {
 func (k *LabelKeys) note(key *labelKey, value []byte) bool {
 	// So many bits are set by a few more than MostValues, even with bad luck.
 	const mostBits = MostValues * 15 / 16
+	if key.values > mostBits {
+		return true
+	}
 	bit := HashOf(value) % (64 * uint64(len(key.seen)))
 	if word := &key.seen[bit/64]; *word&(1<<(bit%64)) == 0 {
 		*word |= 1 << (bit % 64)

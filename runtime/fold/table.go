@@ -140,6 +140,13 @@ func (t *Table) Reset() {
 	t.Head, t.generation = Head{}, t.generation+1
 }
 
+// An identity changes whenever a table's rows do not keep their indices.
+type identity struct{ table, generation, part uint64 }
+
+func (t *Table) identity() identity {
+	return identity{uint64(uintptr(unsafe.Pointer(t))), t.generation, t.Part}
+}
+
 // Scale is the least for which Init makes room for all that t holds.
 func (t *Table) Scale() int {
 	return max(t.rows.used, t.nodes.used/4, t.texts.used, t.bytes.used/64, 4*t.details.used, t.octaves.used/2, t.spans.used/2, t.positions.used) + 1

@@ -127,6 +127,20 @@ func (c *lateccCallLabels) note(gp *g, a *lateccActivation, key, value string, m
 	}
 }
 
+// noteOthers notes the labels of one set that another lacks.
+func (c *lateccCallLabels) noteOthers(gp *g, a *lateccActivation, set, noted unsafe.Pointer) {
+	for i := range lateccLabelsOf(set) {
+		l, isNew := &lateccLabelsOf(set)[i], true
+		for _, known := range lateccLabelsOf(noted) {
+			isNew = isNew && known != *l
+		}
+		if isNew {
+			key, value := lateccCutLabel(l)
+			c.note(gp, a, key, value, 0)
+		}
+	}
+}
+
 // handOver passes on those of a call that has returned.
 func (c *lateccCallLabels) handOver(gp *g, a *lateccActivation) {
 	if a.parent != nil && a.parent.labels == 0 {
@@ -151,11 +165,12 @@ func lateccLabelsChanging(gp *g, labels unsafe.Pointer) {
 		l, now := &gp.m.p.ptr().latecc.log, lateccRunning(gp).now()
 		l.logRan(gp, gr, a, gr.takeRunning(now))
 		c, isFirst := gr.callLabels(), a.labels == 0
-		for _, set := range [...]unsafe.Pointer{labels, gp.labels} {
-			for i := range lateccLabelsOf(set) {
-				key, value := lateccCutLabel(&lateccLabelsOf(set)[i])
-				c.note(gp, a, key, value, 0)
-			}
+		// A call that has any has the old ones.
+		if isFirst {
+			c.noteOthers(gp, a, labels, nil)
+			c.noteOthers(gp, a, gp.labels, labels)
+		} else {
+			c.noteOthers(gp, a, labels, gp.labels)
 		}
 		// Then neither its callees nor its return will have to describe any.
 		if isFirst && a.labels != 0 && int(a.labels) == len(lateccLabelsOf(labels)) && c.length < len(c.bytes)-4-2*lateccMaxLabelBytes {
