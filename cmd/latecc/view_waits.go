@@ -30,10 +30,10 @@ func renderSlowest(_ *view, p *profile.Profile, r *rendering) error {
 	if err != nil {
 		return err
 	}
-	calls := words.SlowCalls(p)(f, r.selection.Limit)
+	calls, common := words.SlowCalls(p)(f, r.selection.Limit)
 	r.selection = filter.Only(f)
-	r.addJSON = func(doc *report.Document) { doc.Slowest = calls }
-	r.text = func(s *display.Screen) { report.Slowest(s, p, f, calls) }
+	r.addJSON = func(doc *report.Document) { doc.Slowest, doc.CommonCauses = calls, common }
+	r.text = func(s *display.Screen) { report.Slowest(s, p, f, calls, common) }
 	return nil
 }
 

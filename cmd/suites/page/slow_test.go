@@ -44,6 +44,13 @@ func TestFromASlowFunctionToTheHolderOfItsLock(t *testing.T) {
 		t.Errorf("the histogram has %d calls, want %d", inBars, want)
 	}
 
+	if len(r.CommonCauses) == 0 {
+		t.Errorf("the slow calls have nothing in common: %+v", r.Slowest)
+	}
+	for _, cause := range r.CommonCauses {
+		wantText(t, b.text("#view"), cause.Text)
+	}
+
 	held := slices.IndexFunc(r.Slowest, func(c words.SlowCall) bool {
 		return c.Cause != nil && strings.HasSuffix(*c.Cause, "held by "+compact) && c.Behind != nil && strings.Contains(*c.Behind, compact)
 	})

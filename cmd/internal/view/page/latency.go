@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/data/model/slowcalls"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/view/words"
 )
@@ -16,6 +17,7 @@ type latency struct {
 	// Histogram pairs a bin with its calls. Bin i starts at 2^(i/binsPerOctave) ns.
 	Histogram [][2]float64 `json:"histogram,omitempty"`
 	Slowest   []slowCall   `json:"slowest,omitempty"`
+	Common    []string     `json:"common,omitempty"`
 }
 
 // binsPerOctave is also in histogram.js.
@@ -94,8 +96,7 @@ func (s *side) latencies(x *index, room budget, cut *cuts) map[int]latency {
 	for i := range s.summaries {
 		f := &s.summaries[i]
 		_, hasHistogram := f.Percentile(1)
-		calls := slowCalls(f.Function, mostSlowCalls)
-		if !hasHistogram && len(calls) == 0 {
+		if !hasHistogram && len(slowcalls.Kept(s.Profile, f.Function)) == 0 {
 			continue
 		}
 		if known++; !x.functions.has(f.Name) {
@@ -103,6 +104,8 @@ func (s *side) latencies(x *index, room budget, cut *cuts) map[int]latency {
 		}
 		var l latency
 		if room > 0 {
+			calls, common := slowCalls(f.Function, mostSlowCalls)
+			l.Common = mapped(common, func(c words.CommonCause) string { return c.Text })
 			if l.Slowest = mapped(calls, func(c words.SlowCall) slowCall { return s.slowCall(x, c) }); hasHistogram {
 				l.Histogram = histogram(f.Kept)
 			}

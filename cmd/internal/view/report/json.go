@@ -42,6 +42,7 @@ type Document struct {
 	Callees        []model.Neighbour      `json:"callees,omitzero"`
 	Peek           []model.Peek           `json:"peek,omitzero"`
 	Slowest        []words.SlowCall       `json:"slowest,omitzero"`
+	CommonCauses   []words.CommonCause    `json:"common_causes,omitzero"`
 	Children       []slowcalls.Child      `json:"started_goroutines,omitzero"`
 	Groups         []bylabel.Group        `json:"groups,omitzero"`
 	History        []history.Period       `json:"history,omitzero"`

@@ -11,12 +11,15 @@ import (
 )
 
 // Slowest explains a function's longest calls.
-func Slowest(s *display.Screen, p *profile.Profile, f *profile.Function, calls []words.SlowCall) {
+func Slowest(s *display.Screen, p *profile.Profile, f *profile.Function, calls []words.SlowCall, common []words.CommonCause) {
 	if len(calls) == 0 {
 		s.Line(display.Plain, "No slow call of "+f.Name+" was kept: "+whyNoSlowCalls(p, f)+".")
 		return
 	}
 	s.Line(display.Bold, fmt.Sprintf("Slowest calls of %s (%s calls, %s timed)", f.Name, display.Count(float64(f.Calls)), display.Count(float64(f.Timed))))
+	for _, cause := range common {
+		s.Labelled(display.Plain, "  common   ", cause.Text)
+	}
 	for i := range calls {
 		s.Line(display.Plain, "")
 		s.Line(display.Bold, fmt.Sprintf("%d. %s", i+1, calls[i].Heading()))

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/model/slowcalls"
 	"latecc/cmd/internal/data/profile"
@@ -25,37 +24,54 @@ type explanation struct {
 	flight  *profile.Flight
 }
 
-// cause says in one sentence where the largest part went, or nothing if that is not known.
+// A reason is a sentence about a length of time. The zero value says nothing.
+type reason struct {
+	before, after string
+	ns            int64
+}
+
+func (r reason) String() string {
+	if r.before == "" {
+		return ""
+	}
+	return r.before + " " + duration(r.ns) + r.after
+}
+
+// cause says in one sentence where the largest part went, or nothing if that is not known. It also notes the call's reasons.
 func (e *explanation) cause() string {
 	// Much of what looks like waiting for others may be their wait for a P or a core.
 	theirsForP, theirsForCore := model.Round(e.around.Of(layout.WaitRunnable)), model.Round(e.around.Of(layout.WaitOffCPU))
-	waited, forP, forCore := e.BlockedNS+e.SyscallNS-theirsForP-theirsForCore, e.RunnableNS-e.offCPU()+theirsForP, e.offCPU()+theirsForCore
-	own, sentence := e.ownCause(waited)
+	ownTime, own := e.ownCause(e.BlockedNS + e.SyscallNS - theirsForP - theirsForCore)
+	forP := reason{"waited", " " + e.forP(), e.RunnableNS - e.offCPU() + theirsForP}
+	forCore := reason{"went", " without a core" + e.whyNoCore(), e.offCPU() + theirsForCore}
+	// This is what would have made the call slow with Ps and cores to spare.
+	also := ""
+	if ownTime >= e.WallNS/10 && own.before != "" {
+		also, e.reasons = "; it also "+own.String(), append(e.reasons, own)
+	}
+	for _, r := range []reason{forP, forCore} {
+		if r.ns >= e.WallNS/10 {
+			e.reasons = append(e.reasons, r)
+		}
+	}
+	if e.isCrowded() && forP.ns < e.WallNS/10 {
+		e.reasons = append(e.reasons, reason{"saw others wait", forP.after, model.Round(e.around.Crowded)})
+	}
 	switch {
-	case own >= forP+forCore:
-		return sentence
-	case forCore <= forP && theirsForP > 0:
-		sentence = "it and those that it waited on spent " + duration(forP) + " waiting " + e.forP() + e.also(own, sentence)
-	case forCore <= forP:
-		sentence = "waited " + duration(forP) + " " + e.forP() + e.also(own, sentence)
-	case theirsForCore > forCore/10:
-		sentence = "it and those that it waited on went " + duration(forCore) + " without a core" + e.whyNoCore() + e.also(own, sentence)
-	default:
-		sentence = "went " + duration(forCore) + " without a core" + e.whyNoCore() + e.also(own, sentence)
+	case ownTime >= forP.ns+forCore.ns:
+		return own.String()
+	case forCore.ns <= forP.ns && theirsForP > 0:
+		return "it and those that it waited on spent " + duration(forP.ns) + " waiting" + forP.after + also
+	case forCore.ns <= forP.ns:
+		return forP.String() + also
+	case theirsForCore > forCore.ns/10:
+		return "it and those that it waited on " + forCore.String() + also
 	}
-	return sentence
+	return forCore.String() + also
 }
 
-// also adds what would have made the call slow with Ps and cores to spare.
-func (e *explanation) also(own int64, sentence string) string {
-	if own < e.WallNS/10 || sentence == "" {
-		return ""
-	}
-	return "; it also " + sentence
-}
-
-// ownCause returns the largest part that was no wait for a P or a core, and its sentence, which may be empty.
-func (e *explanation) ownCause(waited int64) (int64, string) {
+// ownCause returns the largest part that was no wait for a P or a core, and its reason, which may be unknown.
+func (e *explanation) ownCause(waited int64) (int64, reason) {
 	call := e.call
 	busiest := func(wait layout.Wait) (*profile.Stack, float64) {
 		return e.samples.Busiest(call, func(goroutine uint64, w layout.Wait) bool { return goroutine == call.Goroutine && w == wait })
@@ -65,17 +81,22 @@ func (e *explanation) ownCause(waited int64) (int64, string) {
 		// Without a timeline, the longest wait that was kept need not be the call's longest.
 		lacking := e.flight.WaitsForCores && !e.HasTimeline && call.LongestWait < float64(waited)/2
 		if call.WaitedAt == nil || call.WaitedFor == layout.NoWait || call.WaitedFor == layout.WaitRunnable || call.WaitedFor == layout.WaitGC || lacking {
-			return waited, ""
+			return waited, reason{}
 		}
-		return waited, e.waitSentence()
+		return waited, e.waitReason()
 	case e.GCNS:
 		s, share := busiest(layout.WaitGC)
 		if s == nil && call.WaitedAt != nil && call.WaitedFor == layout.WaitGC {
 			s, share = call.WaitedAt.InOwnCode(), call.LongestWait/float64(e.GCNS)
 		}
-		return e.GCNS, "spent " + duration(e.GCNS) + " assisting the garbage collector or held by it" + mostly(", mostly in %s")(s, share)
+		return e.GCNS, reason{"spent", " assisting the garbage collector or held by it" + mostly(", mostly in %s")(s, share), e.GCNS}
 	}
-	return e.RunningNS, "ran for " + duration(e.RunningNS) + mostly(", sampled mostly in %s")(busiest(layout.NoWait))
+	return e.RunningNS, reason{"ran for", mostly(", sampled mostly in %s")(busiest(layout.NoWait)), e.RunningNS}
+}
+
+// isCrowded reports whether Ps were short for most of the call, though not for those that it is known to have waited on.
+func (e *explanation) isCrowded() bool {
+	return e.around.Crowded > e.call.Wall/2 && e.around.Of(layout.WaitRunnable) < e.call.Wall/10
 }
 
 func (e *explanation) whyNoCore() string {
@@ -117,7 +138,7 @@ var waitedFor = [layout.WaitKinds]string{
 	layout.WaitFile: "for a pipe or a terminal",
 }
 
-func (e *explanation) waitSentence() string {
+func (e *explanation) waitReason() reason {
 	call := e.call
 	own, what := call.WaitedAt.InOwnCode(), waitedFor[call.WaitedFor]
 	// Where a library waited, what the program called says more than how it did.
@@ -134,28 +155,27 @@ func (e *explanation) waitSentence() string {
 	} else if what == "" {
 		what = "in " + e.LongestWait.In
 	}
-	what = display.Duration(call.LongestWait) + " " + what + at(own)
+	r := reason{"waited", " " + what + at(own), model.Round(call.LongestWait)}
 	switch {
 	case call.Waker == nil || call.WaitedFor == layout.WaitSleep || call.Waker.Function.Name == profile.Poller:
-		return "waited " + what
 	case call.Waker.Function.Name == profile.Deadline:
-		return "timed out after waiting " + what
+		r.before = "timed out after waiting"
 	case call.Waker.Function.Name == profile.Timer:
-		return "waited " + what + ", until a timer fired"
+		r.after += ", until a timer fired"
+	case call.WaitedFor == layout.WaitLock:
+		r.after += ", held by " + call.Waker.InOwnCode().Function.Name
+	default:
+		waker := call.Waker.InOwnCode()
+		r.after += ", woken by " + waker.Function.Name
+		// A pool's put or a queue's push says little without its caller.
+		if waker.Caller != nil && waker.Caller.Function.Own {
+			r.after += ", called by " + waker.Caller.Function.Name
+		}
+		if e.around.ForTimer > call.LongestWait/2 {
+			r.after += ", once a timer had fired"
+		}
 	}
-	waker := call.Waker.InOwnCode()
-	if call.WaitedFor == layout.WaitLock {
-		return "waited " + what + ", held by " + waker.Function.Name
-	}
-	sentence := "waited " + what + ", woken by " + waker.Function.Name
-	// A pool's put or a queue's push says little without its caller.
-	if waker.Caller != nil && waker.Caller.Function.Own {
-		sentence += ", called by " + waker.Caller.Function.Name
-	}
-	if e.around.ForTimer > call.LongestWait/2 {
-		sentence += ", once a timer had fired"
-	}
-	return sentence
+	return r
 }
 
 var spentOn = map[model.WaitKind]string{
@@ -187,7 +207,7 @@ func (e *explanation) behind() string {
 		return ""
 	}
 	sentence := "those that it waited on spent " + strings.Join(parts, ", and ")
-	if e.around.Crowded > e.call.Wall/2 && e.around.Of(layout.WaitRunnable) < e.call.Wall/10 {
+	if e.isCrowded() {
 		sentence += "; for " + duration(model.Round(e.around.Crowded)) + " others were waiting " + e.forP()
 	}
 	return sentence

@@ -47,6 +47,8 @@ type SlowCall struct {
 	HasTimeline bool `json:"has_timeline"`
 
 	Source *profile.SlowCall `json:"-"`
+	// reasons are those for a tenth of its time or more.
+	reasons []reason
 }
 
 // A SlowCallee is the time that one call spent in timed calls of one function.
@@ -55,11 +57,15 @@ type SlowCallee struct {
 	WallNS   int64  `json:"wall_ns"`
 }
 
-// SlowCalls returns a look-up of a function's first slow calls that p's filter keeps, or of all for 0.
-func SlowCalls(p *profile.Profile) func(f *profile.Function, most int) []SlowCall {
+// SlowCalls returns a look-up of a function's first slow calls that p's filter keeps, or of all for 0, and of what the slowest have in common.
+func SlowCalls(p *profile.Profile) func(f *profile.Function, most int) ([]SlowCall, []CommonCause) {
+	const compared = 10
 	samples := timeline.NewSampleIndex(p)
-	return func(f *profile.Function, most int) []SlowCall {
-		return tellOf(p, samples, slowcalls.Kept(p, f), most)
+	return func(f *profile.Function, most int) ([]SlowCall, []CommonCause) {
+		kept := slowcalls.Kept(p, f)
+		most = min(cmp.Or(most, len(kept)), len(kept))
+		calls := tellOf(p, samples, kept, max(most, compared))
+		return calls[:most], commonCauses(calls[:min(len(calls), compared)])
 	}
 }
 

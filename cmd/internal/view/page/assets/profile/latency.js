@@ -69,7 +69,7 @@ function latencyOf(f) {
         histogram(f, Math.min($("view").clientWidth - 48, 900), 110)]
       : note(whyNoLatency(f)),
     labelsOf(f),
-    calls.length > 0 && [part("Slowest calls", slowCallBars(calls, chosen)), slowCall(chosen, `-slowest=FUNC -rank=${calls.indexOf(chosen) + 1}`)],
+    calls.length > 0 && [part("Slowest calls", f.latency.common?.map((text) => element("p", {}, text)), slowCallBars(calls, chosen)), slowCall(chosen, `-slowest=FUNC -rank=${calls.indexOf(chosen) + 1}`)],
   ];
 }
 
