@@ -47,14 +47,26 @@ func (x *SampleIndex) LackedCores(call *profile.SlowCall) bool {
 	})
 }
 
-// Busiest returns the line of the main module, or else the owner, that has the most of the
-// samples that keep accepts during a call, and its function's share of them. It may return nil.
-func (x *SampleIndex) Busiest(call *profile.SlowCall, keep func(goroutine uint64, wait layout.Wait) bool) (*profile.Stack, float64) {
-	var tally Tally
+// Busiest returns the line of the main module, or else the owner, that has the most of the samples that
+// keep accepts during a call, and its function's share of them. It returns nil if they are fewer than least.
+func (x *SampleIndex) Busiest(call *profile.SlowCall, least int, keep func(goroutine uint64, wait layout.Wait) bool) (*profile.Stack, float64) {
+	places := x.profile.Flights[call.Process].Places
+	var samples []*Event
+	var lengths []float64
 	for _, e := range x.around(call).SamplesIn(Span{call.Start, call.Start + call.Wall}) {
-		if place := &x.profile.Flights[call.Process].Places[e.Place]; place.Stack != nil && keep(e.Goroutine, place.Wait) {
-			tally.Add(place.Stack.InOwnCode(), e.End-e.Start)
+		if places[e.Place].Stack != nil && keep(e.Goroutine, places[e.Place].Wait) {
+			samples, lengths = append(samples, e), append(lengths, e.End-e.Start)
 		}
+	}
+	if len(samples) < max(least, 1) {
+		return nil, 0
+	}
+	// A sample also spans the time that its thread had no core, so the longest must not outweigh the rest.
+	slices.Sort(lengths)
+	most := lengths[max(len(lengths)-2, 0)]
+	var tally Tally
+	for _, e := range samples {
+		tally.Add(places[e.Place].Stack.InOwnCode(), min(e.End-e.Start, most))
 	}
 	return tally.Largest()
 }

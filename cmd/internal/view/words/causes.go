@@ -74,7 +74,7 @@ func (e *explanation) cause() string {
 func (e *explanation) ownCause(waited int64) (int64, reason) {
 	call := e.call
 	busiest := func(wait layout.Wait) (*profile.Stack, float64) {
-		return e.samples.Busiest(call, func(goroutine uint64, w layout.Wait) bool { return goroutine == call.Goroutine && w == wait })
+		return e.samples.Busiest(call, 1, func(goroutine uint64, w layout.Wait) bool { return goroutine == call.Goroutine && w == wait })
 	}
 	switch max(waited, e.GCNS, e.RunningNS) {
 	case waited:
@@ -111,7 +111,8 @@ func (e *explanation) forP() string {
 		return "for a P or a core to run on"
 	}
 	others := func(goroutine uint64, w layout.Wait) bool { return goroutine != e.call.Goroutine && w == layout.NoWait }
-	return "for a P to run on" + mostly(", while the Ps ran mostly %s")(e.samples.Busiest(e.call, others))
+	// One sample of any goroutine at all is no ground for blame.
+	return "for a P to run on" + mostly(", while the Ps ran mostly %s")(e.samples.Busiest(e.call, 2, others))
 }
 
 // mostly names a function only if it has most of the time.
