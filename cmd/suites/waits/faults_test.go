@@ -1,6 +1,7 @@
 package waits
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -12,23 +13,40 @@ func TestFaultsAreNamed(t *testing.T) {
 	binary := testbed.Build(t, "./examples/orders", testbed.Instrumented)
 	// With -long all run at once, and keep the machine busy.
 	length := map[bool]string{false: "1s", true: "2m"}[*long]
-	for _, c := range []struct{ fault, want string }{
-		{"lock", `why +waited \S+ for the lock at store.go:\d+, held by main.\(\*store\).compact\n +behind .* asleep in main.\(\*store\).compact at store.go`},
-		{"channel", `why +waited \S+ to send on a full channel at shop.go:\d+, woken by main.\(\*shop\).writeAudit\n`},
-		{"backend", `why +waited \S+ in net/http.\(\*Client\).Get at shop.go:\d+`},
-		{"gc", `why +spent \S+ assisting the garbage collector.* mostly in main.lines at shop.go`},
-		{"procs", `(why|behind) .* for a P to run on, while the Ps ran mostly main.resizeImages at shop.go`},
-		{"pool", `why +waited \S+ to receive from a channel at store.go:\d+, woken by main.pool.put.*\n +behind .* asleep in main.\(\*shop\).exportSales at shop.go`},
+	for _, c := range []struct{ fault, cause, behind string }{
+		{"lock", `waited \S+ for the lock at store.go:\d+, held by main.\(\*store\).compact`, `\n +behind .* asleep in main.\(\*store\).compact at store.go`},
+		{"channel", `waited \S+ to send on a full channel at shop.go:\d+, woken by main.\(\*shop\).writeAudit\n`, ""},
+		{"backend", `waited \S+ in net/http.\(\*Client\).Get at shop.go:\d+`, ""},
+		{"gc", `spent \S+ assisting the garbage collector.* mostly in main.lines at shop.go`, ""},
+		{"procs", `.* for a P to run on, while the Ps ran mostly main.resizeImages at shop.go`, ""},
+		{"pool", `waited \S+ to receive from a channel at store.go:\d+, woken by main.pool.put`, `.*\n +behind .* asleep in main.\(\*shop\).exportSales at shop.go`},
 	} {
 		t.Run(c.fault, func(t *testing.T) {
 			cmd, folder := testbed.Recorder(t, binary, "", "-fault="+c.fault, "-for="+length)
 			if *long {
 				t.Parallel()
-				// The others may truly have cost the slowest call more than its own fault did.
-				c.want = strings.Replace(c.want, "why +", "why +(.* without a core.*; it also )?", 1)
 			}
 			testbed.Succeed(t, cmd)
-			wantExplanation(t, folder, "checkout", c.want)
+			line := "why +"
+			if c.fault == "procs" {
+				line = "(why|behind) +"
+			}
+			if !*long {
+				wantExplanation(t, folder, "checkout", line+c.cause+c.behind)
+				return
+			}
+			// On a busy machine any one call may truly be slow for another reason, and all for want of a core.
+			text := latecc(t, "report", "-slowest=checkout", "-n=10", folder).Stdout
+			before := `(  common .* without a core.*\n)?`
+			if c.fault == "procs" {
+				before = `(  common .*\n)*` // its calls also wait for the goroutines that have no P
+			}
+			single := regexp.MustCompile(line + `(.* without a core.*; it also )?` + c.cause + c.behind)
+			if !regexp.MustCompile(`timed\)\n`+before+`  common .*average, `+c.cause).MatchString(text) || !single.MatchString(text) {
+				t.Errorf("want %s first, and a call with %s, in:\n%s", c.cause, c.behind, text)
+			}
+			slowest, _, _ := strings.Cut(text, "\n2. ")
+			t.Logf("the slowest call alone names it: %t", single.MatchString(slowest))
 		})
 	}
 }
