@@ -37,13 +37,14 @@ func TestFaultsAreNamed(t *testing.T) {
 			}
 			// On a busy machine any one call may truly be slow for another reason, and all for want of a core.
 			text := latecc(t, "report", "-slowest=checkout", "-n=10", folder).Stdout
-			before := `(  common .* without a core.*\n)?`
+			common := `timed\)\n(  common .* without a core.*\n)?  common .*average, ` + c.cause
 			if c.fault == "procs" {
-				before = `(  common .*\n)*` // its calls also wait for the goroutines that have no P
+				// Its calls also wait for the goroutines that have no P.
+				common = `  common .* for a P .* run mostly main.resizeImages at shop.go`
 			}
 			single := regexp.MustCompile(line + `(.* without a core.*; it also )?` + c.cause + c.behind)
-			if !regexp.MustCompile(`timed\)\n`+before+`  common .*average, `+c.cause).MatchString(text) || !single.MatchString(text) {
-				t.Errorf("want %s first, and a call with %s, in:\n%s", c.cause, c.behind, text)
+			if !regexp.MustCompile(common).MatchString(text) || !single.MatchString(text) {
+				t.Errorf("want %s and %s in:\n%s", common, single, text)
 			}
 			slowest, _, _ := strings.Cut(text, "\n2. ")
 			t.Logf("the slowest call alone names it: %t", single.MatchString(slowest))

@@ -49,13 +49,14 @@ func (e *explanation) cause() string {
 	if ownTime >= e.WallNS/10 && own.before != "" {
 		also, e.reasons = "; it also "+own.String(), append(e.reasons, own)
 	}
-	for _, r := range []reason{forP, forCore} {
-		if r.ns >= e.WallNS/10 {
-			e.reasons = append(e.reasons, r)
-		}
+	if forCore.ns >= e.WallNS/10 {
+		e.reasons = append(e.reasons, forCore)
 	}
-	if e.isCrowded() && forP.ns < e.WallNS/10 {
-		e.reasons = append(e.reasons, reason{"saw others wait", forP.after, model.Round(e.around.Crowded)})
+	// Few calls have a timeline that says what had the Ps, so that is no part of the reason.
+	if forP.ns >= e.WallNS/10 {
+		e.reasons, e.busiest = append(e.reasons, reason{"waited", " " + e.lacked(), forP.ns}), e.busiestOfOthers()
+	} else if e.isCrowded() {
+		e.reasons, e.busiest = append(e.reasons, reason{"saw others wait", " " + e.lacked(), model.Round(e.around.Crowded)}), e.busiestOfOthers()
 	}
 	switch {
 	case ownTime >= forP.ns+forCore.ns:
@@ -106,13 +107,27 @@ func (e *explanation) whyNoCore() string {
 	return ", as under a CPU quota, a stop or on a busy machine"
 }
 
-func (e *explanation) forP() string {
+const forAP, forAPOrCore = "for a P to run on", "for a P or a core to run on"
+
+func (e *explanation) lacked() string {
 	if e.flight.WaitsForCores && e.OffCPUNS == nil {
-		return "for a P or a core to run on"
+		return forAPOrCore
 	}
+	return forAP
+}
+
+// busiestOfOthers returns the place that had the Ps during the call, or nothing.
+func (e *explanation) busiestOfOthers() string {
 	others := func(goroutine uint64, w layout.Wait) bool { return goroutine != e.call.Goroutine && w == layout.NoWait }
 	// One sample of any goroutine at all is no ground for blame.
-	return "for a P to run on" + mostly(", while the Ps ran mostly %s")(e.samples.Busiest(e.call, 2, others))
+	return mostly("%s")(e.samples.Busiest(e.call, 2, others))
+}
+
+func (e *explanation) forP() string {
+	if busiest := e.busiestOfOthers(); busiest != "" && e.lacked() == forAP {
+		return forAP + ", while the Ps ran mostly " + busiest
+	}
+	return e.lacked()
 }
 
 // mostly names a function only if it has most of the time.

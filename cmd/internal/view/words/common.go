@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // A CommonCause is one that several of a function's slowest calls have. The very slowest may have been unlucky in some other way.
@@ -37,5 +38,24 @@ func commonCauses(calls []SlowCall) []CommonCause {
 	slices.SortFunc(causes, func(a, b CommonCause) int {
 		return cmp.Or(cmp.Compare(int64(b.Calls)*b.MeanNS, int64(a.Calls)*a.MeanNS), cmp.Compare(a.Text, b.Text))
 	})
+	if i := slices.IndexFunc(causes, func(c CommonCause) bool { return strings.HasSuffix(c.Text, forAP) || strings.HasSuffix(c.Text, forAPOrCore) }); i >= 0 {
+		causes[i].Text += commonBusiest(calls)
+	}
 	return causes[:min(len(causes), most)]
+}
+
+// commonBusiest says what had the Ps in the most calls for which that is known.
+func commonBusiest(calls []SlowCall) string {
+	counts, most := map[string]int{}, ""
+	for i := range calls {
+		if busiest := calls[i].busiest; busiest != "" {
+			if counts[busiest]++; counts[busiest] > counts[most] {
+				most = busiest
+			}
+		}
+	}
+	if most == "" {
+		return ""
+	}
+	return fmt.Sprintf("; in %d of the %d, the Ps are known to have run mostly %s", counts[most], len(calls), most)
 }

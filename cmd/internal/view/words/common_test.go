@@ -20,3 +20,12 @@ func TestCommonCausesLeaveOutOneCallsBadLuck(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestWhatHadThePsIsToldThoughOnlyOneCallKnows(t *testing.T) {
+	unsure := SlowCall{reasons: []reason{{"waited", " " + forAPOrCore, 20e6}}}
+	calls := []SlowCall{{reasons: []reason{{"waited", " " + forAP, 30e6}}, busiest: "main.resize"}, unsure, unsure}
+	const want = "2 of the 3 slowest, on average, waited 20.0ms for a P or a core to run on; in 1 of the 3, the Ps are known to have run mostly main.resize"
+	if got := commonCauses(calls); len(got) != 1 || got[0].Text != want {
+		t.Errorf("got %v, want %q", got, want)
+	}
+}

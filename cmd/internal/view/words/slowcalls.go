@@ -49,6 +49,8 @@ type SlowCall struct {
 	Source *profile.SlowCall `json:"-"`
 	// reasons are those for a tenth of its time or more.
 	reasons []reason
+	// busiest is what had the Ps, if one of those is a lack of them.
+	busiest string
 }
 
 // A SlowCallee is the time that one call spent in timed calls of one function.
