@@ -38,7 +38,9 @@ func commonCauses(calls []SlowCall) []CommonCause {
 	slices.SortFunc(causes, func(a, b CommonCause) int {
 		return cmp.Or(cmp.Compare(int64(b.Calls)*b.MeanNS, int64(a.Calls)*a.MeanNS), cmp.Compare(a.Text, b.Text))
 	})
-	if i := slices.IndexFunc(causes, func(c CommonCause) bool { return strings.HasSuffix(c.Text, forAP) || strings.HasSuffix(c.Text, forAPOrCore) }); i >= 0 {
+	if i := slices.IndexFunc(causes, func(c CommonCause) bool {
+		return strings.HasSuffix(c.Text, forAP) || strings.HasSuffix(c.Text, forAPOrCore)
+	}); i >= 0 {
 		causes[i].Text += commonBusiest(calls)
 	}
 	return causes[:min(len(causes), most)]
