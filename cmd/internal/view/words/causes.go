@@ -42,7 +42,7 @@ func (e *explanation) cause() string {
 	// Much of what looks like waiting for others may be their wait for a P or a core.
 	theirsForP, theirsForCore := model.Round(e.around.Of(layout.WaitRunnable)), model.Round(e.around.Of(layout.WaitOffCPU))
 	ownTime, own := e.ownCause(e.BlockedNS + e.SyscallNS - theirsForP - theirsForCore)
-	forP := reason{"waited", " " + e.forP(), e.RunnableNS - e.offCPU() + theirsForP}
+	forP := reason{"waited", " " + e.lacked(), e.RunnableNS - e.offCPU() + theirsForP}
 	forCore := reason{"went", " without a core" + e.whyNoCore(), e.offCPU() + theirsForCore}
 	// This is what would have made the call slow with Ps and cores to spare.
 	also := ""
@@ -54,17 +54,17 @@ func (e *explanation) cause() string {
 	}
 	// Few calls have a timeline that says what had the Ps, so that is no part of the reason.
 	if forP.ns >= e.WallNS/10 {
-		e.reasons, e.busiest = append(e.reasons, reason{"waited", " " + e.lacked(), forP.ns}), e.busiestOfOthers()
+		e.reasons, e.busiest = append(e.reasons, forP), e.busiestOfOthers()
 	} else if e.isCrowded() {
-		e.reasons, e.busiest = append(e.reasons, reason{"saw others wait", " " + e.lacked(), model.Round(e.around.Crowded)}), e.busiestOfOthers()
+		e.reasons, e.busiest = append(e.reasons, reason{"saw others wait", forP.after, model.Round(e.around.Crowded)}), e.busiestOfOthers()
 	}
 	switch {
 	case ownTime >= forP.ns+forCore.ns:
 		return own.String()
 	case forCore.ns <= forP.ns && theirsForP > 0:
-		return "it and those that it waited on spent " + duration(forP.ns) + " waiting" + forP.after + also
+		return "it and those that it waited on spent " + duration(forP.ns) + " waiting " + e.forP() + also
 	case forCore.ns <= forP.ns:
-		return forP.String() + also
+		return "waited " + duration(forP.ns) + " " + e.forP() + also
 	case theirsForCore > forCore.ns/10:
 		return "it and those that it waited on " + forCore.String() + also
 	}
