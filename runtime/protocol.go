@@ -55,6 +55,8 @@
 //	                                      hash, and a log page's Serial after copying it.
 //	a function's credit  its P, watcher   Plain stores. A race costs a few calls that are
 //	and class                             timed or not, and the reader sees which were.
+//	a function's lottery its P            A thread that leaves a system call may no longer hold the
+//	                                      P. A race costs the balance of one draw.
 //	a goroutine's since  owner, watcher   Whoever moves it books the time between: the watcher by
 //	and booked                            CAS, and the owner by a swap once the time is long enough
 //	                                      for the watcher to want it. The handler is the owner while

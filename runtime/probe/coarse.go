@@ -68,7 +68,7 @@ func (gr *lateccGoroutine) pauseInSameTick(t *lateccThread, state lateccState, a
 
 //go:nosplit
 func (gr *lateccGoroutine) resumeInSameTick(t *lateccThread) bool {
-	if gr == nil || gr.switches >= gr.coarse || t.armed || !gr.state.isWait() || lateccCoarseClock.now.Load() > gr.mark {
+	if gr == nil || gr.switches >= uint32(gr.coarse) || t.armed || !gr.state.isWait() || lateccCoarseClock.now.Load() > gr.mark {
 		return false
 	}
 	gr.switches++
@@ -86,7 +86,7 @@ func (t *lateccThread) chooseClock(gp *g, gr *lateccGoroutine) (now uint64, goes
 	// Reading the clock adds about 2% to switches that are this far apart. The first few
 	// on the coarse clock are slow while a partner on the real one still arms the wall timer.
 	dense := lateccSince(gr.countedSince, now) < uint64(gr.switches)*lateccTicks.SlowCall/4+lateccTicks.LongWait/5
-	counted := gr.coarse != 0 && gr.coarse <= gr.switches
+	counted := gr.coarse != 0 && uint32(gr.coarse) <= gr.switches
 	if counted && gr.state.isWait() {
 		// Steps find waits by their length. This finds them by their number.
 		gr.logDrawn(gp, &lateccDrawn{Switches: gr.switches}, gr.mark, gr.mark)
@@ -101,7 +101,7 @@ func (t *lateccThread) chooseClock(gp *g, gr *lateccGoroutine) (now uint64, goes
 	gr.coarse, gr.switches, gr.countedSince = 0, 0, now
 	if counted && dense {
 		// A fixed number could fall in step with a loop.
-		gr.coarse = lateccFewestSwitches/2 + uint32(t.random.below(lateccFewestSwitches))
+		gr.coarse = lateccFewestSwitches/2 + uint16(t.random.below(lateccFewestSwitches))
 		now = gr.now()
 	}
 	return now, goesCoarse

@@ -36,11 +36,13 @@ type lateccGoroutine struct {
 	since    uint64
 	labelsAt uint64 // the position of its labels in the log
 	state    lateccState
+	bar      uint16 // of the wait under way, or 0; see lottery.go
 	// These choose its clock; see coarse.go. coarse is 0 on the real one.
-	coarse, switches uint32
-	patience         uint16
-	lock             uint16 // a hash of the one that its latest wait is for, or 0
-	mark             uint64 // the tick at which state began
+	coarse   uint16
+	switches uint32
+	patience uint16
+	lock     uint16 // a hash of the one that its latest wait is for, or 0
+	mark     uint64 // the tick at which state began
 	// Of the wait under way: when it became runnable, or 0, and up to where it is booked.
 	woken, booked uint64
 
@@ -226,7 +228,7 @@ func lateccResume(gp *g, now uint64) {
 	}
 	// A new goroutine takes over the clock of the g's last, which most likely did the same work.
 	goesCoarse := false
-	if gr.switches++; gr.switches >= max(gr.coarse, lateccFewestSwitches<<gr.patience) || gr.coarse != 0 && (!gr.inSameTick() || !starts) {
+	if gr.switches++; gr.switches >= max(uint32(gr.coarse), lateccFewestSwitches<<gr.patience) || gr.coarse != 0 && (!gr.inSameTick() || !starts) {
 		now, goesCoarse = t.chooseClock(gp, gr)
 	} else if now == 0 || gr.coarse != 0 {
 		now = gr.now()
@@ -251,7 +253,7 @@ func lateccResume(gp *g, now uint64) {
 	if goesCoarse {
 		gr.coarse, lateccCoarseIsUsed = lateccFewestSwitches, true
 	}
-	gr.mark, gr.state = now, lateccStateRunning
+	gr.mark, gr.state, gr.bar = now, lateccStateRunning, 0
 	if t.run(gr, now); gr.lock != 0 {
 		t.lockTaken = gr.now()
 	}

@@ -135,7 +135,7 @@ erased: \
 #define PARK(r, n) MOVQ r, (-8*n)(SP)
 #define LOG(field) (p_latecc+lateccP_log+field)(R15)
 
-// QUICK_STATE leaves the goroutine's record in R13 and its P in R15. It compares state and coarse at once.
+// QUICK_STATE leaves the goroutine's record in R13 and its P in R15. It compares state, bar and coarse at once.
 #define QUICK_STATE \
 	MOVQ	g_lateccRecord(R14), R13; \
 	TESTQ	R13, R13; \

@@ -49,12 +49,12 @@ type lateccFunctionStates struct {
 // A lateccFunctionState says when a function takes the slow path on a P; see package fold's policy.
 // The watcher may raise its class and credit at any time.
 type lateccFunctionState struct {
-	calls  uint32 // its cell's count at the last slow path
-	credit int32
-	stride uint16
-	class  lateccClass
-	met    bool // its class has been chosen
-	_      uint32
+	calls   uint32 // its cell's count at the last slow path
+	credit  int32
+	stride  uint16
+	class   lateccClass
+	met     bool // its class has been chosen
+	lottery lateccLottery
 }
 
 // lateccProcessors lists every P that a thread has taken. A p is never freed.

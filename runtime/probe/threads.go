@@ -33,7 +33,8 @@ type lateccThread struct {
 	// lockTaken is when the hooks let a goroutine go on that had waited for a lock. Their time is not its hold.
 	lockTaken uint64
 
-	random lateccRandom
+	random  lateccRandom
+	lottery lateccLottery // of waits outside the user's timed calls
 	// syscallCPU is a sample that waits to learn whether its system call is short.
 	syscallCPU int64
 	// unlogged is the CPU of samples that found no room in the log.

@@ -9,9 +9,6 @@ import (
 
 // A wait has two parts: until the goroutine is woken, and from then until it runs.
 // Both are logged when it runs again, by the thread that then owns its stack.
-//
-// A part that is as long as the threshold is always drawn. A shorter one is drawn with
-// a probability in proportion to its length, and then stands for the whole threshold.
 
 func (t *lateccThread) endWait(gp *g, gr *lateccGoroutine, now uint64) {
 	now = max(now, gr.mark)
@@ -24,7 +21,8 @@ func (t *lateccThread) endWait(gp *g, gr *lateccGoroutine, now uint64) {
 		gr.top.addWait(lateccClassOf(lateccWait(gr.state)), first)
 		gr.top.addWait(lateccWaitRunnable, queued)
 	}
-	d := lateccDrawn{Threshold: gr.waitThreshold()}
+	threshold, lottery := gr.lottery()
+	d := lateccDrawn{Threshold: threshold}
 	long := first+queued >= lateccTicks.ShortSyscall
 	if !long {
 		gr.since += first + queued
@@ -36,10 +34,10 @@ func (t *lateccThread) endWait(gp *g, gr *lateccGoroutine, now uint64) {
 			d.Threshold = 0
 		}
 	}
-	if gr.isDrawn(first, d.Threshold) {
+	if lottery.draw(&gr.bar, first, d.Threshold) {
 		d.Flags |= lateccDrawnWait
 	}
-	if t.random.below(d.Threshold) < queued {
+	if lottery.draw(new(uint16), queued, d.Threshold) {
 		d.Flags |= lateccDrawnQueue
 	}
 	if t.syscallCPU != 0 {
@@ -56,25 +54,6 @@ func (t *lateccThread) endWait(gp *g, gr *lateccGoroutine, now uint64) {
 	if gr.waker != 0 || gr.wakers.turns[0].place != 0 {
 		gr.waker, gr.wakers = 0, lateccWakers{}
 	}
-}
-
-func (gr *lateccGoroutine) waitThreshold() uint64 {
-	usual, idle := lateccPolicy.WaitThreshold, lateccPolicy.IdleThreshold
-	if usual == idle || gr.state == lateccState(lateccWaitSyscall) {
-		return usual
-	}
-	for a := gr.top; a != nil; a = a.parent {
-		if a.class >= lateccClassOwn {
-			return usual
-		}
-	}
-	return idle
-}
-
-// isDrawn reports whether the first part of the wait under way is. It takes its
-// chance from the tick at which that began, so that waker and waiter agree.
-func (gr *lateccGoroutine) isDrawn(ticks, threshold uint64) bool {
-	return lateccMix(gr.mark, uint64(uintptr(unsafe.Pointer(gr))))>>32*threshold>>32 < ticks
 }
 
 // endWaitBeforeCall ends a wait in the stack check of the innermost timed call. The probe

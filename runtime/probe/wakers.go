@@ -126,5 +126,6 @@ func lateccHandOver(gp *g, next *lateccGoroutine, ends bool) (now uint64) {
 }
 
 func (gr *lateccGoroutine) willBeDrawn(woken uint64) bool {
-	return gr.booked > gr.mark || gr.isDrawn(woken-gr.mark, gr.waitThreshold())
+	threshold, lottery := gr.lottery()
+	return gr.booked > gr.mark || lottery.draw(&gr.bar, woken-gr.mark, threshold)
 }
