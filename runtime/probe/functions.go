@@ -67,10 +67,12 @@ func lateccNameFunction(cell uintptr, code funcInfo) bool {
 	}
 	f.End = f.Entry + lateccPC(lateccCodeSize(code))
 	f.addBlockMap(code)
+	// Another P chooses its class as soon as it finds the record.
+	f.setNamed(lateccIsNamed(name))
 	lateccBeforeNamingFunction.reach()
 	if atomic.Cas((*uint32)(&lateccFunctions.refs[cell]), 0, uint32(ref)) {
 		lateccPush(&lateccFile.header.Functions, &f.Next, ref)
-		// After the push, so that either this or the watcher sees a new request.
+		// Again after the push, so that either this or the watcher sees a new request.
 		f.setNamed(lateccIsNamed(name))
 	}
 	return true

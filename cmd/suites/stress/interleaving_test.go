@@ -65,6 +65,18 @@ func TestLookWhileGoroutinesMultiply(t *testing.T) {
 	}
 }
 
+func TestANamedFunctionIsTimedOnAPThatMeetsItWhileAnotherNamesIt(t *testing.T) {
+	for seed := range 16 {
+		p := prepare(t, probed(t), "auto", "follow").stalling(seed+1).with("GOMAXPROCS=2", "LATECC_TIME=main.follow.*").start()
+		calls, report := testbed.Told(t, p.succeed())["calls"], p.report()
+		for i := range 4 {
+			if f := report.Function(fmt.Sprint("main.follow.func", i+1)); float64(*f.TimedCalls) != calls {
+				t.Errorf("%d of the %v calls of %s were timed", *f.TimedCalls, calls, f.Name)
+			}
+		}
+	}
+}
+
 func TestHeapDumpsWhileSystemCallsEnd(t *testing.T) {
 	prepare(t, probed(t), "auto", "dumps").stalling(1).with("GOMAXPROCS=8").start().succeed()
 }

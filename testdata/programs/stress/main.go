@@ -17,6 +17,7 @@ func main() {
 		"obey":    obey,
 		"outgrow": outgrow,
 		"vanish":  vanish,
+		"follow":  follow,
 		"billion": billion,
 		"dumps":   dumps,
 	}

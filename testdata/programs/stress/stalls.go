@@ -71,3 +71,28 @@ func vanish([]string) {
 	}
 	must(io.ReadAll(os.Stdin))
 }
+
+// follow calls each of some functions just as another goroutine's first call has given it a name.
+func follow([]string) {
+	const calls = 20_000
+	for _, f := range []func(){func() {}, func() {}, func() {}, func() {}} {
+		var pushes atomic.Uint64
+		var ready atomic.Bool
+		done := make(chan struct{})
+		go func() {
+			awaitVisits("lateccBeforePushing", 0)
+			pushes.Store(visits["lateccBeforePushing"].Load())
+			ready.Store(true)
+			f()
+			close(done)
+		}()
+		for !ready.Load() {
+		}
+		awaitVisits("lateccBeforePushing", pushes.Load()+1)
+		for range calls {
+			f()
+		}
+		<-done
+	}
+	fmt.Println("calls", calls+1)
+}
