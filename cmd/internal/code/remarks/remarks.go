@@ -76,13 +76,13 @@ func shortName(f *profile.Function) string { return f.Name[strings.LastIndexByte
 
 func (r *Remark) setCount(n float64, exact bool) { r.Count, r.Exact = new(model.Round(n)), exact }
 
-// leastShare of the CPU is worth a remark.
-const leastShare = 0.005
+// A remark must cost a share of the CPU, and so many ns. In a very short run one stray sample has that share.
+const leastShare, leastCost = 0.005, 1e6
 
 // rank keeps those whose cost can be told from zero, dearest first.
 func rank(p *profile.Profile, all []Remark, sel filter.Selection) []Remark {
 	all = slices.DeleteFunc(all, func(r Remark) bool {
-		return r.CostNS <= r.ErrorNS || float64(r.CostNS) < leastShare*p.ProgramCPU() || r.Line <= 0 || !sel.Has(r.function)
+		return r.CostNS <= r.ErrorNS || float64(r.CostNS) < max(leastShare*p.ProgramCPU(), leastCost) || r.Line <= 0 || !sel.Has(r.function)
 	})
 	slices.SortFunc(all, func(a, b Remark) int {
 		return cmp.Or(cmp.Compare(b.CostNS, a.CostNS), cmp.Compare(a.Function, b.Function), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Kind, b.Kind))
