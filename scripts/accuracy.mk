@@ -38,6 +38,7 @@ witness:
 on-call:
 	go test -count=1 -timeout 30m -v ./cmd/suites/witness -long -run 'TestOnCall|TestWhatChanged'
 
+# Keeps that service busy under LATECC_LIMIT=32MiB. Memory and file must stay flat, and the last minute pass the comparison.
 WITNESS_SOAK ?= 30m
 witness-soak:
 	go test -count=1 -timeout 0 -v -run TestSoak ./cmd/suites/witness -soak=$(WITNESS_SOAK)

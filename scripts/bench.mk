@@ -14,5 +14,6 @@ bench-build: build
 bench-quick: build
 	$(bench_driver) -only=auto -budget=160s $(BENCH)
 
+# Other modes and profilers, the gain from inlining, and compile time.
 bench-extras: build
 	$(bench_driver) $(BENCH) baselines inlining compile-time

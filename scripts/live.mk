@@ -17,5 +17,6 @@ reading-cost:
 report-time:
 	$(LONG_TEST) -run TestReportTime ./cmd/suites/endurance
 
+# Feeds damaged recordings to the reader.
 fuzz:
 	go test -run '^$$' -fuzz FuzzReport -fuzztime $(FUZZTIME) -fuzzminimizetime 1x ./cmd/suites/endurance

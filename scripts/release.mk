@@ -18,13 +18,16 @@ test-grafted: build
 test-builds:
 	$(SCRIPTTEST) -run TestBuilds -builds
 
+# Downloads the next release of Go, and builds with it.
 test-next-go:
 	$(SCRIPTTEST) -run TestBuilds/toolchain -builds
 	go test -count=1 ./cmd/latecc-dev/internal/graftcheck -run TestEveryWay -release=go1.27.3
 
+# Probes libraries that reach into the runtime: petermattis/goid, go-deadlock and sonic.
 test-libraries:
 	$(SCRIPTTEST) -run TestLibraries -libraries
 
+# Builds the archives of VERSION for DIST_TARGETS. It needs GNU tar.
 dist:
 	SOURCE_DATE_EPOCH=$$(git log -1 --format=%ct 2>/dev/null) scripts/dist.sh '$(DIST_DIR)' '$(VERSION)' $(DIST_TARGETS)
 
@@ -45,6 +48,8 @@ cross:
 	GOOS=darwin GOARCH=arm64 go build -gcflags='all=-N -l -dwarf=false' -o /dev/null ./cmd/latecc
 	GOOS=windows GOARCH=amd64 go build -gcflags='all=-N -l -dwarf=false' -o /dev/null ./cmd/latecc
 
+# Runs Go's own tests, in 15 to 40 minutes on two cores, and resumes from CONFORMANCE_DIR.
+# CONFORMANCE_FLAGS takes -for=20m, -only=REGEXP or -blocks.
 conformance: build
 	$(CONFORMANCE) -work '$(CONFORMANCE_DIR)' -doc docs/limits.md $(CONFORMANCE_FLAGS)
 

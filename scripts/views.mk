@@ -9,6 +9,7 @@ starlark_inputs = $(CURDIR)/testdata/bench/inputs
 gain-tool:
 	go build -o $(GAIN_WORK)/latecc-dev ./cmd/latecc-dev
 
+# Times gofmt and Starlark with profiles from latecc, and from runtime/pprof.
 pgo-build: build gain-tool
 	scripts/pgo-build.sh $(GAIN_WORK)/gofmt cmd/gofmt -l $(go_source)/go/types $(go_source)/net/http $(go_source)/cmd/compile/internal/ssagen
 	cd testdata/bench/programs && $(CURDIR)/scripts/pgo-build.sh $(GAIN_WORK)/starlark go.starlark.net/cmd/starlark $(starlark_inputs)/library.star
@@ -35,6 +36,7 @@ page-speed: build
 	latecc export -o bin/large.html $(REC)
 	LATECC_PAGE=$(CURDIR)/bin/large.html go test -count=1 -v -run TestLargePage ./cmd/suites/page
 
+# Runs the browser tests that match PAGE_TESTS in firefox-esr.
 .PHONY: page-firefox
 page-firefox:
 	$(GO_TEST) ./cmd/suites/page -run '$(PAGE_TESTS)' -browser=firefox
