@@ -45,8 +45,8 @@ type Track struct {
 	// Root is its outermost frame, or nil if no event has a stack.
 	Root *profile.Stack
 
-	// callers gives each call's caller among Calls, or -1.
-	callers []int
+	// callers gives each call's caller among Calls, or -1. returns lists the calls in the order in which they ended.
+	callers, returns []int32
 }
 
 // A Span is a stretch of time.
@@ -211,14 +211,15 @@ func (t *Track) sort() {
 		open = append(open, call)
 	}
 	slices.SortStableFunc(t.Calls, byStart)
-	t.callers = make([]int, len(t.Calls))
+	t.callers, t.returns = make([]int32, len(t.Calls)), make([]int32, len(t.Calls))
 	for i, call := range t.Calls {
-		caller := i - 1
+		caller := int32(i - 1)
 		for caller >= 0 && t.Calls[caller].End < call.End {
 			caller = t.callers[caller]
 		}
-		t.callers[i] = caller
+		t.callers[i], t.returns[i] = caller, int32(i)
 	}
+	slices.SortFunc(t.returns, func(a, b int32) int { return cmp.Or(cmp.Compare(t.Calls[a].End, t.Calls[b].End), cmp.Compare(b, a)) })
 	// Only the length of a time without a core is known, and that it lay within the call that it ended in.
 	for _, w := range t.Waits {
 		if w.Wait == layout.WaitOffCPU {
@@ -252,8 +253,10 @@ func (t *Track) addCoarse(events []*Event, end float64) {
 func (t *Track) CallBefore(time float64) (call *Event, since float64) {
 	i := sort.Search(len(t.Calls), func(i int) bool { return t.Calls[i].Start >= time }) - 1
 	since = -forever
-	for ; i >= 0 && t.Calls[i].End < time; i = t.callers[i] {
-		since = t.Calls[i].End
+	// Climbing from that call would take as long as its recursion was deep.
+	if i >= 0 && t.Calls[i].End < time {
+		last := t.returns[sort.Search(len(t.returns), func(i int) bool { return t.Calls[t.returns[i]].End >= time })-1]
+		i, since = int(t.callers[last]), t.Calls[last].End
 	}
 	if i < 0 {
 		return nil, since
