@@ -31,6 +31,7 @@ func TestCPUGrowsWithWaitersAsInAPlainBuild(t *testing.T) {
 }
 
 func TestTheStackLimitIsTheProgramsOwn(t *testing.T) {
+	t.Parallel()
 	const program = "./testdata/programs/recursing"
 	plain, probed := testbed.Build(t, program), testbed.Build(t, program, testbed.Instrumented)
 	for _, limit := range []int{64 << 10, 16 << 20} {

@@ -25,6 +25,7 @@ func TestALabelSetInsideAHandlerMovesNoCPU(t *testing.T) {
 }
 
 func TestACallHasTheLabelsThatWereSetWhileItRan(t *testing.T) {
+	t.Parallel()
 	binary := testbed.Build(t, "./testdata/programs/relabelled", testbed.Instrumented)
 	// The monotonic clock keeps every call out of the probes' assembly.
 	for _, setting := range []string{"LATECC_CLOCK=auto", "LATECC_CLOCK=monotonic", "LATECC_MODE=full"} {

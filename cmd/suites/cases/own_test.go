@@ -14,6 +14,7 @@ import (
 
 // The cause of a slow call is given at the user's nearest line, which shows what counts as the user's.
 func TestWhichModulesAreTheUsersOwn(t *testing.T) {
+	t.Parallel()
 	inWorkspace := func(t *testing.T, app string) {
 		goIn(t, app, "mod", "edit", "-droprequire=example.org/handlers")
 		goIn(t, filepath.Dir(app), "work", "init", "app", "handlers")

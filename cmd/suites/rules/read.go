@@ -19,7 +19,8 @@ func Read(latecc, file string) (v *Views, err error) {
 	run := func(args ...string) ([]byte, error) {
 		var stderr bytes.Buffer
 		cmd := exec.Command(latecc, append(args, file)...)
-		cmd.Stderr = &stderr
+		// Most recordings are tiny, and collecting would be half of the cost of reading them.
+		cmd.Stderr, cmd.Env = &stderr, append(cmd.Environ(), "GOGC=800", "GOMEMLIMIT=2GiB")
 		output, err := cmd.Output()
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w: %s", cmd, err, &stderr)

@@ -18,6 +18,8 @@ type reader struct {
 	decoder
 	// stacks counts those that have been made, of all tables.
 	stacks uint32
+	// folded is the table of the latest folder.
+	folded *fold.Table
 }
 
 // newReader converts ticks at so many ns each, or for 0 as the recording's stamps say.
@@ -174,9 +176,13 @@ func (d *reader) newRecording() *recording.Recording {
 	}
 }
 
-// newFolder returns one for the log's pages, with a table of its own.
+// newFolder returns one for the log's pages, which takes over the table of the one before.
 func (d *reader) newFolder() *fold.Folder {
-	t := newTable(min(16*len(d.log), 16*fold.PageScale))
+	if d.folded == nil {
+		d.folded = newTable(min(16*len(d.log), 16*fold.PageScale))
+	}
+	t := d.folded
+	t.Reset()
 	t.Describe = func(pc layout.PC) fold.Code { return d.site(pc).code }
 	return &fold.Folder{Table: t, Ticks: fold.DurationsAt(uint64(min(1e6/d.nsPerTick, 1e15)))}
 }
