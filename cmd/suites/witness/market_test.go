@@ -70,7 +70,13 @@ type ownTimes struct {
 	Function       string
 	Calls          uint64
 	P50, P99, Wall time.Duration
-	Trail          []ownCall // with -trail
+	P99Around      time.Duration // by the caller's stopwatch, if it has one
+	Trail          []ownCall     // with -trail
+}
+
+// p99Near returns the true p99 that is nearest to a reported one. It lies between those of the two stopwatches.
+func (o ownTimes) p99Near(reported time.Duration) time.Duration {
+	return max(o.P99, min(reported, o.P99Around))
 }
 
 type ownCall struct {

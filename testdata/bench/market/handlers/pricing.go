@@ -21,7 +21,12 @@ func (m *Market) RegisterPricing(server *grpc.Server) {
 		if err := decode(order); err != nil {
 			return nil, err
 		}
-		return intercept(ctx, order, &grpc.UnaryServerInfo{FullMethod: quoteRoute}, func(ctx context.Context, _ any) (any, error) { return m.quote(ctx, order) })
+		return intercept(ctx, order, &grpc.UnaryServerInfo{FullMethod: quoteRoute}, func(ctx context.Context, _ any) (any, error) {
+			start := now()
+			quote, err := m.quote(ctx, order)
+			aroundQuote.add(now() - start)
+			return quote, err
+		})
 	}
 	server.RegisterService(&grpc.ServiceDesc{ServiceName: "market.Pricing", Methods: []grpc.MethodDesc{{MethodName: "Quote", Handler: dispatch}}}, nil)
 }

@@ -12,6 +12,10 @@ import (
 
 var productTimes, searchTimes, checkoutTimes, reviewsTimes, quoteTimes stopwatch
 
+// aroundQuote is its caller's. A handler's own misses a stall in its first or last instructions,
+// and quote's slow calls are so few and far apart that two such move its p99 by a tenth.
+var aroundQuote stopwatch
+
 // Times are what a route's handler measured of itself.
 type Times struct {
 	// Function is the handler, as a profiler names it.
@@ -19,7 +23,9 @@ type Times struct {
 	Calls    uint64
 	// P50 and P99 are right to 0.4%.
 	P50, P99, Wall time.Duration
-	Trail          []Call `json:",omitempty"`
+	// P99Around is as the caller saw it, or 0.
+	P99Around time.Duration
+	Trail     []Call `json:",omitempty"`
 }
 
 var keepsTrail = flag.Bool("trail", false, "keep every call")
@@ -33,12 +39,14 @@ type Call struct {
 
 // AllTimes returns the times so far, by the value of the pprof label "route".
 func AllTimes() map[string]Times {
+	quote := quoteTimes.read("quote")
+	quote.P99Around = aroundQuote.read("quote").P99
 	return map[string]Times{
 		productRoute:  productTimes.read("showProduct"),
 		searchRoute:   searchTimes.read("search"),
 		checkoutRoute: checkoutTimes.read("checkout"),
 		reviewsRoute:  reviewsTimes.read("showReviews"),
-		quoteRoute:    quoteTimes.read("quote"),
+		quoteRoute:    quote,
 	}
 }
 
@@ -75,6 +83,10 @@ func (s *stopwatch) stop(ctx context.Context, start time.Duration) {
 	s.wall.Add(0) // fetches its cache line
 	took := now() - start
 	end[0], end[1] = start+took, took
+	s.add(took)
+}
+
+func (s *stopwatch) add(took time.Duration) {
 	dropped := max(bits.Len64(uint64(took))-keptBits, 0)
 	s.buckets[dropped][took>>dropped].Add(1)
 	s.wall.Add(int64(took))
