@@ -89,30 +89,43 @@ func lateccBackWithBlocks(from, to uint64) (errno uintptr) {
 // lateccZeros is never written.
 var lateccZeros [8 << 10]byte
 
+// lateccAppendZeros returns the size that the file should have afterwards. Written at once, zeros enter the page cache as large
+// folios. First touched through the mapping, each page takes a fault and a trip through the file system, at five times the cost.
+func lateccAppendZeros(fd uintptr, from, to uint64) (size uint64) {
+	const piece = uint64(len(lateccZeros))
+	var pieces [128]struct{ start, length uintptr }
+	for i := range pieces {
+		pieces[i].start, pieces[i].length = uintptr(unsafe.Pointer(&lateccZeros)), uintptr(piece)
+	}
+	// A truncation can come just before a write, which must be too short to hide it.
+	most := uint64(len(pieces))
+	if from != 0 {
+		most = min(max(from/2/piece, 1), most)
+	}
+	for size = from; size+piece <= to && lateccStatusOf(fd).size == size; {
+		n, errno := lateccSyscall(lateccSysWritev, fd, uintptr(noescape(unsafe.Pointer(&pieces))), uintptr(min((to-size)/piece, most)), 0)
+		if errno != 0 {
+			break // fallocate says why
+		}
+		size += uint64(n)
+	}
+	return size
+}
+
 func lateccExtend(fd uintptr, from, to uint64) uintptr {
 	const keepSize = 1
-	var appended, mode uintptr
-	switch status := lateccStatusOf(fd); {
-	case status.identity() != lateccFile.identity:
+	var mode uintptr
+	if status := lateccStatusOf(fd); status.identity() != lateccFile.identity {
 		return lateccEBADF
-	case status.size < from:
-		return lateccEIO // it was truncated, and growing it would turn records into zeros
-	case status.size == from && to-from <= 4<<20:
-		// Written at once, zeros enter the page cache as large folios. First touched through the mapping,
-		// each page takes a fault and a trip through the file system, at five times the cost.
-		var pieces [128]struct{ start, length uintptr }
-		for i := range pieces {
-			pieces[i].start, pieces[i].length = uintptr(unsafe.Pointer(&lateccZeros)), uintptr(len(lateccZeros))
-		}
-		for left := uintptr(to-from) / uintptr(len(lateccZeros)); left > 0; left -= min(left, uintptr(len(pieces))) {
-			// If it fails, fallocate says why.
-			if n, errno := lateccSyscall(lateccSysWritev, fd, uintptr(noescape(unsafe.Pointer(&pieces))), min(left, uintptr(len(pieces))), 0); errno == 0 {
-				appended += n
-			}
-		}
 	}
-	// A truncation that came during the writes has waited for their end, and must not be undone.
-	if uint64(appended) == to-from {
+	size := lateccAppendZeros(fd, from, to)
+	if lateccStatusOf(fd).size < size {
+		// It was truncated. No zeros may stand in for its records.
+		lateccSyscall(lateccSysFtruncate, fd, 0, 0, 0)
+		return lateccEIO
+	}
+	// A later truncation must not be undone either.
+	if size == to {
 		mode = keepSize
 	}
 	for {
