@@ -17,7 +17,7 @@ const lateccOneDraw = 1<<16 - 1
 // draw reports whether a wait reaches its bar. The first to ask sets that, so waker and waiter agree.
 func (l *lateccLottery) draw(bar *uint16, ticks, threshold uint64) bool {
 	if ticks >= threshold || ticks == 0 {
-		return ticks >= threshold
+		return ticks != 0
 	}
 	chance := lateccLottery((ticks*lateccOneDraw + threshold/2) / threshold)
 	if *bar == 0 {

@@ -38,3 +38,13 @@ func TestALotteryKeepsTheSumAndFavoursNoWait(t *testing.T) {
 		}
 	}
 }
+
+// A wait that a look has booked has the threshold 0. A system call's has no part in the run queue.
+func TestNoTimeIsNoWait(t *testing.T) {
+	var lottery runtime.LateccLottery
+	for ticks, want := range []bool{false, true} {
+		if _, drawn := lottery.Draw(uint64(ticks), 0); drawn != want {
+			t.Errorf("a wait of %d ticks is drawn: %v", ticks, drawn)
+		}
+	}
+}
