@@ -117,7 +117,7 @@ func compareCause(cause Cause, before, after *Side, service bool) CauseChange {
 		}
 		if r.Margin += leastShare * whole * run.Scale / math.Sqrt2; service {
 			r.Requests, r.Aside = run.costs.calls[cause.Route], s.aside*run.Scale
-			r.Known = r.Requests > 0
+			r.Margin, r.Known = r.Margin+burstMargin(r.Aside), r.Requests > 0
 		}
 		return r
 	}

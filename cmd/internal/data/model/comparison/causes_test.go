@@ -3,7 +3,10 @@ package comparison
 import (
 	"testing"
 
+	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/model/change"
+	"latecc/cmd/internal/data/profile"
+	"latecc/runtime/layout"
 )
 
 func TestAServicesLatencyAllowsForCacheMisses(t *testing.T) {
@@ -22,6 +25,34 @@ func TestAServicesLatencyAllowsForCacheMisses(t *testing.T) {
 	} {
 		if row := compareLatency(get, side(c.before), side(c.after), c.service); row.Real() != c.real {
 			t.Errorf("from %v to %v ns, in a service %v: the median's verdict is %s", c.before, c.after, c.service, row.P50.Verdict)
+		}
+	}
+}
+
+func TestAServicesStartAllowsForOneSlowMoment(t *testing.T) {
+	const ms = 1e6
+	load := Cause{Subject: Subject{Function: "main.load"}, Kind: model.KindOf(layout.NoWait)}
+	side := func(cpu, aside float64) *Side {
+		o := new(observed)
+		o.measures[Total] = change.Reading{Value: cpu, Aside: aside, Known: true}
+		return &Side{Runs: []Repeat{{
+			requests: 1e4, Scale: 1, functions: map[string]*observed{load.Function: o},
+			costs: costs{spent: map[Cause]*spent{load: {Values: profile.Values{CPU: cpu}, aside: aside}}, calls: map[Route]float64{{}: 1e4}},
+		}}}
+	}
+	for name, c := range map[string]struct {
+		before, after *Side
+		real          bool
+	}{
+		"a start that trebles":         {side(29*ms, 29*ms), side(87*ms, 87*ms), false},
+		"the same within requests":     {side(29*ms, 0), side(87*ms, 0), true},
+		"a start of ten times as much": {side(29*ms, 29*ms), side(290*ms, 290*ms), true},
+		"seconds in the background":    {side(2000*ms, 2000*ms), side(3000*ms, 3000*ms), true},
+	} {
+		total := readingOf(load.Function, Total)
+		function := change.New(change.Speed, c.before.readings(Total, true, total), c.after.readings(Total, true, total))
+		if cause := compareCause(load, c.before, c.after, true).Change; function.Real() != c.real || cause.Real() != c.real {
+			t.Errorf("%s: the function's verdict is %s, and the cause's %s", name, function.Verdict, cause.Verdict)
 		}
 	}
 }

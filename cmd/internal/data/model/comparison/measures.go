@@ -58,7 +58,7 @@ func (m Metric) ofRequests(r change.Reading, run *Repeat) change.Reading {
 		r.Margin += cacheMisses / math.Sqrt2
 		return r
 	case Self, Total, Wall:
-		r.Margin += leastShare * run.totals[Total].Value / math.Sqrt2
+		r.Margin += leastShare*run.totals[Total].Value/math.Sqrt2 + burstMargin(r.Aside)
 	case Calls: // counts have no stacks to tell what they were for
 		r.Margin, r.Aside = r.Margin+callsByChance*run.requests, r.Value
 	case Instructions, Work:
@@ -66,6 +66,13 @@ func (m Metric) ofRequests(r change.Reading, run *Repeat) change.Reading {
 	}
 	r.Requests = run.requests
 	return r
+}
+
+// burstMargin is the error of a service's time outside requests. A start lasts but a moment, and
+// slow page faults can treble it. Over thousands of requests such moments even out.
+func burstMargin(aside float64) float64 {
+	const longestBurst = 100e6
+	return min(aside, longestBurst)
 }
 
 type measures [MetricCount]change.Reading
