@@ -4,6 +4,7 @@ package runtime
 
 import (
 	"internal/runtime/atomic"
+	"internal/runtime/sys"
 	"unsafe"
 )
 
@@ -111,6 +112,10 @@ func (l *lateccLog) turn() bool {
 	}
 	l.page, l.start = uintptr(lateccAt(ref)), (*lateccPage)(lateccAt(ref)).Serial*lateccPageSize
 	l.next, l.end = l.page+lateccPageHeaderSize, l.page+lateccPageRoom
+	// The page has long left the caches. Fetched at once, its lines' misses overlap.
+	for line := l.next; line < l.end; line += lateccCacheLine {
+		sys.Prefetch(line)
+	}
 	return true
 }
 
