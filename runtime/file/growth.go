@@ -48,7 +48,7 @@ func lateccGiveBack() {
 	for {
 		old := f.space.Load()
 		size := uint64(alignUp(uintptr(uint32(old))*lateccRefUnit, physPageSize))
-		if size >= old>>32*lateccRefUnit || f.sparse || f.full.Load() || !lateccHasDescriptor() {
+		if size >= old>>32*lateccRefUnit || f.sparse || f.full.Load() || !lateccIsRecording(f.fd) {
 			return
 		}
 		if f.space.CompareAndSwap(old, size/lateccRefUnit<<32|uint64(uint32(old))) {
@@ -59,9 +59,9 @@ func lateccGiveBack() {
 	}
 }
 
-// lateccHasDescriptor is false if the program has closed it, as some do with all that they inherit.
-func lateccHasDescriptor() bool {
-	status := lateccStatusOf(lateccFile.fd)
+// lateccIsRecording is false once the program has closed the descriptor, as some do with all that they inherit.
+func lateccIsRecording(fd uintptr) bool {
+	status := lateccStatusOf(fd)
 	return status.identity() == lateccFile.identity
 }
 
@@ -74,14 +74,16 @@ func lateccBackWithBlocks(from, to uint64) (errno uintptr) {
 		}
 		return errno
 	}
-	if lateccHasDescriptor() {
+	if lateccIsRecording(f.fd) {
 		return lateccExtend(f.fd, from, to)
 	}
 	fd, errno := lateccSyscall(lateccSysOpenat, lateccAtCwd, f.path.address(), lateccOAgain|lateccONofollow, 0)
 	if errno != 0 {
 		return lateccEBADF
 	}
-	errno = lateccExtend(fd, from, to)
+	if errno = lateccEBADF; lateccIsRecording(fd) {
+		errno = lateccExtend(fd, from, to)
+	}
 	closefd(int32(fd))
 	return errno
 }
@@ -115,9 +117,6 @@ func lateccAppendZeros(fd uintptr, from, to uint64) (size uint64) {
 func lateccExtend(fd uintptr, from, to uint64) uintptr {
 	const keepSize = 1
 	var mode uintptr
-	if status := lateccStatusOf(fd); status.identity() != lateccFile.identity {
-		return lateccEBADF
-	}
 	size := lateccAppendZeros(fd, from, to)
 	if lateccStatusOf(fd).size < size {
 		// It was truncated. No zeros may stand in for its records.

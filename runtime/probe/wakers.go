@@ -126,6 +126,9 @@ func lateccHandOver(gp *g, next *lateccGoroutine, ends bool) (now uint64) {
 }
 
 func (gr *lateccGoroutine) willBeDrawn(woken uint64) bool {
+	if gr.booked > gr.mark {
+		return true
+	}
 	threshold, lottery := gr.lottery()
-	return gr.booked > gr.mark || lottery.draw(&gr.bar, woken-gr.mark, threshold)
+	return lottery.draw(&gr.bar, woken-gr.mark, threshold)
 }
