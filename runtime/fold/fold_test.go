@@ -173,7 +173,7 @@ func TestObjectsAreHeldUntilFreedWhicheverEventComesFirst(t *testing.T) {
 	}
 	s.foldInto(f)
 	for _, when := range []string{"before", "after"} {
-		held := newTable(LeastScale)
+		held := newTable(4 * PageScale)
 		held.AddHeld(f.Objects, &f.Keys, collection, NoLimit)
 		if rows := held.Rows(); len(rows) != 2 || rows[1].Count != want {
 			t.Errorf("%s a sweep: got %+v, want %v objects", when, rows, want)

@@ -13,10 +13,11 @@ type hashIndex struct {
 	size, used uint32
 }
 
+const firstSlots = 256
+
 func (x *hashIndex) reset() {
-	const first = 256
-	x.size, x.used = first, 0
-	clear(x.slots[first : 2*first])
+	x.size, x.used = firstSlots, 0
+	clear(x.slots[firstSlots : 2*firstSlots])
 }
 
 // probe returns the next index with a hash and its slot, from a slot on, or 0 and a free slot.

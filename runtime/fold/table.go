@@ -104,13 +104,10 @@ func carve[T pooled](memory unsafe.Pointer, at *uintptr, n int) (part []T) {
 	return part
 }
 
-// LeastScale leaves room for the events of a few pages.
-const LeastScale = 4096
-
 // Init gives t room for about scale rows, in zeroed memory, and returns how many bytes that takes.
 // With nil it only returns that. Little is touched until it is used.
 func (t *Table) Init(memory unsafe.Pointer, scale int) (size uintptr) {
-	n := LeastScale
+	n := firstSlots / 2
 	for n < scale {
 		n *= 2
 	}

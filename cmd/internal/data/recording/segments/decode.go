@@ -179,7 +179,7 @@ func (d *reader) newRecording() *recording.Recording {
 // newFolder returns one for the log's pages, which takes over the table of the one before.
 func (d *reader) newFolder() *fold.Folder {
 	if d.folded == nil {
-		d.folded = newTable(min(16*len(d.log), 16*fold.PageScale))
+		d.folded = newTable(min(max(16*len(d.log), 2*fold.PageScale), 16*fold.PageScale))
 	}
 	t := d.folded
 	t.Reset()

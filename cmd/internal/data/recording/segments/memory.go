@@ -19,7 +19,7 @@ func (d *reader) sampledObjects(keys *fold.LabelKeys) *fold.Table {
 	folder := d.newFolder()
 	for page, offset := range d.logAfter(d.objects) {
 		if objects.Room() < fold.PageScale {
-			objects.moveTo(2 * objects.Scale())
+			objects.grow(objects.Scale() + fold.PageScale)
 		}
 		if folder.Room() < fold.PageScale {
 			folder.Reset()

@@ -195,13 +195,19 @@ func newSum(keys *fold.LabelKeys, spares *spareTables) *sum {
 }
 
 func (s *sum) makeRoom(from *fold.Table) {
-	if need := from.Scale() + (len(from.Excerpts())+min(len(from.Excerpts()), 2))*fold.ExcerptSpans/2 + 2*fold.PageScale; s.Room() < need {
-		s.moveTo(s.Scale() + need)
+	if s.Room() < roomToMerge(from) {
+		s.grow(roomToMerge(from))
 	}
 }
 
-func (s *sum) moveTo(scale int) {
-	larger := s.spares.take(scale + fold.ExcerptSpans + 2*fold.PageScale)
+// roomToMerge is what a table needs to take in all of t.
+func roomToMerge(t *fold.Table) int {
+	return t.Scale() + (len(t.Excerpts())+min(len(t.Excerpts()), 2))*fold.ExcerptSpans/2 + 2*fold.PageScale
+}
+
+// grow moves the sum to a new table with some Room.
+func (s *sum) grow(room int) {
+	larger := s.spares.take(max(s.Scale()+room, roomToMerge(s.Table)))
 	larger.Merge(s.Table, s.keys, fold.NoLimit)
 	s.spares.give(s.Table)
 	s.Table = larger
@@ -215,6 +221,6 @@ func (s *sum) add(from *fold.Table) {
 // finish takes the keys that turned out to be wide out of the rows that came before.
 func (s *sum) finish() {
 	if slices.ContainsFunc(s.Rows(), func(r fold.Row) bool { return r.Kind == layout.RowWideKey }) {
-		s.moveTo(s.Scale())
+		s.grow(0)
 	}
 }

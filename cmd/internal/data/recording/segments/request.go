@@ -84,7 +84,7 @@ func (q *request) addTo(t *timelineReader, periods []*segment, end uint64) (wait
 		for row, kept := range v.kept {
 			if goroutines[kept.Goroutine] && row.Kind != layout.RowLatency && row.Wait < layout.WaitKinds {
 				start, at := v.sinceStart(kept.Start), v.location(row)
-				waits[kept.Goroutine] = append(waits[kept.Goroutine], part{start, start + v.ns(float64(kept.Wall)), nil, at.TrueWait(row.Wait), &at, v.waker(row)})
+				waits[kept.Goroutine] = append(waits[kept.Goroutine], part{start, start + v.ns(float64(kept.Wall)), nil, &waitPart{at.TrueWait(row.Wait), &at, v.waker(row)}})
 			}
 		}
 		t.addExcerpts(v, func(x *fold.Excerpt) bool { return goroutines[x.Goroutine] })

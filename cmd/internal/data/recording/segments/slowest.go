@@ -16,9 +16,13 @@ import (
 type part struct {
 	start, end float64
 	callee     *recording.Symbol // nil for a wait
-	wait       layout.Wait
-	at         *recording.Location
-	waker      *recording.Location
+	// Nearly all are calls, which so take less room.
+	*waitPart
+}
+
+type waitPart struct {
+	wait      layout.Wait
+	at, waker *recording.Location
 }
 
 // longWait, in ns, is the shortest that a slow call names.
@@ -34,7 +38,7 @@ func explainSlowCalls(r *recording.Recording, parts map[uint64][]part) {
 	for _, s := range slices.Concat(r.Samples, r.Wakes) {
 		for _, w := range s.Longest {
 			if parts[w.Goroutine] != nil {
-				parts[w.Goroutine] = append(parts[w.Goroutine], part{w.Start, w.Start + w.Wall, nil, s.Wait, &s.Location, s.Waker})
+				parts[w.Goroutine] = append(parts[w.Goroutine], part{w.Start, w.Start + w.Wall, nil, &waitPart{s.Wait, &s.Location, s.Waker}})
 			}
 		}
 	}
@@ -42,13 +46,7 @@ func explainSlowCalls(r *recording.Recording, parts map[uint64][]part) {
 	if r.Timeline != nil {
 		timelines = append(timelines, r.Timeline)
 	}
-	for _, t := range timelines {
-		for i := range t.Events {
-			if e := &t.Events[i]; parts[e.Goroutine] != nil {
-				parts[e.Goroutine] = appendParts(parts[e.Goroutine], e, &r.Places[e.Place])
-			}
-		}
-	}
+	addEvents(parts, timelines, r.Places)
 	for _, all := range parts {
 		slices.SortFunc(all, func(a, b part) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(b.end, a.end)) })
 	}
@@ -66,13 +64,38 @@ func explainSlowCalls(r *recording.Recording, parts map[uint64][]part) {
 // rounding, in ns, is less than two events of a goroutine are ever apart.
 const rounding = 0.25
 
+// addEvents adds those of the goroutines that have parts. It counts them first, as growing would take twice the memory.
+func addEvents(parts map[uint64][]part, timelines []*recording.Timeline, places []recording.Place) {
+	counts := map[uint64]int{}
+	var scratch [2]part
+	for _, t := range timelines {
+		for i := range t.Events {
+			if e := &t.Events[i]; parts[e.Goroutine] != nil {
+				counts[e.Goroutine] += len(appendParts(scratch[:0], e, &places[e.Place]))
+			}
+		}
+	}
+	for goroutine, count := range counts {
+		parts[goroutine] = slices.Grow(parts[goroutine], count)
+	}
+	for _, t := range timelines {
+		for i := range t.Events {
+			if e := &t.Events[i]; parts[e.Goroutine] != nil {
+				parts[e.Goroutine] = appendParts(parts[e.Goroutine], e, &places[e.Place])
+			}
+		}
+	}
+}
+
 func appendParts(parts []part, e *recording.Event, place *recording.Place) []part {
 	switch {
 	case e.Open:
 	case e.Kind == layout.EventCall && place.Function != nil:
 		parts = append(parts, part{start: e.Start, end: e.End, callee: place.Function})
 	case e.Kind == layout.EventWait && place.Stack != nil && e.End-e.Start >= longWait:
-		parts = append(parts, part{e.Start, e.Woken(), nil, e.Wait, &place.Location, place.Waker}, part{e.Woken(), e.End, nil, layout.WaitRunnable, &place.Location, nil})
+		parts = append(parts,
+			part{e.Start, e.Woken(), nil, &waitPart{e.Wait, &place.Location, place.Waker}},
+			part{e.Woken(), e.End, nil, &waitPart{layout.WaitRunnable, &place.Location, nil}})
 	}
 	return parts
 }
