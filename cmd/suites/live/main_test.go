@@ -4,9 +4,7 @@
 package live
 
 import (
-	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -18,17 +16,8 @@ import (
 
 func TestMain(m *testing.M) { testbed.Main(m) }
 
-var builtService string
-
-// serviceBinary builds once for all tests, as linking net/http takes seconds.
 func serviceBinary(t *testing.T) string {
-	t.Helper()
-	if builtService == "" {
-		binary := filepath.Join(filepath.Dir(testbed.Latecc), "service")
-		check(t, os.Rename(testbed.Build(t, testbed.ServicePackage, testbed.Instrumented), binary))
-		builtService = binary
-	}
-	return builtService
+	return testbed.Build(t, testbed.ServicePackage, testbed.Instrumented)
 }
 
 func startService(t *testing.T, mode string, args ...string) *testbed.Service {

@@ -2,7 +2,6 @@
 package naming
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -15,16 +14,7 @@ func TestMain(m *testing.M) { testbed.Main(m) }
 
 const program = "./testdata/programs/naming"
 
-func built(t *testing.T) string {
-	t.Helper()
-	binary := filepath.Join(testbed.Shared, "naming")
-	if _, err := os.Stat(binary); err != nil {
-		if err := os.Rename(testbed.Build(t, program, testbed.Instrumented), binary); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return binary
-}
+func built(t *testing.T) string { return testbed.Build(t, program, testbed.Instrumented) }
 
 // record runs one of the program's cases, and returns the folder of its recording and its output.
 func record(t *testing.T, mode string, args ...string) (folder, output string) {

@@ -27,11 +27,7 @@ var modes = []string{"auto", "full", "count"}
 
 func build(t *testing.T, program string, flags ...string) string {
 	t.Helper()
-	binary := filepath.Join(testbed.Shared, program+strings.Join(flags, ""))
-	if _, err := os.Stat(binary); err != nil {
-		check(t, os.Rename(testbed.Build(t, "./testdata/programs/"+program, flags...), binary))
-	}
-	return binary
+	return testbed.Build(t, "./testdata/programs/"+program, flags...)
 }
 
 func probed(t *testing.T) string { return build(t, "stress", testbed.Instrumented) }

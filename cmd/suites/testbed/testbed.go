@@ -73,25 +73,6 @@ func setUp(dir string) error {
 	return os.Setenv("PATH", dir+string(os.PathListSeparator)+os.Getenv("PATH"))
 }
 
-// Instrumented is the usual build flag.
-const Instrumented = "-toolexec=latecc"
-
-// Build builds a package, given by import path or as ./testdata/..., and returns the binary.
-func Build(t testing.TB, pkg string, flags ...string) string {
-	t.Helper()
-	return BuildIn(t, ".", pkg, flags...)
-}
-
-// BuildIn is Build for a module of its own, whose folder is given from Root.
-func BuildIn(t testing.TB, module, pkg string, flags ...string) string {
-	t.Helper()
-	binary := filepath.Join(t.TempDir(), filepath.Base(filepath.Join(module, pkg)))
-	cmd := exec.Command("go", slices.Concat([]string{"build", "-o", binary}, flags, []string{pkg})...)
-	cmd.Dir = filepath.Join(Root, module)
-	Succeed(t, cmd)
-	return binary
-}
-
 // A Result is how a command ended.
 type Result struct {
 	Stdout, Stderr string
