@@ -23,7 +23,9 @@ The program reads these variables:
 
   LATECC_OUT     folder for recordings, one file per process (default ./latecc.out)
   LATECC_MODE    auto (default), full (time every call), count (time none) or off
+  LATECC_TIME    comma-separated functions whose every call is timed; * matches anything
   LATECC_LIMIT   greatest size of a recording (default 256MiB)
+  LATECC_RING    each P's part of the flight recorder (default 4MiB), or 0 for none
   LATECC_ACCESS  user (default), or group to let the file's group read it
   LATECC_RATE    samples in the first second of CPU, from 1111 (default) to 20000
   LATECC_CLOCK   auto (default), or monotonic where the CPU's counter is not to be trusted
