@@ -73,9 +73,9 @@ func summariseBaselines(r result) string {
 }
 
 func summariseCode(r result) string {
-	var counts []string
+	var identical, all int
 	for _, c := range r.Code {
-		counts = append(counts, fmt.Sprintf("%d of %d in %s", c.Code.Identical, c.Code.Functions, c.Name))
+		identical, all = identical+c.Code.Identical, all+c.Code.Functions
 	}
-	return "Functions identical but for probes: " + strings.Join(counts, ", ") + "."
+	return fmt.Sprintf("In the benchmark's %d binaries, %d of %d functions are identical but for probes.", len(r.Code), identical, all)
 }

@@ -25,7 +25,7 @@ type Section struct {
 }
 
 var sections = []Section{
-	{name: "time", plan: planTime, render: renderTime, forPage: renderTime},
+	{name: "time", plan: planTime, render: renderTime, forPage: summariseTime},
 	{name: "calls", budget: 8 * time.Second, plan: planCalls, render: renderCalls},
 	{name: "double", budget: 6 * time.Second, plan: planDouble, render: renderDouble},
 	{name: "startup", budget: 4 * time.Second, plan: planStartUp, render: renderStartUp},

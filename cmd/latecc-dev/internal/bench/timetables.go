@@ -36,7 +36,19 @@ func (t *byVariant) line(name, plainCell string, cell func(variant) string) {
 }
 
 func renderTime(r result) string {
-	var texts []string
+	texts := timeTables(r)
+	for _, v := range []variant{auto, full} {
+		if t := estimateTable(r, v); len(t) > 1 {
+			texts = append(texts, "The overhead of `"+v.name+"` in percent: measured, as the report's header estimates it, and that estimate's parts.", t.String())
+		}
+	}
+	return paragraphs(texts...)
+}
+
+// summariseTime leaves out the header's estimates, of which the targets have the worst.
+func summariseTime(r result) string { return paragraphs(timeTables(r)...) }
+
+func timeTables(r result) (texts []string) {
 	for _, g := range groups {
 		rows := r.rowsOf(g)
 		if len(rows) == 0 {
@@ -53,12 +65,7 @@ func renderTime(r result) string {
 			texts = append(texts, slowdownTable(r, g, title+": CPU", cpu, "%.2f s", 1))
 		}
 	}
-	for _, v := range []variant{auto, full} {
-		if t := estimateTable(r, v); len(t) > 1 {
-			texts = append(texts, "The overhead of `"+v.name+"` in percent: measured, as the report's header estimates it, and that estimate's parts.", t.String())
-		}
-	}
-	return paragraphs(texts...)
+	return texts
 }
 
 // slowdownTable gives the plain build's figure, times scale, and each variant's over it.
