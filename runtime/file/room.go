@@ -32,6 +32,7 @@ func lateccAwaitRoom(try func() bool) {
 		if r.starved.Load() || getg() == getg().m.gsignal || lateccIsFolding() || lateccModeNow() == lateccModeOff {
 			return
 		}
+		getg().m.latecc.disarmWithinRun()
 		began := nanotime()
 		r.waiters.Add(1)
 		futexsleep(&r.round, round, longestSleep)

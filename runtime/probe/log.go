@@ -45,15 +45,16 @@ func (r lateccRing) at(n uint64) *uint32 {
 	return (*uint32)(lateccPointer(r.refs + uintptr(n)&r.mask*4))
 }
 
-// The signal handler cannot wait, so the others leave it the last pages. Beyond those, its next sample makes up.
+// The signal handler and the thread that folds cannot wait, so the others leave them the last pages.
+// Beyond those, the handler's next sample makes up.
 const lateccPagesForHandler = 4
 
 // lateccTakePage returns 0 if the watcher has not kept up.
 func lateccTakePage() lateccRef {
 	s := &lateccSupply
 	var ref lateccRef
-	left := uint64(lateccPagesForHandler)
-	if getg() == getg().m.gsignal {
+	left, inHandler := uint64(lateccPagesForHandler), getg() == getg().m.gsignal
+	if inHandler || lateccIsFolding() {
 		left = 0
 	}
 	lateccAwaitRoom(func() bool {
@@ -70,7 +71,7 @@ func lateccTakePage() lateccRef {
 		return ref != 0
 	})
 	if ref == 0 {
-		if left != 0 {
+		if !inHandler {
 			lateccCount(lateccLostEvents)
 		}
 		return 0

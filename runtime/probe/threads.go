@@ -156,6 +156,23 @@ func lateccThreadSleeping() {
 	}
 }
 
+// disarmWithinRun is for a thread that sleeps while its goroutine runs. Else a few hundred of those
+// would spend a core on their samples. The CPU timer's next sample arms it again.
+func (t *lateccThread) disarmWithinRun() {
+	if t != nil && t.armed {
+		t.bookRunning(lateccNow())
+		t.disarm()
+	}
+}
+
+// bookRunning is stopRunning for a run that goes on.
+func (t *lateccThread) bookRunning(now uint64) {
+	if t.activity == lateccThreadRunning {
+		t.stopRunning(now)
+		t.runningSince, t.activity = now, lateccThreadRunning
+	}
+}
+
 func (t *lateccThread) run(gr *lateccGoroutine, now uint64) {
 	if gr.coarse == 0 {
 		t.startRunning(now)
@@ -288,10 +305,7 @@ const lateccShortestPreemption = 60_000
 func (t *lateccThread) readCPU() (offCPU int64) {
 	// Reading this clock is itself a likely place to lose the CPU, so it comes first.
 	cpu, now := lateccReadClock(lateccClockThreadCPU), lateccNow()
-	if t.activity == lateccThreadRunning {
-		t.stopRunning(now)
-		t.runningSince, t.activity = now, lateccThreadRunning
-	}
+	t.bookRunning(now)
 	unarmed := cpu - t.cpu - lateccNanoseconds(t.armedTicks)
 	t.cpu, t.armedTicks = cpu, 0
 	// The steps of a coarse clock even out over many samples.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -61,6 +62,24 @@ func TestEveryFunctionOnEveryP(t *testing.T) {
 				t.Logf("in %s mode the recording takes %d KiB", mode, diskUsed(t, p.recording())>>10)
 			}
 		})
+	}
+}
+
+// If the threads that wait for room were sampled meanwhile, they would leave the watcher no core.
+func TestEveryFunctionOnEveryPOfABusyMachine(t *testing.T) {
+	onlyWith(t, "LATECC_TEST_WIDE", "wide")
+	binary := buildWide(t, 50_000)
+	for range 2 * runtime.NumCPU() {
+		rival := exec.CommandContext(t.Context(), "sh", "-c", "while :; do :; done")
+		// The kernel may share the cores among sessions.
+		rival.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
+		check(t, rival.Start())
+		t.Cleanup(func() { _ = rival.Wait() }) // it is killed
+	}
+	p := prepare(t, binary, "auto").with("GOGC=off", "GOMAXPROCS=256").start()
+	p.succeed()
+	if dropped := p.report().Dropped; dropped > 0 {
+		t.Errorf("%d events were dropped", dropped)
 	}
 }
 
