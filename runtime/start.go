@@ -78,6 +78,7 @@ func lateccMainStarted() {
 		return
 	}
 	systemstack(func() { lateccWork.supply() })
+	lateccSkipCTracebacks()
 	lateccCalibrate()
 	lateccWatcher.folder.Store(0)
 	lateccSampleAllocations()

@@ -38,12 +38,21 @@ const (
 	lateccOpenLooks = 12
 )
 
+// lateccSkipCTracebacks gives SIGURG the handler of a program without cgo. The other first calls the function
+// of SetCgoTraceback, which may outlast a sample's interval. Go puts it back if the signal is ignored and then wanted.
+func lateccSkipCTracebacks() {
+	if iscgo && getsig(sigPreempt) == abi.FuncPCABI0(cgoSigtramp) {
+		setsig(sigPreempt, abi.FuncPCABI0(sigtramp))
+	}
+}
+
 // lateccWatchCThreads runs at each beat.
 func lateccWatchCThreads() {
 	c := lateccCThreads
 	if c == nil {
 		return
 	}
+	lateccSkipCTracebacks()
 	// A folder has two links, and this one another for each thread. Most programs with cgo get no further.
 	var tasks lateccStat
 	lateccSyscall(lateccSysFstatat, lateccAtCwd, lateccCString(lateccTaskFolder), uintptr(noescape(unsafe.Pointer(&tasks))), 0)
@@ -95,7 +104,7 @@ func (s *lateccCSampler) add(tid int32) {
 // lookAtThreads reports whether another look may soon tell more.
 func (c *lateccCThreadState) lookAtThreads() (again bool) {
 	// A Go library is a guest in its process, and a handler of C's would take samples for its own.
-	sampling := lateccSampling() && !isarchive && !islibrary && c.sampler.count > 0 && getsig(sigPreempt) == abi.FuncPCABI0(cgoSigtramp)
+	sampling := lateccSampling() && !isarchive && !islibrary && c.sampler.count > 0 && getsig(sigPreempt) == abi.FuncPCABI0(sigtramp)
 	for s, i := &c.sampler, 0; i < s.count; {
 		t := &s.threads[i]
 		cpu := lateccReadClock(lateccThreadClock(t.tid))

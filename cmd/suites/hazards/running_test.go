@@ -73,6 +73,7 @@ func TestCgo(t *testing.T) {
 		hazard{name: "c-segment"},
 		hazard{name: "c-segment-old-kernel", args: []string{"c-segment"}, env: []string{"HAZARDS_OLD_KERNEL=1"}},
 		hazard{name: "c-threads-old-kernel", args: []string{"c-threads"}, env: []string{"HAZARDS_OLD_KERNEL=1"}},
+		hazard{name: "c-traceback", env: []string{noPreemption}, check: sampled},
 		hazard{name: "c-blocking", env: []string{noPreemption}, check: sampled},
 	)
 }

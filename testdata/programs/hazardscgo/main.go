@@ -19,7 +19,7 @@ import (
 
 var (
 	calledBackCalls = own.Calls("main.calledBack")
-	growCalls       = own.Calls("main.grow", "main.grow", "main.calledBack", "main.segment")
+	growCalls       = own.Calls("main.grow", "main.grow", "main.calledBack", "main.segment", "main.traceback")
 	catchCalls      = own.Calls("main.catch", "main.panics")
 	afterwardsCalls = own.Calls("main.afterwards", "main.panics")
 
@@ -27,7 +27,7 @@ var (
 )
 
 func main() {
-	own.Main(map[string]func(){"callbacks": callbacks, "c-threads": threads, "c-panics": panics, "c-blocking": blocking, "c-segment": segment})
+	own.Main(map[string]func(){"callbacks": callbacks, "c-threads": threads, "c-panics": panics, "c-blocking": blocking, "c-segment": segment, "c-traceback": traceback})
 }
 
 //export fromC
