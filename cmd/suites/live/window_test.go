@@ -207,7 +207,7 @@ func TestStoppedProcess(t *testing.T) {
 
 // startBeside starts another service that records to the same folder.
 func startBeside(t *testing.T, s *testbed.Service) *testbed.Service {
-	cmd, _ := testbed.Recorder(t, serviceBinary(t), "auto")
+	cmd, _ := testbed.Recorder(t, s.Cmd.Path, "auto")
 	cmd.Env = s.Cmd.Env
 	return testbed.StartServiceAs(t, cmd, s.Folder)
 }
