@@ -11,7 +11,7 @@ import (
 //go:noinline
 func briefCalls() {
 	fmt.Println("calling 1")
-	for range 3_000_000 {
+	for range 10_000_000 {
 		step()
 	}
 }
