@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -109,7 +110,7 @@ func TestPrometheusScrapesTheMarket(t *testing.T) {
 	small, _ := startServe(t, nil, "-labels=route", "-max-series=1000", m.folder)
 	if text := small.Get("/metrics"); strings.Count(text, "\nlatecc_") > 1000 || !strings.Contains(text, `_count{function="example.com/market/handlers.(*Market).checkout"`) ||
 		strings.Contains(text, `latecc_left_out{reason="max_series",what="histograms"} 0`) {
-		t.Errorf("within 1000 series it has %d", strings.Count(text, "\nlatecc_"))
+		t.Errorf("within 1000 series it has %d, with %q", strings.Count(text, "\nlatecc_"), regexp.MustCompile(`(?m)^latecc_(left_out|\w+_count).*`).FindAllString(text, -1))
 	}
 
 	for route, truth := range m.stop(t) {
