@@ -69,10 +69,10 @@ func (s *series) choose(now *sums) {
 	}
 	order := func(a, b string) int {
 		f, g, first := now.functions[a], now.functions[b], map[bool]int{true: -1}
-		return cmp.Or(first[f.handler]-first[g.handler], cmp.Compare(weight(g), weight(f)), cmp.Compare(g.calls, f.calls), cmp.Compare(a, b))
+		return cmp.Or(first[f.isHandler()]-first[g.isHandler()], cmp.Compare(weight(g), weight(f)), cmp.Compare(g.calls, f.calls), cmp.Compare(a, b))
 	}
 	for _, name := range slices.SortedFunc(maps.Keys(now.functions), order) {
-		if f := now.functions[name]; s.functions[name] == nil && f.calls > 0 && s.take(ofFunction, f.handler) {
+		if f := now.functions[name]; s.functions[name] == nil && f.calls > 0 && s.take(ofFunction, f.isHandler()) {
 			s.functions[name] = map[model.WaitKind]float64{}
 		}
 	}
@@ -80,7 +80,7 @@ func (s *series) choose(now *sums) {
 		return cmp.Or(order(a.function, b.function), cmp.Compare(now.histograms[b].seconds, now.histograms[a].seconds), cmp.Compare(a.values, b.values))
 	}) {
 		// What has run once is mostly a part of the start.
-		if f := now.functions[key.function]; s.histograms[key] == nil && f.calls > 1 && f.isTimed() && s.take(ofHistogram, f.handler) {
+		if f := now.functions[key.function]; s.histograms[key] == nil && f.calls > 1 && f.isTimed() && s.take(ofHistogram, f.isHandler()) {
 			s.histograms[key] = &shownHistogram{cumulative: make([]uint64, len(bounds)+1)}
 		}
 	}

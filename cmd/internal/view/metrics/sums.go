@@ -39,8 +39,12 @@ type function struct {
 	calls, timed float64
 	// seconds has CPU under running, and the waits by kind. All are with callees.
 	seconds map[model.WaitKind]float64
-	handler bool
+	// handled are its calls in the periods that took it for a handler.
+	handled float64
 }
+
+// isHandler goes by most calls, since a short period can take a middleware for one.
+func (f *function) isHandler() bool { return f.handled > f.calls/2 }
 
 type histogramKey struct {
 	function string
@@ -109,7 +113,7 @@ func (s *sums) addProfile(p *profile.Profile, keys []string) {
 		s.addLatency(p, f, keys)
 	}
 	for _, f := range handlers.Find(p).Handlers {
-		s.function(f.Name).handler = true
+		s.function(f.Name).handled += float64(f.Calls)
 	}
 	last := make([]*profile.Entry, len(p.Functions)) // so that recursion counts once
 	for i := 0; i < len(p.Entries) && p.Timed; i++ {
@@ -165,7 +169,7 @@ func (h *histogram) keep(bucket int, e exemplar) {
 func (s *sums) add(other *sums) {
 	for name, from := range other.functions {
 		f := s.function(name)
-		f.calls, f.timed, f.handler = f.calls+from.calls, f.timed+from.timed, f.handler || from.handler
+		f.calls, f.timed, f.handled = f.calls+from.calls, f.timed+from.timed, f.handled+from.handled
 		for kind, seconds := range from.seconds {
 			f.seconds[kind] += seconds
 		}
