@@ -66,24 +66,25 @@ const rounding = 0.25
 
 // addEvents adds those of the goroutines that have parts. It counts them first, as growing would take twice the memory.
 func addEvents(parts map[uint64][]part, timelines []*recording.Timeline, places []recording.Place) {
-	counts := map[uint64]int{}
-	var scratch [2]part
-	for _, t := range timelines {
-		for i := range t.Events {
-			if e := &t.Events[i]; parts[e.Goroutine] != nil {
-				counts[e.Goroutine] += len(appendParts(scratch[:0], e, &places[e.Place]))
+	events := func(yield func(*recording.Event) bool) {
+		for _, t := range timelines {
+			for i := range t.Events {
+				if e := &t.Events[i]; parts[e.Goroutine] != nil && !yield(e) {
+					return
+				}
 			}
 		}
+	}
+	counts := map[uint64]int{}
+	var scratch [2]part
+	for e := range events {
+		counts[e.Goroutine] += len(appendParts(scratch[:0], e, &places[e.Place]))
 	}
 	for goroutine, count := range counts {
 		parts[goroutine] = slices.Grow(parts[goroutine], count)
 	}
-	for _, t := range timelines {
-		for i := range t.Events {
-			if e := &t.Events[i]; parts[e.Goroutine] != nil {
-				parts[e.Goroutine] = appendParts(parts[e.Goroutine], e, &places[e.Place])
-			}
-		}
+	for e := range events {
+		parts[e.Goroutine] = appendParts(parts[e.Goroutine], e, &places[e.Place])
 	}
 }
 
