@@ -14,6 +14,7 @@ import (
 	pprof "github.com/google/pprof/profile"
 	"golang.org/x/sys/unix"
 
+	"latecc/cmd/internal/data/model/inuse"
 	"latecc/cmd/internal/view/diff"
 	"latecc/cmd/suites/testbed"
 )
@@ -120,23 +121,38 @@ func TestKilledService(t *testing.T) {
 	})
 }
 
+// outOfMemory has the service leak until it dies, and returns its heap.
+func outOfMemory(t *testing.T, mode string, env ...string) *inuse.Heap {
+	t.Helper()
+	cmd, folder := testbed.Recorder(t, binary(t, "leaky", ""), mode)
+	cmd.Env = append(cmd.Env, env...)
+	s := testbed.StartServiceAs(t, cmd, folder)
+	const limit = 400 << 20
+	check(t, unix.Prlimit(cmd.Process.Pid, unix.RLIMIT_DATA, &unix.Rlimit{Cur: limit, Max: limit}, nil))
+	if _, _, err := s.Try(t.Context(), fmt.Sprint("/leak?n=", limit/leakSize)); err == nil {
+		t.Fatal("the service outlived its limit")
+	}
+	_ = cmd.Wait()
+
+	r := testbed.ReportOf(t, "-heap", folder)
+	row, leaks := heapRow(r.Heap, "main.remember"), int64(r.Calls("main.remember"))
+	wantSampled(t, "the leak, before and since the last collection", row.Bytes+row.RecentBytes, leaks*leakSize)
+	if r.Heap.MarkedBytes != nil {
+		wantSampled(t, "all in use", r.Heap.Bytes, *r.Heap.MarkedBytes)
+	}
+	if first := testbed.ReportOf(t, "-goroutines", folder).Goroutines[0]; first.Function != "main.lookUp" {
+		t.Errorf("after %d leaks, the first group is %+v", leaks, first)
+	}
+	return r.Heap
+}
+
 func TestOutOfMemory(t *testing.T) {
 	inBothModes(t, func(t *testing.T, mode string) {
-		s := startLeaky(t, mode)
-		const limit = 400 << 20
-		check(t, unix.Prlimit(s.Cmd.Process.Pid, unix.RLIMIT_DATA, &unix.Rlimit{Cur: limit, Max: limit}, nil))
-		if _, _, err := s.Try(t.Context(), fmt.Sprint("/leak?n=", limit/leakSize)); err == nil {
-			t.Fatal("the service outlived its limit")
-		}
-		_ = s.Cmd.Wait()
-
-		r := testbed.ReportOf(t, "-heap", s.Folder)
-		top, leaks := r.Heap.Functions[0], int64(r.Calls("main.remember"))
-		if wantSampled(t, "the leak, before and since the last collection", top.Bytes+top.RecentBytes, leaks*leakSize); top.Name != "main.remember" {
-			t.Errorf("the first row is %+v", top)
-		}
-		if first := testbed.ReportOf(t, "-goroutines", s.Folder).Goroutines[0]; first.Function != "main.lookUp" {
-			t.Errorf("after %d leaks, the first group is %+v", leaks, first)
+		// One concurrent collection can last until garbage has filled the limit, and Go then counts that as in use.
+		// So the leak is sure to be the largest only if collections stop the world.
+		outOfMemory(t, mode)
+		if h := outOfMemory(t, mode, "GODEBUG=gcstoptheworld=1"); h.Functions[0].Name != "main.remember" || h.MarkedBytes == nil {
+			t.Errorf("the first row is %+v, after %d collections", h.Functions[0], h.Collections)
 		}
 	})
 }
