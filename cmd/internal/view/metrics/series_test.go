@@ -3,19 +3,43 @@ package metrics
 import (
 	"testing"
 
-	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/data/profile"
+	"latecc/cmd/internal/data/recording"
 )
 
-func TestOneOddPeriodMakesNoHandler(t *testing.T) {
-	period := func(calls, byMiddleware float64) *sums {
-		return &sums{functions: map[string]*function{
-			"main.logging": {calls: calls, handled: byMiddleware, seconds: map[model.WaitKind]float64{running: 2}},
-			"main.handle":  {calls: calls, handled: calls - byMiddleware, seconds: map[model.WaitKind]float64{running: 1}},
-		}}
+// period has so many calls of a middleware and of its handler. One that is timed alone seems to be the handler.
+func period(calls uint64, timed ...string) *profile.Profile {
+	p := &profile.Profile{Timed: len(timed) > 0}
+	named := map[string]*profile.Function{}
+	for _, name := range []string{"main.logging", "main.handle"} {
+		named[name] = &profile.Function{Name: name, Own: true, Probed: true, Calls: calls}
 	}
-	all, s := period(10, 10), newSeries(ofFunction)
-	all.add(period(1000, 0))
-	if s.choose(all); len(s.functions) != 1 || s.functions["main.handle"] == nil {
-		t.Errorf("the room for one function went to %v", s.functions)
+	p.Functions = []*profile.Function{named["main.logging"], named["main.handle"]}
+	p.Functions[1].ID = 1
+	for _, name := range timed {
+		f := named[name]
+		f.Timed = calls
+		f.Latency.Add([]recording.Bucket{{Low: 1000, High: 1060, Calls: float64(calls)}}, 1060, 0)
+		stack := p.AddStack(nil, &profile.Frame{Function: f})
+		p.Entries = append(p.Entries, profile.Entry{Stack: stack, Values: profile.Values{Calls: float64(calls)}})
+	}
+	return p
+}
+
+func TestMostTimedCallsMakeAHandler(t *testing.T) {
+	for name, periods := range map[string][]*profile.Profile{
+		"one odd period":         {period(20, "main.logging"), period(1000, "main.handle")},
+		"a window in count mode": {period(100000), period(1000, "main.handle"), period(100000)},
+	} {
+		all, s := newSums(), newSeries(ofFunction)
+		for _, p := range periods {
+			part := newSums()
+			part.addProfile(p, nil)
+			all.add(part)
+		}
+		all.function("main.logging").seconds[running] = 1 // by time alone, it comes first
+		if s.choose(all); len(s.functions) != 1 || s.functions["main.handle"] == nil {
+			t.Errorf("%s: the room for one function went to %v", name, s.functions)
+		}
 	}
 }

@@ -39,12 +39,12 @@ type function struct {
 	calls, timed float64
 	// seconds has CPU under running, and the waits by kind. All are with callees.
 	seconds map[model.WaitKind]float64
-	// handled are its calls in the periods that took it for a handler.
-	handled float64
+	// votes are its calls in the periods that took it for a handler, less those in periods that found others.
+	votes float64
 }
 
 // isHandler goes by most calls, since a short period can take a middleware for one.
-func (f *function) isHandler() bool { return f.handled > f.calls/2 }
+func (f *function) isHandler() bool { return f.votes > 0 }
 
 type histogramKey struct {
 	function string
@@ -104,6 +104,7 @@ func keyOf(f *profile.Function, keys []string, labels []recording.Label) histogr
 // addProfile takes the user's own functions, and those named for timing.
 func (s *sums) addProfile(p *profile.Profile, keys []string) {
 	byID := make([]*function, len(p.Functions))
+	found := handlers.Find(p).Handlers // none in count mode
 	for id, f := range p.Functions {
 		if named := f.Latency.Asked && p.Processes[0].Mode != layout.ModeFull; !f.Probed || !f.Own && !named {
 			continue
@@ -111,9 +112,12 @@ func (s *sums) addProfile(p *profile.Profile, keys []string) {
 		byID[id] = s.function(f.Name)
 		byID[id].calls, byID[id].timed = byID[id].calls+float64(f.Calls), byID[id].timed+float64(f.Timed)
 		s.addLatency(p, f, keys)
+		if len(found) > 0 && !slices.Contains(found, f) {
+			byID[id].votes -= float64(f.Calls)
+		}
 	}
-	for _, f := range handlers.Find(p).Handlers {
-		s.function(f.Name).handled += float64(f.Calls)
+	for _, f := range found {
+		s.function(f.Name).votes += float64(f.Calls)
 	}
 	last := make([]*profile.Entry, len(p.Functions)) // so that recursion counts once
 	for i := 0; i < len(p.Entries) && p.Timed; i++ {
@@ -169,7 +173,7 @@ func (h *histogram) keep(bucket int, e exemplar) {
 func (s *sums) add(other *sums) {
 	for name, from := range other.functions {
 		f := s.function(name)
-		f.calls, f.timed, f.handled = f.calls+from.calls, f.timed+from.timed, f.handled+from.handled
+		f.calls, f.timed, f.votes = f.calls+from.calls, f.timed+from.timed, f.votes+from.votes
 		for kind, seconds := range from.seconds {
 			f.seconds[kind] += seconds
 		}
