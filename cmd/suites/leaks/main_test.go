@@ -5,13 +5,10 @@ package leaks
 
 import (
 	"math"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	pprof "github.com/google/pprof/profile"
@@ -22,18 +19,9 @@ import (
 
 func TestMain(m *testing.M) { testbed.Main(m) }
 
-var building sync.Mutex
-
-// binary builds a program once for all tests.
 func binary(t *testing.T, name, tags string) string {
 	t.Helper()
-	building.Lock()
-	defer building.Unlock()
-	path := filepath.Join(filepath.Dir(testbed.Latecc), name+tags)
-	if _, err := os.Stat(path); err != nil {
-		check(t, os.Rename(testbed.Build(t, "./testdata/programs/"+name, testbed.Instrumented, "-ldflags=-w", "-tags="+tags), path))
-	}
-	return path
+	return testbed.Build(t, "./testdata/programs/"+name, testbed.Instrumented, "-ldflags=-w", "-tags="+tags)
 }
 
 func startLeaky(t *testing.T, mode string, args ...string) *testbed.Service {
