@@ -117,12 +117,7 @@ func (d *reader) read(chosen choice, q recording.Query, keys *fold.LabelKeys) *r
 	} else {
 		past.goOnTo(last)
 		lastEvent, sampled := d.foldRest(last.Tick, add)
-		// Ticks from before a jump of the clock cannot be compared with later ones.
-		if h.Ending == layout.EndingNone && h.Faults&layout.FaultClockJump == 0 {
-			// What a thread ran after its last sample is in none.
-			const interval = 1e6
-			end, r.UnstampedCPU = max(end, lastEvent), sampled+min(d.between(last.Tick, lastEvent), interval)
-		}
+		end, r.UnstampedCPU = d.pastStamp(last, lastEvent, sampled)
 		copy(counts.counters[:], h.Counters[:])
 		r.NamelessCalls = d.addCells(counts)
 	}
@@ -150,6 +145,23 @@ func (d *reader) read(chosen choice, q recording.Query, keys *fold.LabelKeys) *r
 		d.cutStart(r, d.periods[chosen.from].From, before)
 	}
 	return r
+}
+
+// pastStamp returns the tick up to which the process ran, and the most CPU that its last stamp lacks.
+// A process also outlives the stamp of its ending, while it prints tracebacks or the race detector delays it.
+func (d *reader) pastStamp(last layout.Stamp, lastEvent uint64, sampled float64) (end uint64, cpu float64) {
+	// What a thread ran after its last sample is in none.
+	const interval, usualExit = 1e6, 10e6
+	after := d.between(last.Tick, lastEvent)
+	// Ticks from before a jump of the clock cannot be compared with later ones.
+	if d.header.Faults&layout.FaultClockJump != 0 || d.header.Ending != layout.EndingNone && after < usualExit {
+		return last.Tick, 0
+	}
+	cpu = sampled + min(after, interval)
+	if d.latest != nil && d.latest.To.Tick == last.Tick {
+		cpu -= float64(last.CPU - d.latest.To.CPU) // an ending's CPU is read again after the save
+	}
+	return max(last.Tick, lastEvent), max(cpu, 0)
 }
 
 // runUntil gives r the times from the start to a stamp.

@@ -1,0 +1,40 @@
+//go:build linux
+
+package cases
+
+import (
+	"os/exec"
+	"testing"
+
+	"latecc/cmd/suites/testbed"
+)
+
+func TestAKillLosesNoMoreThanTheLastSample(t *testing.T) {
+	binary := testbed.Build(t, "./testdata/programs/killed", testbed.Instrumented)
+	var got, want float64
+	for range 8 {
+		cmd, folder := testbed.Recorder(t, binary, "auto")
+		want += testbed.Told(t, testbed.Run(t, cmd).Stdout)["burn"]
+		got += float64(*testbed.ReportOf(t, folder).Function("main.burn").TotalNS)
+	}
+	if t.Logf("main.burn has %.0f ns of the %.0f that it used", got, want); got < want*2/3 {
+		t.Fail()
+	}
+}
+
+func TestASlowEndingTakesNoCPUFromWhatRanBefore(t *testing.T) {
+	for ending, flags := range map[string][]string{"crash": nil, "return": {"-race"}} {
+		t.Run(ending, func(t *testing.T) {
+			if _, err := exec.LookPath("gcc"); err != nil && flags != nil {
+				t.Skip("needs gcc")
+			}
+			cmd, folder := testbed.Recorder(t, testbed.Build(t, "./testdata/programs/lingering", append(flags, testbed.Instrumented)...), "auto", ending)
+			told := testbed.Told(t, testbed.Run(t, cmd).Stdout)
+			r := testbed.ReportOf(t, folder)
+			wantCPU(t, r, "main.early", told["early"])
+			if charged := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(); r.CPUNS < int64(charged)*3/4 {
+				t.Errorf("the run has %d ns of CPU, and the kernel charged %d", r.CPUNS, charged)
+			}
+		})
+	}
+}
