@@ -104,10 +104,11 @@ func typicalInterval(r *recording.Recording) float64 {
 
 // addScheduler adds the CPU of threads that ran no goroutine, which only samples know.
 func (a *attribution) addScheduler() {
+	var hooks, variance float64
 	for i := range a.r.Samples {
 		switch s := &a.r.Samples[i]; {
 		case s.Kind == layout.SampleSchedulerHook:
-			a.overhead.Switching += s.Amount
+			hooks, variance = hooks+s.Amount, variance+s.Variance
 		case s.Kind == layout.SampleScheduler && s.Amount > 0:
 			a.Samples += s.Count
 			a.Entries = append(a.Entries, profile.Entry{
@@ -116,6 +117,10 @@ func (a *attribution) addScheduler() {
 			})
 		}
 	}
+	// One sample can stand for much of a short run. It counts by its precision, against what hooks usually cost.
+	const usualShare = 0.1
+	prior := math.Pow(usualShare*a.charged, 2)
+	a.overhead.Switching += hooks * prior / max(prior+variance, 1)
 	a.firstClocked = len(a.Entries)
 }
 

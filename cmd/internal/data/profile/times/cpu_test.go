@@ -7,7 +7,7 @@ import (
 
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/profile/intern"
-
+	"latecc/cmd/internal/data/recording"
 	"latecc/runtime/layout"
 )
 
@@ -18,6 +18,17 @@ func TestBalanceNotesWhatItScalesAway(t *testing.T) {
 		(&attribution{Table: b, charged: c.charged, overhead: profile.Overhead{Timing: 100}}).balance()
 		if left, _ := cpuOf(b.Entries); b.Excess.CPU != c.excess || left != c.left || math.Round(b.Excess.OverheadError) != 59 {
 			t.Errorf("of %v charged, the entries keep %v, with %+v; want %v, with an excess of %v", c.charged, left, b.Excess, c.left, c.excess)
+		}
+	}
+}
+
+func TestOneHeavySampleInAHookTakesLittleOfAShortRun(t *testing.T) {
+	for _, c := range []struct{ charged, samples, weight, least, most float64 }{{80e6, 1, 30e6, 0, 4e6}, {3e9, 30, 10e6, 285e6, 300e6}} {
+		hooks := recording.Sample{Kind: layout.SampleSchedulerHook, Amount: c.samples * c.weight, Variance: c.samples * c.weight * c.weight}
+		a := &attribution{Table: intern.NewTable(&profile.Profile{}), r: &recording.Recording{}, charged: c.charged}
+		a.r.Samples = append(a.r.Samples, hooks)
+		if a.addScheduler(); a.overhead.Switching < c.least || a.overhead.Switching > c.most {
+			t.Errorf("%+v: the hooks cost %v", c, a.overhead.Switching)
 		}
 	}
 }
