@@ -28,6 +28,14 @@ func processCPU() time.Duration {
 	return time.Duration(now.Nano())
 }
 
+// readingCost is what two readings of the thread's clock add to the time between them.
+func readingCost() time.Duration {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	start := threadclock.Now()
+	return threadclock.Now() - start
+}
+
 // BenchmarkSort reports the CPU of its timed part by the kernel's clocks. The process uses more than
 // the thread, since each switch of the timer stops the world, and that keeps sysmon awake.
 func BenchmarkSort(b *testing.B) {
@@ -36,6 +44,7 @@ func BenchmarkSort(b *testing.B) {
 	for range b.N {
 		b.StopTimer()
 		shuffle(numbers)
+		thread -= readingCost()
 		b.StartTimer()
 		runtime.LockOSThread()
 		process, thread = process-processCPU(), thread-threadclock.Now()
