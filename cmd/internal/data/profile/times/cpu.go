@@ -119,8 +119,8 @@ func (a *attribution) addScheduler() {
 	}
 	// One sample can stand for much of a short run. It counts by its precision, against what hooks usually cost.
 	const usualShare = 0.1
-	prior := math.Pow(usualShare*a.charged, 2)
-	a.overhead.Switching += hooks * prior / max(prior+variance, 1)
+	usual := usualShare * a.charged
+	a.overhead.Switching += hooks * usual * usual / max(usual*usual+variance, 1)
 	a.firstClocked = len(a.Entries)
 }
 

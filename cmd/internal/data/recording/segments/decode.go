@@ -110,7 +110,7 @@ func (d *reader) read(chosen choice, q recording.Query, keys *fold.LabelKeys) *r
 		}
 	}
 	r, last, toEnd := d.newRecording(), recording.LastStamp(&h.Preamble), chosen.to == len(d.periods)
-	end := last.Tick
+	var end uint64
 	if d.isAtLook() || !toEnd {
 		last = d.periods[chosen.to-1].To
 		end = last.Tick
