@@ -32,7 +32,7 @@ func TestObjectsInUseAreExact(t *testing.T) {
 		told := testbed.Told(t, testbed.Run(t, cmd).Stdout)
 		recordings, err := store.Finder{}.Load([]string{folder})
 		check(t, err)
-		// By size, as a function also gets what the runtime allocates to start a collection.
+		// By size, as a function also gets what the runtime allocates on its behalf.
 		for name, size := range map[string]uint64{"main.small": 176, "main.flat": 640, "main.large": 40 << 10} {
 			var got profile.HeapValues
 			for _, held := range merge.Build(recordings...).Heap.Held {

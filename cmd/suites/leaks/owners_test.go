@@ -12,6 +12,17 @@ import (
 	"latecc/cmd/suites/testbed"
 )
 
+// The table is loaded first, so its allocations start the collector's goroutines and threads.
+func TestTheCollectorOwnsWhatItAllocates(t *testing.T) {
+	t.Parallel()
+	cmd, folder := testbed.Recorder(t, binary(t, "leaky", ""), "count")
+	cmd.Env = append(cmd.Env, "GODEBUG=memprofilerate=1")
+	testbed.StartServiceAs(t, cmd, folder)
+	if row := heapRow(testbed.ReportOf(t, "-heap", "-gc", folder).Heap, "main.loadTable"); row.Objects != 6000 {
+		t.Errorf("the table of 6,000 objects has %+v", row)
+	}
+}
+
 func TestHelpersStartGoroutinesForTheirCallers(t *testing.T) {
 	inBothModes(t, func(t *testing.T, mode string) {
 		cmd, folder := testbed.Recorder(t, binary(t, "starting", ""), mode, "helpers")

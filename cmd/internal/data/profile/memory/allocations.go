@@ -25,7 +25,7 @@ func addAllocations(t *intern.Table, r *recording.Recording) {
 		weight := objectsPerSample(size, sample.Amount/float64(sample.Count))
 		objects := float64(sample.Count) * weight
 		bytes += objects * size
-		stack, called := allocator(t.Join(sample.Location))
+		stack, called := allocator(t, sample.Location)
 		t.Entries = append(t.Entries, profile.Entry{
 			Stack: stack, Labels: sample.Labels, Evidence: profile.Evidence{Origin: t.Origin(profile.Origin{Allocator: called})},
 			Values: profile.Values{AllocatedObjects: objects, AllocatedBytes: objects * size}, Wait: layout.NoWait,
@@ -50,14 +50,21 @@ func objectsPerSample(size, rate float64) float64 {
 	return 1
 }
 
+// forTheProcess start threads and collect garbage. What they allocate is not for the code that happened to reach them.
+var forTheProcess = []string{"runtime.allocm", "runtime.gcStart", "runtime.gcAssistAlloc"}
+
 // allocator returns the first frame outside the runtime, or for one of the runtime's own
 // allocations the first outside the code that every allocation goes through, and what that called.
-func allocator(stack *profile.Stack) (at *profile.Stack, called *profile.Function) {
+func allocator(t *intern.Table, location recording.Location) (at *profile.Stack, called *profile.Function) {
+	stack := t.Join(location)
 	for _, skipped := range [][]string{
 		{"runtime.", "internal/runtime/", "internal/bytealg.MakeNoZero"},
 		{"runtime.mProf_Malloc", "runtime.profilealloc", "runtime.mallocgc", "runtime.newobject", "runtime.newarray", "runtime.makeslice"},
 	} {
 		for s := range stack.Frames() {
+			if slices.Contains(forTheProcess, s.Function.Name) {
+				return t.PushFunction(nil, s.Function), nil
+			}
 			if !slices.ContainsFunc(skipped, func(prefix string) bool { return strings.HasPrefix(s.Function.Name, prefix) }) {
 				return s, called
 			}
