@@ -194,11 +194,16 @@ func howItEnded(ending layout.Ending) string {
 	return "was killed"
 }
 
+// startOf returns how long after the window's start another process began.
+func (w *watch) startOf(other *recording.Process) time.Duration {
+	return other.Uptime - w.process.Uptime - w.result.Started.Sub(w.process.Started)
+}
+
 // restart names the process that has taken the place of the ended one, if any.
 func (w *watch) restart() string {
 	for deadline := time.Now().Add(restartGrace); time.Now().Before(deadline); time.Sleep(checkEvery) {
 		for _, p := range newcomers(w.process) {
-			if p.Alive && p.Executable == w.process.Executable && p.Started.After(w.result.Started) {
+			if p.Alive && p.Executable == w.process.Executable && w.startOf(p) > 0 {
 				return fmt.Sprintf("; it has restarted as PID %d, which this report leaves out", p.PID())
 			}
 		}

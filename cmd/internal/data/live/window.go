@@ -108,7 +108,7 @@ func children(watches []*watch) (found store.Run) {
 	}
 	for _, w := range watches {
 		for _, p := range newcomers(w.process) {
-			age := p.Started.Sub(w.result.Started)
+			age := w.startOf(p)
 			if !taken[p.Path] && age >= 0 && float64(age) < w.result.Wall && slices.Contains(p.Lineage[1:], w.process.Lineage[0]) {
 				found, taken[p.Path] = append(found, p), true
 			}

@@ -79,7 +79,8 @@ func ProcessOf(h *layout.Preamble, text func(layout.Ref) string) Process {
 		Executable: text(h.Executable), Directory: text(h.Directory), BuildID: text(h.BuildID),
 		Arguments: strings.Split(strings.TrimSuffix(text(h.Arguments), "\x00"), "\x00"),
 		GoVersion: text(h.GoVersion), Arch: text(h.Arch), BuildInfo: text(h.BuildInfo),
-		Started: time.Unix(0, h.StartUnix), Seen: TimeOf(h, LastStamp(h)), CPUs: int(h.CPUs), Mode: h.Mode, Ending: h.Ending,
+		Started: time.Unix(0, h.StartUnix), Seen: TimeOf(h, LastStamp(h)), Uptime: time.Duration(h.Start.Monotonic),
+		CPUs: int(h.CPUs), Mode: h.Mode, Ending: h.Ending,
 		MonotonicClock: h.Clock == layout.ClockMonotonic, Limit: h.Limit,
 	}
 	for i, id := range h.Lineage {

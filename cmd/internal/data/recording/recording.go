@@ -105,10 +105,12 @@ type Process struct {
 	Lineage                        []layout.ProcessID
 	// Seen is its last sign of life.
 	Started, Seen time.Time
-	CPUs          int
-	Mode          layout.Mode
-	Ending        layout.Ending
-	Alive         bool
+	// Uptime is the machine's monotonic clock at its start. Started is read apart, and can be a time slice late.
+	Uptime time.Duration
+	CPUs   int
+	Mode   layout.Mode
+	Ending layout.Ending
+	Alive  bool
 	// Cut says that the file is a snapshot of only some periods.
 	Cut            bool
 	MonotonicClock bool
