@@ -11,7 +11,12 @@ import (
 // baseline returns the latest that is at least half the run or half an hour before a tick, or nil.
 func (d *reader) baseline(objects *fold.Table, keys *fold.LabelKeys, end uint64) *recording.Baseline {
 	const oldEnough = 30 * 60e9
-	i := slices.IndexFunc(d.baselines, func(s *segment) bool { return d.between(s.To.Tick, end) >= min(d.sinceStart(end)/2, oldEnough) })
+	// Nothing grows while a crash prints its tracebacks, so that time ages no baseline.
+	worked := end
+	if d.header.Ending != layout.EndingNone {
+		worked = min(end, d.header.End.Tick)
+	}
+	i := slices.IndexFunc(d.baselines, func(s *segment) bool { return d.between(s.To.Tick, worked) >= min(d.sinceStart(worked)/2, oldEnough) })
 	if i < 0 {
 		return nil
 	}
