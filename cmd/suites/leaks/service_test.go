@@ -139,6 +139,12 @@ func outOfMemory(t *testing.T, mode string, env ...string) *inuse.Heap {
 	wantSampled(t, "the leak, before and since the last collection", row.Bytes+row.RecentBytes, leaks*leakSize)
 	if r.Heap.MarkedBytes != nil {
 		wantSampled(t, "all in use", r.Heap.Bytes, *r.Heap.MarkedBytes)
+		// The count of leaks and Go's own figure say whether its collector kept up with the garbage.
+		keptUp := leaks*leakSize > limit/5 && *r.Heap.MarkedBytes < leaks*leakSize*4/3
+		if top := r.Heap.Functions[0]; keptUp && top.Name != "main.remember" {
+			t.Errorf("the first row is %+v", top)
+		}
+		t.Logf("the collector kept up: %v", keptUp)
 	}
 	if first := testbed.ReportOf(t, "-goroutines", folder).Goroutines[0]; first.Function != "main.lookUp" {
 		t.Errorf("after %d leaks, the first group is %+v", leaks, first)
