@@ -7,21 +7,16 @@ import (
 	"latecc/cmd/internal/data/recording"
 )
 
-// period has so many calls of a middleware and of its handler. One that is timed alone seems to be the handler.
-func period(calls uint64, timed ...string) *profile.Profile {
-	p := &profile.Profile{Timed: len(timed) > 0}
-	named := map[string]*profile.Function{}
-	for _, name := range []string{"main.logging", "main.handle"} {
-		named[name] = &profile.Function{Name: name, Own: true, Probed: true, Calls: calls}
-	}
-	p.Functions = []*profile.Function{named["main.logging"], named["main.handle"]}
-	p.Functions[1].ID = 1
-	for _, name := range timed {
-		f := named[name]
+// period has so many calls of a middleware and of its handler. The one that is timed, if any, seems to be the handler.
+func period(calls uint64, timed string) *profile.Profile {
+	p := &profile.Profile{Timed: timed != "", Functions: []*profile.Function{{Name: "main.logging"}, {ID: 1, Name: "main.handle"}}}
+	for _, f := range p.Functions {
+		if f.Own, f.Probed, f.Calls = true, true, calls; f.Name != timed {
+			continue
+		}
 		f.Timed = calls
 		f.Latency.Add([]recording.Bucket{{Low: 1000, High: 1060, Calls: float64(calls)}}, 1060, 0)
-		stack := p.AddStack(nil, &profile.Frame{Function: f})
-		p.Entries = append(p.Entries, profile.Entry{Stack: stack, Values: profile.Values{Calls: float64(calls)}})
+		p.Entries = []profile.Entry{{Stack: p.AddStack(nil, &profile.Frame{Function: f}), Values: profile.Values{Calls: float64(calls)}}}
 	}
 	return p
 }
@@ -29,7 +24,7 @@ func period(calls uint64, timed ...string) *profile.Profile {
 func TestMostTimedCallsMakeAHandler(t *testing.T) {
 	for name, periods := range map[string][]*profile.Profile{
 		"one odd period":         {period(20, "main.logging"), period(1000, "main.handle")},
-		"a window in count mode": {period(100000), period(1000, "main.handle"), period(100000)},
+		"a window in count mode": {period(100000, ""), period(1000, "main.handle"), period(100000, "")},
 	} {
 		all, s := newSums(), newSeries(ofFunction)
 		for _, p := range periods {
