@@ -35,7 +35,8 @@ func (fn *lateccFunctionState) meet(cell, pc uintptr) bool {
 		return false
 	}
 	switch f := lateccFunctionOf(uint32(cell + 1)); {
-	case lateccModeNow() == lateccModeFull || f.is(lateccFunctionNamed):
+	// The class outlasts a turn in which a reader has lowered the mode.
+	case lateccFile.header.Mode == lateccModeFull || f.is(lateccFunctionNamed):
 		fn.class = lateccClassExact
 	case fn.credit > 0 && fn.class != lateccClassExact:
 	case f.is(lateccFunctionOwn):

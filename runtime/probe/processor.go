@@ -158,12 +158,13 @@ func (c *lateccCell) refill(period uint32) {
 }
 
 // restart has the next calls take the slow path, after a change of mode or of the named functions.
+// A function that was only ever counted has no stride yet, and the longest countdown.
 func (lp *lateccP) restart() {
 	epoch := lateccEpoch.Load()
 	fresh := epoch/lateccFreshEpoch != lp.epoch/lateccFreshEpoch
 	lp.epoch, lp.quick = epoch, lateccMayBeQuick()
 	for index := range lateccCellCount {
-		if fn := &lp.states.all[index]; fn.met && (fresh || fn.class != lateccClassUntimed) {
+		if fn := &lp.states.all[index]; fn.met && (fresh || fn.class != lateccClassUntimed || fn.stride == 0) {
 			fn.catchUp(lp.cell(index), index)
 			fn.met = !fresh
 			lp.cell(index).refill(1)
