@@ -39,8 +39,9 @@ func lateccInit() {
 	}
 	lateccRingBytes = settings.ringBytes
 	lateccClockIsMonotonic = settings.monotonicClock || !lateccCounterKeepsTime()
-	start := lateccStampNow()
+	// The date comes first, as a stamp ends with the clocks at which a thread is likely to lose its core.
 	seconds, nanoseconds, _ := time_now()
+	start := lateccStampNow()
 	if !lateccCreateRecording(&settings, seconds) {
 		return
 	}
