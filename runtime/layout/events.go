@@ -32,7 +32,7 @@ const (
 	EventMark
 	// EventStop is a Stretch in which the world was stopped. A Text with the reason follows.
 	EventStop
-	// EventExit is an empty Stretch: the moment at which a goroutine ended the process.
+	// EventExit is a Stretch from the moment at which a goroutine ended the process, to the stamp of that.
 	EventExit
 	EventKinds
 )

@@ -24,9 +24,13 @@ func (w *lateccCoreWatch) begin(now uint64) {
 	w.readAt = now
 }
 
+func (t *lateccThread) hasRunLong(gr *lateccGoroutine, now uint64) bool {
+	return t.activity == lateccThreadRunning && gr.state == lateccStateRunning && now > t.core.checkedAt+lateccTicks.LongWait/2
+}
+
 // isCoreCheckDue puts it off while the thread does latecc's own work, whose events may go nowhere.
 func (t *lateccThread) isCoreCheckDue(gr *lateccGoroutine, now uint64) bool {
-	return t.activity == lateccThreadRunning && gr.state == lateccStateRunning && !t.folding && now > t.core.checkedAt+lateccTicks.LongWait/2
+	return t.hasRunLong(gr, now) && !t.folding
 }
 
 // checkCore makes a wait of the time that the running goroutine has just gone without a core, and returns that.

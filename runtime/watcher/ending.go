@@ -19,13 +19,14 @@ func lateccEnds(ending lateccEnding) {
 
 func lateccEnd(ending lateccEnding) {
 	lateccAllowBusErrors()
-	header, mp := lateccFile.header, getg().m
-	byGoroutine := mp.curg != nil && ending != lateccEndingSignal && lateccSampling()
-	if byGoroutine {
-		now := lateccNow()
-		lateccLogStretch(lateccEventExit, 0, mp.curg.goid, 0, now, now, now)
-	}
+	header, mp, began := lateccFile.header, getg().m, lateccNow()
 	stamp := func(end lateccStamp) {
+		if gp, t := mp.curg, mp.latecc; gp != nil && ending != lateccEndingSignal && lateccSampling() {
+			if gr := lateccGoroutineOf(gp); gr != nil && t.hasRunLong(gr, end.Tick) {
+				t.core.logLost(gp, gr, end.Tick, lateccReadClock(lateccClockThreadCPU))
+			}
+			lateccLogStretch(lateccEventExit, 0, gp.goid, 0, began, end.Tick, end.Tick)
+		}
 		lateccNoteJump(lateccLastBeat(), end)
 		header.End, header.Heap = end, lateccHeapTotals()
 		lateccWithinEnding.reach()
@@ -50,9 +51,6 @@ func lateccEnd(ending lateccEnding) {
 	// The signal has come to the thread that was folding. The reader will do the rest.
 	if !helped {
 		stamp(lateccStampNow())
-	}
-	if byGoroutine && mp.curg.lateccRecord != 0 {
-		mp.latecc.checkCore(mp.curg, lateccGoroutineOf(mp.curg), header.End.Tick)
 	}
 }
 

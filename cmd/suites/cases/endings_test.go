@@ -38,3 +38,16 @@ func TestASlowEndingTakesNoCPUFromWhatRanBefore(t *testing.T) {
 		})
 	}
 }
+
+// The main goroutine's thread sleeps through the race detector's delay, while another goroutine runs.
+func TestTheSilenceAfterAnEndingIsNoRunning(t *testing.T) {
+	if _, err := exec.LookPath("gcc"); err != nil {
+		t.Skip("needs gcc")
+	}
+	cmd, folder := testbed.Recorder(t, testbed.Build(t, "./testdata/programs/lingering", "-race", testbed.Instrumented), "auto", "return")
+	early := testbed.Told(t, testbed.Run(t, cmd).Stdout)["early"]
+	path := testbed.ReportOf(t, "-critical", folder).CriticalPath
+	if running := float64(path.Kinds["running"]); float64(path.WallNS) < 5*early || running < early/2 || running > 2*early {
+		t.Errorf("the main goroutine ran for %.0f ns, and its path is %+v", early, path)
+	}
+}

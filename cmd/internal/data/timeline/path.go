@@ -88,7 +88,8 @@ func (t *Timeline) PathTo(goroutine uint64) *Path {
 	w := walk{Path: &Path{Timeline: t}, now: t.To, filled: t.To, ledTo: map[uint64]*Event{}}
 	root := t.Tracks[goroutine]
 	// A wait is an event only once it has ended or a look has seen it, so silence at the end need not be running.
-	if root != nil && t.Goroutine == 0 && t.Exit == nil {
+	// Nor need that after an Exit, which a process outlives while it prints tracebacks.
+	if root != nil && t.Goroutine == 0 {
 		w.add(t.lastSignOf(root), Step{Gap: GapEnd})
 	}
 	// Only damage makes goroutines wake each other at one instant for long.
