@@ -28,7 +28,9 @@ func (d *reader) baseline(objects *fold.Table, keys *fold.LabelKeys, end uint64)
 		}
 	}
 	if objects.Head.Collected > then.Head.To.Tick {
-		old := d.viewOf(newTable(objects.Scale() + fold.PageScale))
+		held := newTable(objects.Scale() + fold.PageScale)
+		defer held.free()
+		old := d.viewOf(held.Table)
 		old.AddHeld(objects, keys, objects.Head.Collection, then.Head.Last)
 		b.Memory = &recording.Memory{Collection: then.Head.Collection, Rate: int64(d.header.Collections.Rate), Held: heldThen(then, old)}
 	}

@@ -31,7 +31,9 @@ func (d *reader) readBenchmarks(whole *recording.Recording) {
 }
 
 func (d *reader) timedPart(whole *recording.Recording, b *recording.Benchmark, raw *layout.Benchmark) *recording.Recording {
-	all, counts := newSum(new(fold.LabelKeys), nil), newCounts()
+	all, counts := newSum(new(fold.LabelKeys)), newCounts()
+	defer all.free()
+	defer d.freeTables()
 	for _, s := range d.parts[raw.Part] {
 		t := d.decode(s)
 		counts.add(t)

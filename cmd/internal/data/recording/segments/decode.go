@@ -19,7 +19,7 @@ type reader struct {
 	// stacks counts those that have been made, of all tables.
 	stacks uint32
 	// folded is the table of the latest folder.
-	folded *fold.Table
+	folded table
 }
 
 // newReader converts ticks at so many ns each, or for 0 as the recording's stamps say.
@@ -34,6 +34,12 @@ func newReader(data []byte, nsPerTick float64) (*reader, error) {
 		f.damaged("some of the periods up to number %d are missing", d.lastPeriod())
 	}
 	return d, nil
+}
+
+// freeTables ends a reading. Another may follow.
+func (d *reader) freeTables() {
+	d.decoded.free()
+	d.folded.free()
 }
 
 func (c *contents) lastPeriod() uint64 {
@@ -87,7 +93,9 @@ func (d *reader) isAtLook() bool { return d.header.Faults&layout.CopiedAtLook !=
 
 // read sums the chosen periods.
 func (d *reader) read(chosen choice, q recording.Query, keys *fold.LabelKeys) *recording.Recording {
-	h, all, counts, before := &d.header, newSum(keys, nil), newCounts(), newCounts()
+	h, all, counts, before := &d.header, newSum(keys), newCounts(), newCounts()
+	defer all.free()
+	defer d.freeTables()
 	past, request := d.newHistory(q.History, counts), d.newRequest(q.Request)
 	add := func(t *fold.Table) {
 		counts.add(t)
@@ -124,7 +132,7 @@ func (d *reader) read(chosen choice, q recording.Query, keys *fold.LabelKeys) *r
 	all.finish()
 	d.runUntil(r, last)
 	if r.Costs.SetUp = float64(max(h.Costs.SetUp, 0)); q.Spans {
-		r.InSpans = d.inSpans(nil, d.spanSamples(), d.timeOf(d.startOf(chosen)), d.timeOf(last))
+		r.InSpans = d.inSpans(d.spanSamples(), d.timeOf(d.startOf(chosen)), d.timeOf(last))
 	}
 	r.Wall, r.Heap, r.History = r.Wall+d.between(last.Tick, end), h.Heap, past.finish()
 	sums := d.viewOf(all.Table)
@@ -190,10 +198,10 @@ func (d *reader) newRecording() *recording.Recording {
 
 // newFolder returns one for the log's pages, which takes over the table of the one before.
 func (d *reader) newFolder() *fold.Folder {
-	if d.folded == nil {
+	if d.folded.Table == nil {
 		d.folded = newTable(min(max(16*len(d.log), 2*fold.PageScale), 16*fold.PageScale))
 	}
-	t := d.folded
+	t := d.folded.Table
 	t.Reset()
 	t.Describe = func(pc layout.PC) fold.Code { return d.site(pc).code }
 	return &fold.Folder{Table: t, Ticks: fold.DurationsAt(uint64(min(1e6/d.nsPerTick, 1e15)))}

@@ -15,8 +15,6 @@ import (
 type Follower struct {
 	names *names
 	texts map[layout.Ref]string
-	decoder
-	spares spareTables
 
 	// log has the pages that have been seen in it, and how far each has been read. The pages before newestPage are known.
 	log []logPosition
@@ -87,9 +85,11 @@ func (f *Follower) PartsFrom(data []byte, period uint64, most int) (parts []Part
 func (f *Follower) Read(data []byte, parts []Part) *recording.Recording {
 	file := f.open(data)
 	d := &reader{file: file, names: f.names.update(file), contents: &contents{}}
-	all, counts := newSum(new(fold.LabelKeys), &f.spares), newCounts()
+	all, counts := newSum(new(fold.LabelKeys)), newCounts()
+	defer all.free()
+	defer d.freeTables()
 	for _, part := range parts {
-		t := f.decode(part.segment)
+		t := d.decode(part.segment)
 		counts.add(t)
 		all.add(t)
 	}
@@ -100,8 +100,7 @@ func (f *Follower) Read(data []byte, parts []Part) *recording.Recording {
 	if r.CPU, r.WatcherCPU = float64(max(to.CPU-from.CPU, 0)), float64(max(to.WatcherCPU-from.WatcherCPU, 0)); from == d.header.Start {
 		r.Costs.SetUp = float64(max(d.header.Costs.SetUp, 0))
 	}
-	f.spares.give(all.Table)
-	r.InSpans = d.inSpans(&f.spares, f.samples, d.timeOf(from), d.timeOf(to))
+	r.InSpans = d.inSpans(f.samples, d.timeOf(from), d.timeOf(to))
 	return r
 }
 

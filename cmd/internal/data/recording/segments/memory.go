@@ -7,13 +7,13 @@ import (
 )
 
 // sampledObjects returns those that were saved, brought up to date by the log. Its Head has the last collection.
-func (d *reader) sampledObjects(keys *fold.LabelKeys) *fold.Table {
-	objects := newSum(keys, nil)
+func (d *reader) sampledObjects(keys *fold.LabelKeys) *sum {
+	objects := newSum(keys)
 	if d.objects != nil {
 		objects.add(d.decode(d.objects))
 		if d.isAtLook() {
 			objects.Head = d.objects.Head
-			return objects.Table
+			return objects
 		}
 	}
 	folder := d.newFolder()
@@ -28,14 +28,17 @@ func (d *reader) sampledObjects(keys *fold.LabelKeys) *fold.Table {
 		folder.Fold(page, offset)
 	}
 	objects.Head.SetCollection(d.header.Collections.Swept, &d.header.Collections)
-	return objects.Table
+	return objects
 }
 
 // addMemory adds what was in use in a process that ran until a tick.
 func (d *reader) addMemory(r *recording.Recording, keys *fold.LabelKeys, end uint64) {
 	objects := d.sampledObjects(keys)
-	head, v := objects.Head, d.viewOf(newTable(objects.Scale()+fold.PageScale))
-	v.AddHeld(objects, keys, head.Collection, fold.NoLimit)
+	defer objects.free()
+	byStack := newTable(objects.Scale() + fold.PageScale)
+	defer byStack.free()
+	head, v := objects.Head, d.viewOf(byStack.Table)
+	v.AddHeld(objects.Table, keys, head.Collection, fold.NoLimit)
 	m := &recording.Memory{Collection: head.Collection, Marked: head.Marked, Rate: int64(d.header.Collections.Rate)}
 	if head.Collection > 0 {
 		m.Age = d.between(head.Collected, end)
@@ -70,5 +73,5 @@ func (d *reader) addMemory(r *recording.Recording, keys *fold.LabelKeys, end uin
 		held.InUse, held.Recent = held.InUse+inUse, held.Recent+recent
 		held.Sampled = max(held.Sampled, held.InUse+held.Recent)
 	}
-	r.Memory, r.Baseline = m, d.baseline(objects, keys, end)
+	r.Memory, r.Baseline = m, d.baseline(objects.Table, keys, end)
 }

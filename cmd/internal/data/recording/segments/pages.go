@@ -2,10 +2,8 @@ package segments
 
 import (
 	"cmp"
-	"iter"
 	"maps"
 	"slices"
-	"unsafe"
 
 	"latecc/runtime/fold"
 	"latecc/runtime/layout"
@@ -116,111 +114,4 @@ func (c *contents) add(s *segment) {
 func IsWhole(data []byte) bool {
 	f := newFile(data)
 	return f.header.Used <= uint64(len(data)) && (!f.readPages().broken || f.header.Counters[layout.LostPeriods] > 0)
-}
-
-// newTable returns one with room for a scale.
-func newTable(scale int) *fold.Table {
-	t := new(fold.Table)
-	memory := make([]uint64, t.Init(nil, scale)/8)
-	t.Init(unsafe.Pointer(&memory[0]), scale)
-	return t
-}
-
-// A decoder reads segments into one table, in turn.
-type decoder struct{ table *fold.Table }
-
-func (d *decoder) decode(s *segment) *fold.Table {
-	// Damage can claim any scale. No record that counts towards it has less than a byte.
-	scale := int(min(s.Scale, uint64(4*len(s.data)+fold.MostExcerpts*fold.ExcerptSpans)))
-	if d.table == nil || d.table.Scale()+d.table.Room() < scale {
-		d.table = newTable(scale)
-	}
-	d.table.Decode(s.data)
-	return d.table
-}
-
-// decodeAhead yields each segment's table, and decodes the next meanwhile.
-func decodeAhead(segments []*segment) iter.Seq2[int, *fold.Table] {
-	return func(yield func(int, *fold.Table) bool) {
-		var decoders [2]decoder
-		next := make(chan *fold.Table, 1)
-		start := func(i int) {
-			if i < len(segments) {
-				go func() { next <- decoders[i%2].decode(segments[i]) }()
-			}
-		}
-		start(0)
-		for i := range segments {
-			t := <-next
-			if start(i + 1); !yield(i, t) {
-				return
-			}
-		}
-	}
-}
-
-// A sum is a table that grows as others are merged into it.
-type sum struct {
-	*fold.Table
-	keys   *fold.LabelKeys
-	spares *spareTables
-}
-
-// spareTables are those that a follower is done with, since clearing new ones would be half of its work. A nil one keeps none.
-type spareTables []*fold.Table
-
-func (s *spareTables) take(scale int) *fold.Table {
-	for i := 0; s != nil && i < len(*s); i++ {
-		if t := (*s)[i]; t.Scale()+t.Room() >= scale {
-			*s = slices.Delete(*s, i, i+1)
-			t.Reset()
-			t.Describe = nil
-			return t
-		}
-	}
-	return newTable(scale)
-}
-
-// give keeps the two largest.
-func (s *spareTables) give(t *fold.Table) {
-	if s != nil {
-		*s = append(*s, t)
-		slices.SortFunc(*s, func(a, b *fold.Table) int { return b.Scale() + b.Room() - a.Scale() - a.Room() })
-		*s = slices.Delete(*s, min(len(*s), 2), len(*s))
-	}
-}
-
-func newSum(keys *fold.LabelKeys, spares *spareTables) *sum {
-	return &sum{spares.take(0), keys, spares}
-}
-
-func (s *sum) makeRoom(from *fold.Table) {
-	if s.Room() < roomToMerge(from) {
-		s.grow(roomToMerge(from))
-	}
-}
-
-// roomToMerge is what a table needs to take in all of t.
-func roomToMerge(t *fold.Table) int {
-	return t.Scale() + (len(t.Excerpts())+min(len(t.Excerpts()), 2))*fold.ExcerptSpans/2 + 2*fold.PageScale
-}
-
-// grow moves the sum to a new table with some Room.
-func (s *sum) grow(room int) {
-	larger := s.spares.take(max(s.Scale()+room, roomToMerge(s.Table)))
-	larger.Merge(s.Table, s.keys, fold.NoLimit)
-	s.spares.give(s.Table)
-	s.Table = larger
-}
-
-func (s *sum) add(from *fold.Table) {
-	s.makeRoom(from)
-	s.Merge(from, s.keys, fold.NoLimit)
-}
-
-// finish takes the keys that turned out to be wide out of the rows that came before.
-func (s *sum) finish() {
-	if slices.ContainsFunc(s.Rows(), func(r fold.Row) bool { return r.Kind == layout.RowWideKey }) {
-		s.grow(0)
-	}
 }

@@ -36,18 +36,18 @@ func (d *reader) spanSamples() (all []spanSample) {
 }
 
 // inSpans converts the samples that were taken between two times.
-func (d *reader) inSpans(spares *spareTables, all []spanSample, from, to time.Time) (samples []recording.Sample) {
-	t := spares.take(16 * fold.PageScale)
-	defer spares.give(t)
+func (d *reader) inSpans(all []spanSample, from, to time.Time) (samples []recording.Sample) {
+	t := newTable(16 * fold.PageScale)
+	defer t.free()
 	t.Describe = func(pc layout.PC) fold.Code { return d.site(pc).code }
-	v, started := d.viewOf(t), d.timeOf(d.header.Start)
+	v, started := d.viewOf(t.Table), d.timeOf(d.header.Start)
 	for _, s := range all {
 		if at := started.Add(time.Duration(d.sinceStart(s.end))); !at.After(from) || at.After(to) {
 			continue
 		}
 		if t.Room() < fold.PageScale {
 			t.Reset()
-			v = d.viewOf(t)
+			v = d.viewOf(t.Table)
 		}
 		row := fold.Row{Key: fold.Key{Function: s.Function, Context: t.Context(0, s.Context), Stack: t.Stack(s.Stack)}}
 		labels := &recording.LabelSet{ID: fold.HashOf(s.Labels), Labels: recording.DecodeLabels(s.Labels)}

@@ -52,7 +52,7 @@ func waiterAt(t *fold.Table, stamp layout.Stamp, ran uint64) []byte {
 // The kernel's clock is slewed against the ticks, so two readings of an old
 // process disagree on the rate by more than a short window could bear.
 func TestWindowOnAnOldProcess(t *testing.T) {
-	random, table := rand.New(rand.NewPCG(1, 2)), newTable(0)
+	random, table := rand.New(rand.NewPCG(1, 2)), newTable(0).Table
 	for range 200 {
 		const ticksPerNS, year, second = 3, 365 * 86400e9, 1e9
 		age, slew := 1000*second+random.Int64N(year), random.Int64N(1e6)-5e5
@@ -70,7 +70,7 @@ func TestWindowOnAnOldProcess(t *testing.T) {
 }
 
 func TestACopyOfAFileThatShrankIsNotWhole(t *testing.T) {
-	data := waiterAt(newTable(fold.PageScale), layout.Stamp{Tick: 1e6, Monotonic: 1e6}, 0)
+	data := waiterAt(newTable(fold.PageScale).Table, layout.Stamp{Tick: 1e6, Monotonic: 1e6}, 0)
 	whole := IsWhole(data)
 	(*layout.Header)(unsafe.Pointer(&data[0])).Used += layout.PageSize
 	if !whole || IsWhole(data) {

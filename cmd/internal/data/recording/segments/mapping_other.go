@@ -1,0 +1,7 @@
+//go:build !linux && !darwin
+
+package segments
+
+func mapMemory(size int) []byte { return make([]byte, size) }
+
+func unmapMemory([]byte) {}
