@@ -40,20 +40,23 @@ func Add(p *profile.Profile, recordings []*recording.Recording) {
 	}
 }
 
-// checkSampled holds the CPU that samples stand for against the kernel's figure.
+// checkSampled holds the CPU that samples stand for against the kernel's figure for the threads that take them.
 func checkSampled(p *profile.Profile, r *recording.Recording) {
 	const enoughToTell = 100e6
-	otherKinds := []layout.SampleKind{layout.SampleAllocation, layout.SampleClockStep, layout.SampleCThreads, layout.SampleCCode}
-	running, sampled := r.Outside, 0.0
+	otherKinds := []layout.SampleKind{layout.SampleAllocation, layout.SampleClockStep, layout.SampleCCode}
+	charged, running, sampled := r.CPU-r.WatcherCPU, r.Outside, 0.0
 	for i := range r.Calls {
 		running += r.Calls[i].Self
 	}
 	for i := range r.Samples {
-		if s := &r.Samples[i]; !s.IsWait() && !slices.Contains(otherKinds, s.Kind) {
+		switch s := &r.Samples[i]; {
+		case s.Kind == layout.SampleCThreads:
+			charged -= s.Amount
+		case !s.IsWait() && !slices.Contains(otherKinds, s.Kind):
 			sampled += s.Amount
 		}
 	}
-	switch due := min(r.CPU, running); {
+	switch due := min(charged, running); {
 	case !r.Timed || due < enoughToTell:
 	case r.Costs.Signals == 0:
 		p.Warn("no samples arrived, as when a program ignores SIGURG: inlined and untimed functions' time went to their callers")
