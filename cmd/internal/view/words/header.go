@@ -80,7 +80,7 @@ func OverheadLine(p *profile.Profile) string {
 	for _, part := range []struct {
 		name string
 		time float64
-	}{{"counting", o.Counting}, {"timing", o.Timing}, {"sampling", o.Sampling}, {"scheduler hooks", o.Switching}, {"set-up", o.SetUp}} {
+	}{{"counting", o.Counting}, {"timing", o.Timing}, {"sampling and folding", o.Sampling}, {"scheduler hooks", o.Switching}, {"set-up", o.SetUp}} {
 		if part.time > p.CPU/2000 {
 			parts = append(parts, part.name+" "+display.Percent(part.time, p.CPU))
 		}

@@ -14,7 +14,7 @@ export const leftOut = [
 export function runView() {
   const o = data.overhead, whole = data.program_cpu_ns + o.total_ns;
   const causes = [
-    ["counting calls", o.counting_ns], ["timing calls", o.timing_ns], ["sampling", o.sampling_ns],
+    ["counting calls", o.counting_ns], ["timing calls", o.timing_ns], ["sampling and folding", o.sampling_ns],
     ["scheduler hooks", o.switching_ns], ["set-up", o.setup_ns], ["in all", o.total_ns],
   ];
   const text = (title, cell) => ({ title, class: "text", cell });
