@@ -4,6 +4,9 @@ package cases
 
 import (
 	"os/exec"
+	"strconv"
+	"strings"
+	"syscall"
 	"testing"
 
 	"latecc/cmd/suites/testbed"
@@ -49,5 +52,17 @@ func TestTheSilenceAfterAnEndingIsNoRunning(t *testing.T) {
 	path := testbed.ReportOf(t, "-critical", folder).CriticalPath
 	if running := float64(path.Kinds["running"]); float64(path.WallNS) < 5*early || running < early/2 || running > 2*early {
 		t.Errorf("the main goroutine ran for %.0f ns, and its path is %+v", early, path)
+	}
+}
+
+func TestAFailedExecEndsNothing(t *testing.T) {
+	binary := testbed.Build(t, "./testdata/programs/failedexec", testbed.Instrumented)
+	for _, signal := range []syscall.Signal{0, syscall.SIGTERM, syscall.SIGKILL} {
+		cmd, folder := testbed.Recorder(t, binary, "auto", strconv.Itoa(int(signal)))
+		testbed.Run(t, cmd)
+		path := testbed.ReportOf(t, "-critical", folder).CriticalPath
+		if path.Goroutine != 1 || strings.Contains(path.Note, "No goroutine ended") != (signal != 0) {
+			t.Errorf("after %v the path is %+v", signal, path)
+		}
 	}
 }

@@ -93,6 +93,10 @@ func (p *placer) add(events []recording.Event, s fold.Span) []recording.Event {
 	if s.Kind == 0 || s.Kind >= layout.EventKinds || e.End < e.Start || s.Kind == layout.EventCall && p.r.Places[e.Place].Brief && e.End-e.Start < slowCall {
 		return events
 	}
+	// Only the header's ending counts. An exec that failed logged one too.
+	if s.Kind == layout.EventExit && (f.header.Ending == layout.EndingNone || s.End != f.header.End.Tick) {
+		return events
+	}
 	return append(events, e)
 }
 
