@@ -89,11 +89,17 @@ func Around(p *profile.Profile, call *profile.SlowCall) *Timeline {
 		return nil
 	}
 	part := *source
-	part.From, part.To, part.Goroutine, part.Dropped, part.Events = call.Start, call.Start+call.Wall, call.Goroutine, 0, nil
+	part.From, part.To, part.Goroutine, part.Dropped = call.Start, call.Start+call.Wall, call.Goroutine, 0
+	// A long call has most of the events, and a slice of them that grew would leave four times as much garbage.
+	var overlapping []int32
 	for i := range source.Events {
 		if e := &source.Events[i]; e.End >= part.From && e.Start <= part.To {
-			part.Events = append(part.Events, *e)
+			overlapping = append(overlapping, int32(i))
 		}
+	}
+	part.Events = make([]Event, len(overlapping))
+	for to, from := range overlapping {
+		part.Events[to] = source.Events[from]
 	}
 	return New(p, call.Process, &part)
 }
