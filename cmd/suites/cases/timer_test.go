@@ -20,7 +20,8 @@ func TestAStoppedTimerLosesNoCPU(t *testing.T) {
 	binary := filepath.Join(t.TempDir(), "stopped.test")
 	testbed.Succeed(t, exec.Command("go", "test", "-c", "-o", binary, testbed.Instrumented, "latecc/testdata/programs/stopped"))
 	for range 6 {
-		cmd, folder := testbed.Recorder(t, binary, "", "-test.bench=.", "-test.benchtime=5000x")
+		// A time, and not a count, gives a fast machine as many samples as a slow one.
+		cmd, folder := testbed.Recorder(t, binary, "", "-test.bench=.", "-test.benchtime=60ms")
 		words := strings.Fields(testbed.Succeed(t, cmd).Stdout)
 		want := func(what string, got float64, unit string) {
 			truth, err := strconv.ParseFloat(words[slices.Index(words, unit)-1], 64)
