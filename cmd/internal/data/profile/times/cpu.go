@@ -35,8 +35,8 @@ type attribution struct {
 	pools   []*pool
 	sorting []keyedRegion // kept for reuse
 	// The entries from first on are this recording's times. Those before firstClocked
-	// are waits, and CPU outside any region.
-	first, firstClocked int
+	// are waits, and CPU outside any region, which ends with the scheduler's.
+	first, firstScheduler, firstClocked int
 }
 
 // stages run in this order. Each says what holds after it.
@@ -50,6 +50,7 @@ var stages = []func(*attribution){
 	(*attribution).takeOutMeasuring,      // it is the program's CPU, but for the inline probes
 	(*attribution).splitRegions,          // it is in entries, by stack
 	(*attribution).takeOutCounting,       // the entries have only the program's CPU
+	(*attribution).makeUpScheduler,       // what is missing is no error of its samples
 	(*attribution).balance,               // entries and overhead add up to what was charged
 }
 
@@ -105,6 +106,7 @@ func typicalInterval(r *recording.Recording) float64 {
 // addScheduler adds the CPU of threads that ran no goroutine, which only samples know.
 func (a *attribution) addScheduler() {
 	var hooks, variance float64
+	a.firstScheduler = len(a.Entries)
 	for i := range a.r.Samples {
 		switch s := &a.r.Samples[i]; {
 		case s.Kind == layout.SampleSchedulerHook:
@@ -138,6 +140,17 @@ func scaleCPU(entries []profile.Entry, factor float64) {
 		if e.CPU *= factor; e.Evidence.Stratum == nil && e.Wait == layout.NoWait && e.OffCPU == 0 {
 			e.Wall = e.CPU
 		}
+	}
+}
+
+// makeUpScheduler gives it what the kernel charged beyond all the entries, if its samples can be
+// that far short. With so few samples that they could be doubled, their stacks say too little.
+func (a *attribution) makeUpScheduler() {
+	scheduler := a.Entries[a.firstScheduler:a.firstClocked]
+	sampled, variance := cpuOf(scheduler)
+	cpu, _ := cpuOf(a.Entries[a.first:])
+	if short, most := a.charged-a.overhead.Total()-cpu, 3*math.Sqrt(variance); short > 0 && short < most && most < sampled {
+		scaleCPU(scheduler, 1+short/sampled)
 	}
 }
 

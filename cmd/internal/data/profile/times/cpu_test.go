@@ -33,6 +33,22 @@ func TestOneHeavySampleInAHookTakesLittleOfAShortRun(t *testing.T) {
 	}
 }
 
+func TestTheSchedulerGetsOnlyWhatItsSamplesCanHaveMissed(t *testing.T) {
+	const weight, clocked = 4e6, 300e6
+	for _, c := range []struct{ samples, short, given float64 }{{50, 40e6, 40e6}, {50, 100e6, 0}, {2, 3e6, 0}, {50, -10e6, 0}, {0, 1e6, 0}} {
+		sampled := c.samples * weight
+		b := intern.NewTable(&profile.Profile{})
+		b.Entries = []profile.Entry{
+			{Values: profile.Values{CPU: sampled}, Wait: layout.NoWait, Evidence: profile.Evidence{CPUVariance: profile.Narrow(sampled * weight)}},
+			{Values: profile.Values{CPU: clocked}, Wait: layout.NoWait},
+		}
+		(&attribution{Table: b, charged: sampled + clocked + c.short, firstClocked: 1}).makeUpScheduler()
+		if given := b.Entries[0].CPU - sampled; math.Round(given) != c.given || b.Entries[1].CPU != clocked {
+			t.Errorf("%+v: the scheduler got %v more, and a timed call has %v", c, given, b.Entries[1].CPU)
+		}
+	}
+}
+
 // These decide the reader's peak memory. Run make report-time before raising one.
 func TestSizesOfWhatThereAreMillionsOf(t *testing.T) {
 	for name, size := range map[string][2]uintptr{
