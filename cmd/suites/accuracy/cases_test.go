@@ -3,12 +3,9 @@ package accuracy
 
 import (
 	"math"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
-
-	"latecc/cmd/suites/testbed"
 )
 
 // A truthCase is one claim about one case of testdata/programs/truth.
@@ -65,10 +62,9 @@ func worstShare(t *testing.T, r *run) (worst float64) {
 	return worst
 }
 
-func sortShare(t *testing.T, r *run) float64 {
-	truth := testbed.Told(t, testbed.Succeed(t, exec.Command(r.plain, "framework")).Stdout)["main.bubbleSort"]
+func sortShare(_ *testing.T, r *run) float64 {
 	sort := r.total("main.bubbleSort")
-	return 100 * math.Abs(sort/(sort+r.total("main.executeAll"))-truth)
+	return 100 * math.Abs(sort/(sort+r.total("main.executeAll"))-r.toldPlain["main.bubbleSort"])
 }
 
 func aboveTheSort(_ *testing.T, r *run) (above float64) {

@@ -24,15 +24,23 @@ func buildTruth(t *testing.T) truth {
 
 // A run is one profile, and what the program measured meanwhile.
 type run struct {
-	truth
-	told    map[string]float64
-	profile *pprof.Profile
-	report  *testbed.Report // nil under runtime/pprof
+	told, toldPlain map[string]float64
+	profile         *pprof.Profile
+	report          *testbed.Report // nil under runtime/pprof
+}
+
+// plainTurn runs the plain build of the one program that is held against it. The
+// machine's speed drifts, and that program's shares with it, so each profile has its own turn.
+func (b truth) plainTurn(t *testing.T, program string) map[string]float64 {
+	if program != "framework" {
+		return nil
+	}
+	return finish(t, exec.Command(b.plain, program))
 }
 
 func (b truth) underLatecc(t *testing.T, program, mode string) *run {
 	cmd, folder := testbed.Recorder(t, b.instrumented, mode, program)
-	r := &run{truth: b, told: finish(t, cmd), report: testbed.ReportOf(t, folder)}
+	r := &run{toldPlain: b.plainTurn(t, program), told: finish(t, cmd), report: testbed.ReportOf(t, folder)}
 	exported := filepath.Join(t.TempDir(), "cpu.pprof")
 	testbed.Succeed(t, exec.Command(testbed.Latecc, "export", "-format=pprof", "-o", exported, folder))
 	r.profile = readProfile(t, exported)
@@ -41,7 +49,7 @@ func (b truth) underLatecc(t *testing.T, program, mode string) *run {
 
 func (b truth) underPprof(t *testing.T, program string) *run {
 	file := filepath.Join(t.TempDir(), "cpu.pprof")
-	return &run{truth: b, told: finish(t, exec.Command(b.plain, program, file)), profile: readProfile(t, file)}
+	return &run{toldPlain: b.plainTurn(t, program), told: finish(t, exec.Command(b.plain, program, file)), profile: readProfile(t, file)}
 }
 
 func finish(t *testing.T, cmd *exec.Cmd) map[string]float64 {
