@@ -48,6 +48,11 @@ func (e *Entry) WallVariance() float64 {
 // Margin returns the half-width of the 95% interval of an estimate with that variance.
 func Margin(variance float64) float64 { return z95 * math.Sqrt(variance) }
 
+// UnseenVariances are those of CPU that no sample hit, and of waits that were never drawn. Either may still be a few weights.
+func (p *Profile) UnseenVariances() (cpu, wait float64) {
+	return 2 * p.Interval * p.Interval, 2 * p.WaitWeight * p.WaitWeight
+}
+
 // splitVariances returns, by function ID, the variance that splitting strata gives
 // its self and total CPU.
 func (p *Profile) splitVariances() (self, total []float64) {
@@ -88,10 +93,9 @@ func (p *Profile) splitVariances() (self, total []float64) {
 			total[id] += k.stratum.variance(sums[1].time, sums[1].squares)
 		}
 	}
+	unseen, _ := p.UnseenVariances()
 	for _, f := range p.Functions {
-		// Untimed calls that no sample hit may still have taken a few intervals.
 		if !f.AlwaysTimed() || f.RanInlined {
-			unseen := 2 * p.Interval * p.Interval
 			self[f.ID], total[f.ID] = self[f.ID]+unseen, total[f.ID]+unseen
 		}
 	}

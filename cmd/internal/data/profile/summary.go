@@ -74,14 +74,13 @@ func (p *Profile) Summaries() []Summary {
 	// A share of CPU carries the same share of the probes and of the time off the CPU.
 	stretch := max((p.CPU+p.OffCPU)/max(p.ProgramCPU(), 1), 1)
 	inUse, totalInUse := p.Heap.ByFunction(len(p.Functions))
+	_, undrawn := p.UnseenVariances()
 	var summaries []Summary
 	for id, f := range p.Functions {
 		own, all := &self[id], &total[id]
 		if !all.used && (p.Filtered || !f.Work.Counted && !f.Work.Called) {
 			continue
 		}
-		// Short waits that were never drawn may still add up to a few weights.
-		undrawn := 2 * p.WaitWeight * p.WaitWeight
 		summaries = append(summaries, Summary{
 			Function: f, Self: own.Values, Total: all.Values, Waits: all.waits, compiledCPU: compiledCPU[id],
 			InUse: inUse[id], TotalInUse: totalInUse[id],

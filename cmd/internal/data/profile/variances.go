@@ -51,8 +51,11 @@ func (e *Entry) isSplitAt(n int, byLine bool) bool {
 	return s != nil && (n < chosen-1 || n < chosen && (byLine || s.Owner == nil))
 }
 
+// split counts two more samples that fell elsewhere. Otherwise a few that all fell here would make it certain.
 func (e *Entry) split() Variances {
-	variance := e.Evidence.CPUVariance * float32(max(1-e.CPU/max(e.Evidence.Stratum.Time, 1), 0))
+	s := e.Evidence.Stratum
+	whole := s.Time + 2*s.Squares/max(s.Time, 1)
+	variance := e.Evidence.CPUVariance * float32(max(1-e.CPU/max(whole, 1), 0))
 	return Variances{cpu: variance, wall: variance}
 }
 

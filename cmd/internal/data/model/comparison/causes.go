@@ -109,8 +109,10 @@ func compareCause(cause Cause, before, after *Side, service bool) CauseChange {
 		kind = change.Queueing
 	}
 	read := func(run *Repeat) change.Reading {
-		s := cmp.Or(run.costs.spent[cause], &spent{})
-		errors := s.variances.Errors(s.Values)
+		s, errors := &spent{}, run.unseen
+		if seen := run.costs.spent[cause]; seen != nil {
+			s, errors = seen, seen.variances.Errors(seen.Values)
+		}
 		r, whole := change.Time(s.CPU*run.Scale, errors.CPU*run.Scale), run.costs.cpu
 		if isWait {
 			r, whole = change.Time(s.Wall*run.Scale, errors.Wall*run.Scale), whole+run.costs.waited

@@ -56,3 +56,26 @@ func TestAServicesStartAllowsForOneSlowMoment(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatNoSampleHitMayHaveTakenAFew(t *testing.T) {
+	const ms = 1e6
+	scan := Cause{Subject: Subject{Function: "main.scan"}, Kind: model.KindOf(layout.NoWait)}
+	for _, c := range []struct {
+		cpu, interval float64
+		real          bool
+	}{
+		{30 * ms, 10 * ms, false},
+		{30 * ms, 1 * ms, true},
+		{300 * ms, 10 * ms, true},
+	} {
+		run := func() Repeat { return measure(&profile.Profile{Timed: true, Interval: c.interval}) }
+		before, after, o := &Side{Runs: []Repeat{run()}}, &Side{Runs: []Repeat{run()}}, new(observed)
+		o.measures[Total] = change.Time(c.cpu, 0)
+		after.Runs[0].functions[scan.Function], after.Runs[0].costs.spent[scan] = o, &spent{Values: profile.Values{CPU: c.cpu}}
+		total := readingOf(scan.Function, Total)
+		function := change.New(change.Speed, before.readings(Total, false, total), after.readings(Total, false, total))
+		if cause := compareCause(scan, before, after, false).Change; function.Real() != c.real || cause.Real() != c.real {
+			t.Errorf("from nothing to %v ns, with a sample each %v ns: the function's verdict is %s, and the cause's %s", c.cpu, c.interval, function.Verdict, cause.Verdict)
+		}
+	}
+}

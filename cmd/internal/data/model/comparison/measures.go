@@ -96,13 +96,15 @@ func (r *Repeat) absent() *observed {
 	o.measures[Instructions].Known = r.Counted != nil
 	if r.timed() {
 		o.measures[Allocated] = change.Allocated(0, 1)
-		o.measures[Self], o.measures[Total], o.measures[Wall] = change.Time(0, 0), change.Time(0, 0), change.Time(0, 0)
+		cpu, wall := change.Time(0, r.unseen.CPU*r.Scale), change.Time(0, math.Hypot(r.unseen.CPU, r.unseen.Wall)*r.Scale)
+		o.measures[Self], o.measures[Total], o.measures[Wall] = cpu, cpu, wall
 	}
 	return &o
 }
 
 func measure(p *profile.Profile) Repeat {
-	r := Repeat{functions: map[string]*observed{}, Scale: 1}
+	unhit, undrawn := p.UnseenVariances()
+	r := Repeat{functions: map[string]*observed{}, Scale: 1, unseen: profile.Errors{CPU: profile.Margin(unhit), Wall: profile.Margin(undrawn)}}
 	var calls, allocated float64
 	for _, s := range p.Summaries() {
 		o := &observed{pkg: s.Package()}

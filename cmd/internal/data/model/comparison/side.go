@@ -57,6 +57,8 @@ type Repeat struct {
 	totals    measures
 	functions map[string]*observed
 	costs     costs
+	// unseen are the errors of a time that is absent.
+	unseen profile.Errors
 	// operations are those of its benchmarks. requests is 0 unless it is of a service.
 	operations, requests float64
 
