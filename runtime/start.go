@@ -50,6 +50,7 @@ func lateccInit() {
 	*(*uintptr)(unsafe.Pointer(&lateccThreads.all)) = uintptr(lateccAnonymous(unsafe.Sizeof(*lateccThreads.all)))
 	*(*uintptr)(unsafe.Pointer(&lateccFunctions)) = uintptr(lateccAnonymous(lateccCellCount * unsafe.Sizeof(lateccRef(0))))
 	lateccInitCThreads(start)
+	lateccOpenKernelFiles()
 
 	header := lateccFile.header
 	header.Version, header.Mode, header.ActiveMode = lateccVersion, settings.mode, settings.mode

@@ -56,7 +56,8 @@ func lateccWatchCThreads() {
 	// A folder has two links, and this one another for each thread. Most programs with cgo get no further.
 	var tasks lateccStat
 	lateccSyscall(lateccSysFstatat, lateccAtCwd, lateccCString(lateccTaskFolder), uintptr(noescape(unsafe.Pointer(&tasks))), 0)
-	if int64(tasks.links)-2 > int64(c.goThreads.Load()) {
+	// Go counts a thread before it starts, and also the Ms that it keeps for callbacks.
+	if int64(tasks.links)-2 > int64(mcount())-int64(extraMLength.Load()+extraMInUse.Load()) {
 		c.findThreads()
 	}
 	// A thread may end before the next beat, so one that is running gets a few more looks at once.

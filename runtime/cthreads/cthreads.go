@@ -24,8 +24,8 @@ type lateccCThreadState struct {
 	elsewhere atomic.Int64
 	booked    int64
 
-	goThreads, recordsUsed atomic.Int32
-	isGo                   [lateccMostTIDs / 32]uint32
+	recordsUsed atomic.Int32
+	isGo        [lateccMostTIDs / 32]uint32
 
 	// The handlers fill ring in turn, each slot with a PC's offset above a number of
 	// periods. A sample that is overwritten leaves its CPU without a name.
@@ -54,7 +54,6 @@ func (c *lateccCThreadState) goThreadStarted(t *lateccThread, tid int32) {
 		c.recordsUsed.CompareAndSwap(used, int32(t.index())+1)
 	}
 	t.tid.Store(tid)
-	c.goThreads.Add(1)
 }
 
 //go:nosplit
@@ -64,7 +63,6 @@ func (c *lateccCThreadState) goThreadEnding(t *lateccThread) {
 	lateccSyscall(lateccSysClockGettime, lateccClockThreadCPU, uintptr(noescape(unsafe.Pointer(&cpu))), 0, 0)
 	c.elsewhere.Add(cpu.tv_sec*1e9 + cpu.tv_nsec)
 	t.tid.Store(0)
-	c.goThreads.Add(-1)
 	atomic.And(&c.isGo[tid%lateccMostTIDs/32], ^uint32(1<<(tid%32)))
 }
 

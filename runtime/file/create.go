@@ -7,9 +7,6 @@ import (
 	"unsafe"
 )
 
-// lateccHighDescriptor leaves the program the descriptors that it would have had.
-const lateccHighDescriptor = 250
-
 // lateccCreateRecording opens and maps a new file, or says on stderr why it cannot.
 func lateccCreateRecording(s *lateccSettings, unixSeconds int64) bool {
 	lateccReadLineage()
@@ -105,12 +102,9 @@ func lateccCreateIn(folder uintptr, s *lateccSettings, unixSeconds int64) uintpt
 	}
 	// The lock tells a reader that the process is alive, in any PID namespace.
 	lateccSyscall(lateccSysFlock, fd, lateccLockExclusive, 0, 0)
-	if high, errno := lateccSyscall(lateccSysFcntl, fd, lateccDupFdCloexec, lateccHighDescriptor, 0); errno == 0 {
-		closefd(int32(fd))
-		fd = high
-	}
-	if errno = lateccMapFile(fd, s.limit); errno != 0 {
-		closefd(int32(fd))
+	lateccFile.lateccKeptFile = lateccKeep(fd)
+	if errno = lateccMapFile(s.limit); errno != 0 {
+		closefd(int32(lateccFile.fd))
 		lateccSyscall(lateccSysUnlinkat, folder, name.address(), 0, 0)
 	}
 	return errno

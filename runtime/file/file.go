@@ -19,10 +19,9 @@ var lateccFile struct {
 	full     atomic.Bool // it will grow no more
 	detached atomic.Uint32
 	limit    uint64
-	fd       uintptr
-	path     lateccBuffer
-	identity [2]uint64 // device and inode, in case the program reuses fd
-	sparse   bool      // the file system has no fallocate
+	lateccKeptFile
+	path   lateccBuffer
+	sparse bool // the file system has no fallocate
 }
 
 const lateccCacheLine = 64

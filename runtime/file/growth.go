@@ -48,7 +48,7 @@ func lateccGiveBack() {
 	for {
 		old := f.space.Load()
 		size := uint64(alignUp(uintptr(uint32(old))*lateccRefUnit, physPageSize))
-		if size >= old>>32*lateccRefUnit || f.sparse || f.full.Load() || !lateccIsRecording(f.fd) {
+		if size >= old>>32*lateccRefUnit || f.sparse || f.full.Load() || !f.isOpen() {
 			return
 		}
 		if f.space.CompareAndSwap(old, size/lateccRefUnit<<32|uint64(uint32(old))) {
@@ -57,12 +57,6 @@ func lateccGiveBack() {
 			return
 		}
 	}
-}
-
-// lateccIsRecording is false once the program has closed the descriptor, as some do with all that they inherit.
-func lateccIsRecording(fd uintptr) bool {
-	status := lateccStatusOf(fd)
-	return status.identity() == lateccFile.identity
 }
 
 func lateccBackWithBlocks(from, to uint64) (errno uintptr) {
@@ -74,18 +68,17 @@ func lateccBackWithBlocks(from, to uint64) (errno uintptr) {
 		}
 		return errno
 	}
-	if lateccIsRecording(f.fd) {
-		return lateccExtend(f.fd, from, to)
+	if !f.isOpen() {
+		again := lateccOpenKept(f.path.address(), lateccOAgain|lateccONofollow)
+		if again.identity != f.identity {
+			if again.exists() {
+				closefd(int32(again.fd))
+			}
+			return lateccEBADF
+		}
+		f.fd = again.fd
 	}
-	fd, errno := lateccSyscall(lateccSysOpenat, lateccAtCwd, f.path.address(), lateccOAgain|lateccONofollow, 0)
-	if errno != 0 {
-		return lateccEBADF
-	}
-	if errno = lateccEBADF; lateccIsRecording(fd) {
-		errno = lateccExtend(fd, from, to)
-	}
-	closefd(int32(fd))
-	return errno
+	return lateccExtend(f.fd, from, to)
 }
 
 // lateccZeros is never written.
@@ -139,15 +132,14 @@ func lateccExtend(fd uintptr, from, to uint64) uintptr {
 	}
 }
 
-// lateccMapFile makes the new, empty file fd the recording.
-func lateccMapFile(fd uintptr, limit uint64) (errno uintptr) {
-	f := &lateccFile
+// lateccMapFile makes the new, empty file the recording.
+func lateccMapFile(limit uint64) (errno uintptr) {
+	f, fd := &lateccFile, lateccFile.fd
 	base, err := mmap(nil, uintptr(limit), _PROT_READ|_PROT_WRITE, lateccMapShared, int32(fd), 0)
 	if err != 0 {
 		return uintptr(err)
 	}
-	status := lateccStatusOf(fd)
-	f.base, f.limit, f.fd, f.identity = uintptr(base), limit, fd, status.identity()
+	f.base, f.limit = uintptr(base), limit
 	f.path.addPathOf(fd)
 	// This lasts until the watcher has started.
 	first := uint64(192 << 10)

@@ -4,6 +4,7 @@ package runtime
 
 const (
 	lateccSysFstat        = 5
+	lateccSysPread        = 17
 	lateccSysWritev       = 20
 	lateccSysMadvise      = 28
 	lateccSysFcntl        = 72

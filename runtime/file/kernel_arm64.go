@@ -14,6 +14,7 @@ const (
 	lateccSysOpenat       = 56
 	lateccSysGetdents     = 61
 	lateccSysWritev       = 66
+	lateccSysPread        = 67
 	lateccSysReadlinkat   = 78
 	lateccSysFstatat      = 79
 	lateccSysFstat        = 80

@@ -102,7 +102,6 @@ func lateccSignalLimit() int64 {
 // lateccPendingSignals returns how many the user holds, or 0 if /proc does not say.
 func lateccPendingSignals() int64 {
 	var scratch [2048]byte
-	status := lateccReadFile("/proc/self/status\x00", scratch[:])
-	_, queue, _ := stringslite.Cut(lateccString(unsafe.SliceData(status), len(status)), "\nSigQ:\t")
+	_, queue, _ := stringslite.Cut(lateccStatusFile.read(scratch[:]), "\nSigQ:\t")
 	return int64(lateccLeadingNumber(queue, 10))
 }

@@ -39,8 +39,8 @@ func lateccEnd(ending lateccEnding) {
 		lateccBookCThreads()
 		stamp(lateccStampNow())
 		w.look(header.End, true)
-		if w.quota.sought {
-			w.quota.note(w.buffer)
+		if w.quota.noted {
+			w.quota.note()
 		}
 		w.save(header.End, false)
 		lateccGiveBack()

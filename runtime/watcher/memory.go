@@ -2,10 +2,7 @@
 
 package runtime
 
-import (
-	"internal/stringslite"
-	"unsafe"
-)
+import "internal/stringslite"
 
 // lateccMeasureMemory gives a look the process's memory outside the heap.
 func lateccMeasureMemory(head *lateccHead) {
@@ -15,8 +12,7 @@ func lateccMeasureMemory(head *lateccHead) {
 	}
 	head.Stacks, head.Taken = uint64(max(stacks, 0)), gcController.mappedReady.Load()
 	var scratch [128]byte
-	statm := lateccReadFile("/proc/self/statm\x00", scratch[:])
-	_, resident, _ := stringslite.Cut(lateccString(unsafe.SliceData(statm), len(statm)), " ")
+	_, resident, _ := stringslite.Cut(lateccMemoryFile.read(scratch[:]), " ")
 	_, files, _ := stringslite.Cut(resident, " ")
 	head.Resident, head.ResidentFiles = lateccLeadingNumber(resident, 10)*uint64(physPageSize), lateccLeadingNumber(files, 10)*uint64(physPageSize)
 }

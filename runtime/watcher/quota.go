@@ -5,26 +5,20 @@ package runtime
 import (
 	"internal/runtime/atomic"
 	"internal/stringslite"
-	"unsafe"
 )
 
 // lateccQuota follows what the process's cgroup counts of its CPU quota, from the first beat on.
 // Go's own package for cgroups will not do, as it allocates in a build without inlining.
 type lateccQuota struct {
-	sought bool
-	// The path of its cpu.stat has so many bytes.
-	length int
-	path   [1024]byte
-	last   [2]uint64
+	stat  lateccKernelFile
+	noted bool
+	last  [2]uint64
 }
 
-// note needs a few pages of scratch.
-func (q *lateccQuota) note(scratch []byte) {
-	first := !q.sought
-	if q.sought = true; first {
-		q.find(scratch)
-	}
-	stat := q.read(scratch)
+func (q *lateccQuota) note() {
+	var scratch [2048]byte
+	first, stat := !q.noted, q.stat.read(scratch[:])
+	q.noted = true
 	for i, name := range [...]string{"nr_periods ", "nr_throttled "} {
 		_, value, _ := stringslite.Cut(stat, name)
 		if now := lateccLeadingNumber(value, 10); now > q.last[i] {
@@ -36,14 +30,10 @@ func (q *lateccQuota) note(scratch []byte) {
 	}
 }
 
-func (q *lateccQuota) read(scratch []byte) string {
-	return lateccString(unsafe.SliceData(scratch), len(lateccReadFile(lateccString(&q.path[0], q.length), scratch[:lateccPageSize])))
-}
-
 // find looks where cgroups are usually mounted. A container may have its own at the top.
-func (q *lateccQuota) find(scratch []byte) {
-	list := scratch[lateccPageSize:][:lateccPageSize]
-	lines, mount, group := lateccString(&list[0], len(lateccReadFile("/proc/self/cgroup\x00", list))), "", ""
+func (q *lateccQuota) find() {
+	var list [4096]byte
+	lines, mount, group := lateccString(&list[0], len(lateccReadFile("/proc/self/cgroup\x00", list[:]))), "", ""
 	for lines != "" {
 		var line string
 		line, lines, _ = stringslite.Cut(lines, "\n")
@@ -52,13 +42,7 @@ func (q *lateccQuota) find(scratch []byte) {
 			mount, group = controllers, path
 		}
 	}
-	for _, below := range [...]string{group, ""} {
-		q.length = 0
-		for _, part := range [...]string{"/sys/fs/cgroup/", mount, below, "/cpu.stat"} {
-			q.length += copy(q.path[q.length:len(q.path)-1], part)
-		}
-		if q.path[q.length], q.length = 0, q.length+1; q.read(scratch) != "" {
-			return
-		}
+	if !q.stat.open("/sys/fs/cgroup/", mount, group, "/cpu.stat") {
+		q.stat.open("/sys/fs/cgroup/", mount, "/cpu.stat")
 	}
 }

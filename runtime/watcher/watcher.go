@@ -145,7 +145,7 @@ func (w *lateccWorker) beat(pause int64) {
 	stamp := lateccStampNow()
 	if due := w.periodIsOver(stamp); asked != header.LookDone || due || stamp.Monotonic >= w.nextLook && lateccWorked(stamp) >= w.lookPaid {
 		began := stamp.WatcherCPU
-		w.quota.note(w.buffer)
+		w.quota.note()
 		stamp = w.lookAndSave(stamp, asked != header.LookDone, due)
 		w.keepBaseline(stamp)
 		// Each second, and sooner at first, as far as that adds under a third of a percent to the work.

@@ -31,6 +31,7 @@ func TestStorage(t *testing.T) {
 
 	p.survives(t,
 		hazard{name: "close"},
+		hazard{name: "descriptors"},
 		hazard{name: "size-limit", args: fill, launcher: shell(`ulimit -f 4096; exec "$@"`), dropsTimes: true, check: warnsInFullMode("reached its limit")},
 	)
 	p.runsUnrecorded(t, hazard{name: "tiny-size-limit", args: fill, launcher: shell(`ulimit -f 1; exec "$@"`)}, "file size limit")

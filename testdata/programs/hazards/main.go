@@ -35,6 +35,7 @@ func main() {
 		"fill":          fill,
 		"remove":        remove,
 		"close":         closeDescriptors,
+		"descriptors":   lowestDescriptor,
 		"exit":          ending(exit),
 		"panic":         ending(uncaughtPanic),
 		"fatal":         ending(fatalError),

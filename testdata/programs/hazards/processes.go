@@ -86,6 +86,25 @@ func closeDescriptors() {
 	fmt.Println("descriptor", file, "has", own.Must(os.Stat("own-file")).Size(), "bytes")
 }
 
+// lowestDescriptor counts on being given the lowest free number, while it starts threads and the watcher goes its rounds.
+func lowestDescriptor() {
+	time.Sleep(time.Millisecond) // the first timer opens the poller's descriptors
+	fill()
+	given := map[int]bool{}
+	for range 60 {
+		go func() {
+			runtime.LockOSThread()
+			time.Sleep(time.Hour)
+		}()
+		for start := time.Now(); time.Since(start) < 10*time.Millisecond; {
+			fd := own.Must(syscall.Dup(0))
+			given[fd] = true
+			own.Check(syscall.Close(fd))
+		}
+	}
+	fmt.Println("was given", given)
+}
+
 // ending returns a case that never returns from main.end.
 func ending(how func()) func() {
 	return func() {
