@@ -64,8 +64,18 @@ func _() { lateccThreadStarted() }
 //latecc:hook unminit start
 func _() { lateccThreadEnding() }
 
-//latecc:hook mPark start
-func _() { lateccThreadSleeping() }
+// A negative ns, which is for ever, becomes centuries.
+//
+//latecc:hook futexsleep start
+func _(addr *uint32, val uint32, ns int64) {
+	if lateccThreadSleeping() {
+		var timeout timespec
+		timeout.setNsec(ns & (1<<62 - 1))
+		futex(unsafe.Pointer(addr), _FUTEX_WAIT_PRIVATE, val, &timeout, nil, 0)
+		lateccThreadAwake()
+		return
+	}
+}
 
 //latecc:hook netpoll before var events
 func _(delay int64) {

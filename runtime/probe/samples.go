@@ -27,7 +27,7 @@ func lateccSignalled(sig uint32, info *siginfo, ctxt unsafe.Pointer, gp *g, dela
 	case t == nil || mark == lateccCThreadMark: // a callback has its own samples
 	case delayed || lateccModeNow() == lateccModeOff:
 		t.armed = t.armed && mark != lateccWallMark
-	case mark == lateccCPUMark && t.armed && t.activity == lateccThreadRunning:
+	case mark == lateccCPUMark && t.armed && (t.activity == lateccThreadRunning || t.activity == lateccThreadAsleep):
 		// This time is the wall timer's to sample, unless its signal was dropped: by
 		// Go, at the start of a callback from C, or by a sandbox.
 		if lateccSince(t.due, lateccNow()) > lateccTicks.LongWait {
@@ -50,6 +50,7 @@ func (t *lateccThread) takeSample(mark uintptr, periods int64, gp *g, c *sigctxt
 	mp, start := getg().m, lateccNow()
 	lateccAllowBusErrors()
 	lateccAdvanceCoarse()
+	asleep := t.wake()
 	// While the hooks were off, the thread may have gone anywhere.
 	if t.activity == lateccThreadRunning && (!lateccSampling() || mp.curg == nil || mp.curg.syscallsp != 0 && mp.incgo) {
 		t.activity = lateccThreadBetween
@@ -66,6 +67,8 @@ func (t *lateccThread) takeSample(mark uintptr, periods int64, gp *g, c *sigctxt
 			// Go hides the signals that reach a thread of C's in its own code.
 			e.Weight = periods * t.cpuPeriod
 		}
+	case asleep:
+		e.Weight, e.OffCPU, t.sleeps = t.sleeps.cpu, e.OffCPU+t.sleeps.offCPU, lateccSleeps{}
 	// One that fell due while the thread was off the CPU stands for no CPU.
 	case running && t.armed && (e.OffCPU == 0 || lateccNanoseconds(lateccSince(t.due, start)) < lateccShortestPreemption):
 		e.Weight = t.wallPeriod
@@ -92,7 +95,9 @@ func (t *lateccThread) takeSample(mark uintptr, periods int64, gp *g, c *sigctxt
 	case !t.armed && (t.credit > 0 || wasArmed):
 		t.arm()
 	}
-	t.setCPUTimer()
+	if t.setCPUTimer(); asleep && running {
+		t.fallAsleep()
+	}
 	// The thread stands still from the moment its wall timer is due, and in a virtual machine that
 	// interrupt takes several times as long as the rest. What takes far longer has lost the CPU on the way.
 	t.cost += min(lateccSince(lateccDeliveryTicks, late)+lateccSince(start, lateccNow()), lateccTicks.LongWait/10)

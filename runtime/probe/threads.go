@@ -29,7 +29,8 @@ type lateccThread struct {
 	// armedTicks is the running time with the wall timer armed, since cpu was read.
 	runningSince, armedTicks uint64
 
-	core lateccCoreWatch
+	core   lateccCoreWatch
+	sleeps lateccSleeps
 	// lockTaken is when the hooks let a goroutine go on that had waited for a lock. Their time is not its hold.
 	lockTaken uint64
 
@@ -74,8 +75,9 @@ type lateccThread struct {
 
 // lateccThread.activity.
 const (
-	lateccThreadBetween = iota // in the scheduler, or asleep
+	lateccThreadBetween = iota // in the scheduler, or with nothing to run
 	lateccThreadRunning
+	lateccThreadAsleep // in Go's runtime, while its goroutine runs
 	lateccThreadSyscall
 	lateccThreadCoarse // running a goroutine on the coarse clock, which cannot tell how long the wall timer is armed
 )
@@ -133,7 +135,7 @@ func lateccThreadEnding() {
 	t.wallTimer.delete()
 	t.cpuTimer.delete()
 	t.activity, t.armed, t.calibrating = lateccThreadBetween, false, false
-	t.cpuPeriod, t.armedTicks, t.syscallCPU, t.unlogged = 0, 0, 0, 0
+	t.cpuPeriod, t.armedTicks, t.syscallCPU, t.unlogged, t.sleeps = 0, 0, 0, 0, lateccSleeps{}
 	if t.tid.Load() != 0 {
 		lateccCThreads.goThreadEnding(t)
 	}
@@ -144,16 +146,6 @@ func lateccThreadEnding() {
 //go:nosplit
 func (t *lateccThread) index() uint32 {
 	return uint32((uintptr(unsafe.Pointer(t)) - uintptr(unsafe.Pointer(lateccThreads.all))) / unsafe.Sizeof(*t))
-}
-
-// lateccThreadSleeping spares a thread that has nothing to run the wall timer's wake-up. It is nosplit because mPark is.
-//
-//go:nosplit
-//go:nowritebarrierrec
-func lateccThreadSleeping() {
-	if t := getg().m.latecc; t != nil && t.armed {
-		t.disarm()
-	}
 }
 
 // disarmWithinRun is for a thread that sleeps while its goroutine runs. Else a few hundred of those
@@ -240,9 +232,7 @@ func (t *lateccThread) arm() {
 func lateccMostTimerCredit() int64 { return int64(lateccTicks.LongWait / 10) }
 
 // payForTimer takes what a change of the wall timer took from the credit. That is ten
-// times as much in a virtual machine as outside one. It is nosplit for disarm.
-//
-//go:nosplit
+// times as much in a virtual machine as outside one.
 func (t *lateccThread) payForTimer(start uint64) {
 	t.credit = min(t.credit, lateccMostTimerCredit()) - min(int64(lateccSince(start, lateccNow())), lateccMostTimerCredit()/4)
 }
@@ -264,9 +254,7 @@ func (t *lateccThread) startWallTimer(mean, delay uint64) {
 }
 
 // disarm returns once no wall sample can arrive: the kernel delivers one that is
-// pending as the call returns. It is nosplit because mPark is.
-//
-//go:nosplit
+// pending as the call returns.
 func (t *lateccThread) disarm() {
 	start := lateccNow()
 	t.wallTimer.stop()

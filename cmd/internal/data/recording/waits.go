@@ -27,3 +27,10 @@ func (at Location) TrueWait(wait layout.Wait) layout.Wait {
 	}
 	return wait
 }
+
+// SleepsForGC reports whether a CPU sample with a wait found its thread asleep in the collector's work, as
+// until the world has stopped. Its time off the CPU is then part of that wait, and no lack of a core.
+func (at Location) SleepsForGC(wait layout.Wait) bool {
+	s := at.Stack
+	return wait == layout.WaitGC && s != nil && s.Caller != nil && len(s.Caller.Frames) > 0 && s.Caller.Frames[0].Symbol.Name == "runtime.futexsleep"
+}

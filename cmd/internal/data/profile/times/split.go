@@ -49,7 +49,11 @@ func (a *attribution) addOffCPU(function *recording.Symbol, reg *region) {
 	for _, s := range reg.samples {
 		if time := s.OffCPU * min(reg.offCPU/max(placed, 1), 1); time > 0 {
 			stack, _ := a.within(reg, function, s.Stack)
-			a.Entries = append(a.Entries, profile.Entry{Stack: stack, Labels: s.Labels, Values: profile.Values{Wall: time, OffCPU: time}, Wait: layout.NoWait})
+			e := profile.Entry{Stack: stack, Labels: s.Labels, Values: profile.Values{Wall: time, OffCPU: time}, Wait: layout.NoWait}
+			if s.SleepsForGC(s.Wait) {
+				e.OffCPU, e.Wait, a.OffCPU = 0, layout.WaitGC, max(a.OffCPU-time, 0)
+			}
+			a.Entries = append(a.Entries, e)
 		}
 	}
 }

@@ -88,7 +88,11 @@ func (h *history) add(t *fold.Table) {
 		case slices.Contains(outsideGoroutines, row.Kind):
 			h.busy += max(row.Amount, 0)
 		case row.Kind == layout.SampleCode || row.Kind == layout.SampleFastProbe:
-			if h.waits[layout.WaitOffCPU] += max(row.Extra, 0); row.Wait == layout.WaitGC {
+			offCPU := max(row.Extra, 0)
+			if offCPU > 0 && v.location(row).SleepsForGC(row.Wait) {
+				h.waits[layout.WaitGC], h.busy, offCPU = h.waits[layout.WaitGC]+offCPU, h.busy-offCPU, 0
+			}
+			if h.waits[layout.WaitOffCPU] += offCPU; row.Wait == layout.WaitGC {
 				h.waits[layout.WaitGC] += max(row.Amount, 0)
 			}
 		}
