@@ -49,6 +49,31 @@ func readCPU(t *testing.T, w testimony) cpuProfile {
 	return p
 }
 
+// markWorker runs in bursts shorter than the kernel's tick where the heap is small. runtime/pprof
+// sees as little as two thirds of what the thread's clock measures there, and gives the rest to others.
+const markWorker = "runtime.gcBgMarkWorker"
+
+// without leaves out the samples that have a function.
+func (p cpuProfile) without(name string) cpuProfile {
+	rest := cpuProfile{period: p.period}
+	for _, sample := range p.samples {
+		if !slices.ContainsFunc(functionsOf(sample), func(f *pprof.Function) bool { return f.Name == name }) {
+			rest.samples, rest.count = append(rest.samples, sample), rest.count+float64(sample.Value[0])
+		}
+	}
+	return rest
+}
+
+// markingCPU holds the CPU of markWorker between what runtime/pprof saw of it, and the time that it ran by the trace.
+func markingCPU(r *testbed.Report, p cpuProfile, tr trace) figure {
+	samples, period := p.count-p.without(markWorker).count, p.period/1e6
+	f := figure{name: markWorker, unit: " ms", low: samples * period, high: milliseconds(tr.Marking), variance: max(samples, 1) * square(period)}
+	if worker := r.Find(markWorker); worker != nil && worker.TotalNS != nil {
+		f.ours, f.variance = float64(*worker.TotalNS)/1e6, f.variance+square(float64(*worker.TotalErrorNS)/1e6/z95)
+	}
+	return f
+}
+
 func functionsOf(sample *pprof.Sample) (functions []*pprof.Function) {
 	for _, location := range sample.Location {
 		for _, line := range location.Line {

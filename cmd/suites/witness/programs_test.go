@@ -40,12 +40,14 @@ func TestRealPrograms(t *testing.T) {
 			testbed.Succeed(t, cmd)
 			life := time.Since(start)
 
+			cpu, tr := readCPU(t, witnesses), readTrace(t, witnesses)
 			t.Run("CPU by function", func(t *testing.T) {
-				judge(t, cpuByFunction(testbed.ReportOf(t, unseenByPprof, folder), readCPU(t, witnesses)))
+				figures := cpuByFunction(testbed.ReportOf(t, unseenByPprof+"|^"+markWorker+"$", folder), cpu.without(markWorker))
+				judge(t, append(figures, markingCPU(testbed.ReportOf(t, folder), cpu, tr)))
 			})
 			// Most of these programs hardly wait, so their figures need not be sharp.
 			t.Run("waits", func(t *testing.T) {
-				wantAgreement(t, waitsByKind(testbed.ReportOf(t, "-waits", "-focus="+programCode, folder), readTrace(t, witnesses), programCode, life))
+				wantAgreement(t, waitsByKind(testbed.ReportOf(t, "-waits", "-focus="+programCode, folder), tr, programCode, life))
 			})
 		})
 	}

@@ -23,6 +23,7 @@ type trace struct {
 	Length  time.Duration
 	Sites   []traceSite
 	WokenBy map[string]string
+	Marking time.Duration
 }
 
 type traceSite struct {

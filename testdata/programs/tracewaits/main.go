@@ -37,6 +37,8 @@ type summary struct {
 	Sites  []*site
 	// WokenBy gives, for a region in which a goroutine waited, the region that its waker was in.
 	WokenBy map[string]string
+	// Marking is the time in which the collector's background workers had a thread.
+	Marking time.Duration
 }
 
 func main() {
@@ -75,6 +77,7 @@ type account struct {
 	stacks     map[trace.Stack]string
 	regions    map[trace.GoID]string
 	wokenBy    map[string]string
+	marking    time.Duration
 }
 
 func summarise(file io.Reader) (summary, error) {
@@ -121,7 +124,7 @@ func summarise(file io.Reader) (summary, error) {
 			g.site.Cut++
 		}
 	}
-	return summary{end.Sub(a.start), a.all, a.wokenBy}, nil
+	return summary{end.Sub(a.start), a.all, a.wokenBy, a.marking}, nil
 }
 
 func (a *account) linkRegions(change trace.StateTransition, by trace.GoID) {
@@ -158,6 +161,9 @@ func (a *account) follow(change trace.StateTransition, by trace.Stack, now trace
 			s.Functions = strings.Split(g.stack, "\n")
 		}
 		g.unplaced = nil
+	}
+	if from == trace.GoRunning && strings.Contains(g.stack, "runtime.gcBgMarkWorker") {
+		a.marking += now.Sub(g.since)
 	}
 	g.site, g.since = nil, now
 	switch to {
