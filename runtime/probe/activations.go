@@ -32,9 +32,10 @@ const lateccNearCallers = 10
 
 // A lateccFar has what few activations need.
 type lateccFar struct {
-	_      sys.NotInHeap
-	pcs    [lateccMaxFrames]lateccPC
-	labels *lateccCallLabels
+	_        sys.NotInHeap
+	pcs      [lateccMaxFrames]lateccPC
+	labels   *lateccCallLabels
+	shortcut *lateccShortcut
 }
 
 func (a *lateccActivation) ensureFar() *lateccFar {
@@ -167,6 +168,7 @@ func (l *lateccLog) writeContext(a *lateccActivation, labels uint16, whole bool)
 	callers, parent := a.callers(), uint16(0)
 	if whole {
 		all := &lateccScratch().stack
+		a.makeShortcuts()
 		all.pushCallers(a)
 		callers = all.frames()
 	} else if a.parent != nil {

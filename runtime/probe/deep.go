@@ -2,6 +2,11 @@
 
 package runtime
 
+import (
+	"internal/runtime/sys"
+	"unsafe"
+)
+
 // A stack with more frames than a lateccStack holds is folded as it is walked. Every
 // place in it stays, and each frame keeps a true caller, so totals are right. Stacks
 // that fit never come here.
@@ -55,4 +60,44 @@ func (s *lateccStack) fold() {
 		kept++
 	}
 	s.shortenTo(kept)
+}
+
+// A lateccShortcut has all the callers of a deep timed call, folded. Each page of the log needs
+// them, and without shortcuts a call would cost in proportion to its depth.
+type lateccShortcut struct {
+	_       sys.NotInHeap
+	start   uint64 // of the call that it was made for
+	callers lateccStack
+}
+
+// lateccShortcutStep is the depth from one call with a shortcut to the next.
+const lateccShortcutStep = 128
+
+// shortcut returns nil if the call has none.
+func (a *lateccActivation) shortcut() *lateccStack {
+	if far := a.far; far != nil && far.shortcut != nil && far.shortcut.start == a.start {
+		return &far.shortcut.callers
+	}
+	return nil
+}
+
+// makeShortcuts adds those that a and its callers lack, outermost first.
+func (a *lateccActivation) makeShortcuts() {
+	b := a
+	for b.parent != nil && b.shortcut() == nil {
+		b = b.parent
+	}
+	for b != a {
+		if b = b.child; b.depth%lateccShortcutStep != 0 {
+			continue
+		}
+		far := b.ensureFar()
+		if far.shortcut == nil {
+			far.shortcut = (*lateccShortcut)(lateccPersistent(unsafe.Sizeof(*far.shortcut)))
+		}
+		s := far.shortcut
+		s.callers.depth, s.callers.dropped = 0, 0
+		s.callers.pushCallers(b)
+		s.start = b.start
+	}
 }

@@ -47,12 +47,17 @@ func lateccCodeOf(address uintptr) lateccPC {
 
 // pushCallers adds those of a timed call, which may be nil.
 func (s *lateccStack) pushCallers(a *lateccActivation) {
-	for ; a != nil; a = a.parent {
-		for _, pc := range a.callers() {
+	for a != nil {
+		callers, next := a.callers(), a.parent
+		if all := a.shortcut(); all != nil {
+			callers, next, s.dropped = all.frames(), nil, max(s.dropped, min(all.dropped, 1))
+		}
+		for _, pc := range callers {
 			if !s.push(pc) {
 				return
 			}
 		}
+		a = next
 	}
 	s.finish()
 }

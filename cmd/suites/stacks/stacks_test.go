@@ -59,6 +59,26 @@ func TestCallersAreKept(t *testing.T) {
 		}
 	})
 
+	// Timed calls keep their callers, so no walk is long. Each descent has other callers than the last.
+	t.Run("beyond it, with every call timed", func(t *testing.T) {
+		p := recordedIn(t, binary, "full", "deep", "50000")
+		if edges := edgesOf(t, p, binary); len(edges.False) > 0 {
+			t.Errorf("the edges are %+v", edges)
+		}
+		spinsUnder := map[string]float64{}
+		for i := range p.Entries {
+			if e := &p.Entries[i]; e.Stack.Function.Name == "main.spin" {
+				for s := range e.Stack.Frames() {
+					spinsUnder[s.Function.Name] += e.Calls
+				}
+			}
+		}
+		light, heavy := spinsUnder["main.light"], spinsUnder["main.heavy"]
+		if rare := spinsUnder["main.rare"]; light == 0 || heavy != 3*light || rare != light+heavy {
+			t.Errorf("spin has %v calls under light, %v under heavy and %v under rare, want them as 1 to 3 to 4", light, heavy, rare)
+		}
+	})
+
 	t.Run("a false edge is found", func(t *testing.T) {
 		p := recorded(t, binary, "deep", "2000")
 		spin := p.Stacks[slices.IndexFunc(p.Stacks, func(s *profile.Stack) bool { return s.Function.Name == "main.spin" })]
@@ -72,7 +92,12 @@ func TestCallersAreKept(t *testing.T) {
 
 func recorded(t *testing.T, binary string, args ...string) *profile.Profile {
 	t.Helper()
-	cmd, folder := testbed.Recorder(t, binary, "auto", args...)
+	return recordedIn(t, binary, "auto", args...)
+}
+
+func recordedIn(t *testing.T, binary, mode string, args ...string) *profile.Profile {
+	t.Helper()
+	cmd, folder := testbed.Recorder(t, binary, mode, args...)
 	testbed.Succeed(t, cmd)
 	recordings, err := store.Finder{}.Load([]string{folder})
 	if err != nil {
