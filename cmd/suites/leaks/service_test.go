@@ -63,7 +63,11 @@ func TestLeaksComeFirst(t *testing.T) {
 		own := t.TempDir()
 		s := startLeaky(t, mode, own)
 		leak(s, 1500)
+		// Go's profile must be of the same state as the later report, so the last goroutines must have begun.
 		goroutines := parse(t, s.Get("/debug/pprof/goroutine"))
+		for deadline := time.Now().Add(time.Minute); sums(t, goroutines, "goroutine")["main.lookUp"] < 1500 && time.Now().Before(deadline); {
+			goroutines = parse(t, s.Get("/debug/pprof/goroutine"))
+		}
 		wantLeaks(t, s.Folder, mode, 1500, parse(t, s.Get("/debug/pprof/heap?gc=1")), goroutines)
 		wantText(t, latecc(t, "report", "-heap", s.Folder), " in use as of garbage collection ", "main.remember", "main.go:")
 		wantText(t, latecc(t, "report", "-goroutines", s.Folder), "1,500 × chan send", "created by main.search")
