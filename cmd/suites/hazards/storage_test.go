@@ -31,7 +31,8 @@ func TestStorage(t *testing.T) {
 
 	p.survives(t,
 		hazard{name: "close"},
-		hazard{name: "descriptors"},
+		// Else the emulator's own malloc opens a file to count the cores, as threads start.
+		hazard{name: "descriptors", env: []string{"MALLOC_ARENA_MAX=1"}},
 		hazard{name: "size-limit", args: fill, launcher: shell(`ulimit -f 4096; exec "$@"`), dropsTimes: true, check: warnsInFullMode("reached its limit")},
 	)
 	p.runsUnrecorded(t, hazard{name: "tiny-size-limit", args: fill, launcher: shell(`ulimit -f 1; exec "$@"`)}, "file size limit")
