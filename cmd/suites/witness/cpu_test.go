@@ -40,24 +40,21 @@ func readCPU(t *testing.T, w testimony) cpuProfile {
 	check(t, err)
 	parsed, err := pprof.ParseData(data)
 	check(t, err)
-	p := cpuProfile{period: float64(parsed.Period)}
-	for _, sample := range parsed.Sample {
-		if !slices.ContainsFunc(functionsOf(sample), func(f *pprof.Function) bool { return f.Name == sysmon || strings.HasPrefix(f.Name, "runtime.latecc") }) {
-			p.samples, p.count = append(p.samples, sample), p.count+float64(sample.Value[0])
-		}
-	}
-	return p
+	all := cpuProfile{samples: parsed.Sample, period: float64(parsed.Period)}
+	return all.without(func(f *pprof.Function) bool { return f.Name == sysmon || strings.HasPrefix(f.Name, "runtime.latecc") })
 }
 
 // markWorker runs in bursts shorter than the kernel's tick where the heap is small. runtime/pprof
 // sees as little as two thirds of what the thread's clock measures there, and gives the rest to others.
 const markWorker = "runtime.gcBgMarkWorker"
 
-// without leaves out the samples that have a function.
-func (p cpuProfile) without(name string) cpuProfile {
+func isMarkWorker(f *pprof.Function) bool { return f.Name == markWorker }
+
+// without leaves out the samples that have such a function.
+func (p cpuProfile) without(matches func(*pprof.Function) bool) cpuProfile {
 	rest := cpuProfile{period: p.period}
 	for _, sample := range p.samples {
-		if !slices.ContainsFunc(functionsOf(sample), func(f *pprof.Function) bool { return f.Name == name }) {
+		if !slices.ContainsFunc(functionsOf(sample), matches) {
 			rest.samples, rest.count = append(rest.samples, sample), rest.count+float64(sample.Value[0])
 		}
 	}
@@ -66,7 +63,7 @@ func (p cpuProfile) without(name string) cpuProfile {
 
 // markingCPU holds the CPU of markWorker between what runtime/pprof saw of it, and the time that it ran by the trace.
 func markingCPU(r *testbed.Report, p cpuProfile, tr trace) figure {
-	samples, period := p.count-p.without(markWorker).count, p.period/1e6
+	samples, period := p.count-p.without(isMarkWorker).count, p.period/1e6
 	f := figure{name: markWorker, unit: " ms", low: samples * period, high: milliseconds(tr.Marking), variance: max(samples, 1) * square(period)}
 	if worker := r.Find(markWorker); worker != nil && worker.TotalNS != nil {
 		f.ours, f.variance = float64(*worker.TotalNS)/1e6, f.variance+square(float64(*worker.TotalErrorNS)/1e6/z95)

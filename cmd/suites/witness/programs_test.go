@@ -42,7 +42,7 @@ func TestRealPrograms(t *testing.T) {
 
 			cpu, tr := readCPU(t, witnesses), readTrace(t, witnesses)
 			t.Run("CPU by function", func(t *testing.T) {
-				figures := cpuByFunction(testbed.ReportOf(t, unseenByPprof+"|^"+markWorker+"$", folder), cpu.without(markWorker))
+				figures := cpuByFunction(testbed.ReportOf(t, unseenByPprof+"|^"+markWorker+"$", folder), cpu.without(isMarkWorker))
 				judge(t, append(figures, markingCPU(testbed.ReportOf(t, folder), cpu, tr)))
 			})
 			// Most of these programs hardly wait, so their figures need not be sharp.
