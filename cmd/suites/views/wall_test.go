@@ -29,7 +29,12 @@ func TestWaitsByKindAndLine(t *testing.T) {
 	if lock.Line != lineOf(t, "the wait") || *lock.Count != 1 || lock.WallNS < 49e6 || lock.WallNS != *r.Function("main.handle").BlockedNS || lock.ErrorNS != 0 {
 		t.Errorf("the wait is %+v", lock)
 	}
-	wantText(t, latecc(t, "report", "-waits", rec), "lock  main.go:"+strconv.Itoa(lock.Line), display.Duration(float64(lock.WallNS)), "off the CPU")
+	text := latecc(t, "report", "-waits", rec)
+	wantText(t, text, "lock  main.go:"+strconv.Itoa(lock.Line), display.Duration(float64(lock.WallNS)))
+	lostItsCore := slices.ContainsFunc(r.Functions, func(f model.Function) bool { return *f.OffCPUNS > 0 })
+	if strings.Contains(text, "off the CPU") != lostItsCore {
+		t.Errorf("a run with %d ns off the CPU says:\n%s", *r.OffCPUNS, text)
+	}
 	wantText(t, latecc(t, "report", "-waits", "-json", rec), `"woken_by": null`)
 
 	for _, flag := range []string{"-filter=lookup", "-focus=handle", "-tagfocus=/locked"} {

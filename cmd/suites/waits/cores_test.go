@@ -63,6 +63,12 @@ func TestAStopIsNoRunning(t *testing.T) {
 	if text := latecc(t, "report", folder).Stdout; !strings.Contains(text, "Core: running goroutines went") {
 		t.Errorf("no finding in:\n%s", text)
 	}
+	text := latecc(t, "report", "-waits", folder).Stdout
+	_, said, _ := strings.Cut(text, "In no row: ")
+	said, _, _ = strings.Cut(said, " in which the kernel kept running goroutines off the CPU")
+	if offCPU, err := time.ParseDuration(said); err != nil || offCPU < stops*length*9/10 {
+		t.Errorf("no word of %v off the CPU in:\n%s", stops*length, text)
+	}
 }
 
 // Only the watcher notices such a stop, and not before it is due to wake.
