@@ -3,8 +3,10 @@
 package cases
 
 import (
+	"slices"
 	"testing"
 
+	"latecc/cmd/internal/data/model"
 	"latecc/cmd/suites/testbed"
 )
 
@@ -20,5 +22,19 @@ func TestTheRuntimesSleepsAreNoCPU(t *testing.T) {
 		if f := report.Function("runtime.notetsleep"); *f.GCNS < *f.OffCPUNS {
 			t.Errorf("the sleeps are %d ns of the collector's, and %d ns without a core", *f.GCNS, *f.OffCPUNS)
 		}
+	}
+}
+
+// A few of the stops also park their goroutine, and those waits alone are counted.
+func TestWorkForTheCollectorHasNoPartialCount(t *testing.T) {
+	cmd, folder := testbed.Recorder(t, testbed.Build(t, "./testdata/programs/halting", testbed.Instrumented), "", "4096")
+	testbed.Succeed(t, cmd)
+	waits := testbed.ReportOf(t, "-waits", folder).Waits
+	i := slices.IndexFunc(waits, func(w model.WaitSite) bool { return w.Kind == "gc" && w.Function == "main.halts" })
+	if i < 0 {
+		t.Fatalf("no stop of the world in %+v", waits)
+	}
+	if waits[i].Count != nil {
+		t.Errorf("the stops of the world are counted as %d", *waits[i].Count)
 	}
 }

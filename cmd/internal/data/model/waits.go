@@ -38,7 +38,7 @@ type WaitSite struct {
 	Kind WaitKind `json:"kind"`
 	Site
 	// Count and WallNS are estimates if their errors are not 0, since short waits are sampled.
-	// Count is null for work done for the collector, which only samples see.
+	// Count is null if any of the time is work for the collector, which only samples see.
 	Count      *int64 `json:"count"`
 	CountError *int64 `json:"count_error"`
 	WallNS     int64  `json:"wall_ns"`
@@ -78,7 +78,10 @@ func NewWaits(p *profile.Profile, sel filter.Selection) (*Waits, error) {
 		kind layout.Wait
 		Site
 	}
-	type sum struct{ count, countVariance, wall, variance float64 }
+	type sum struct {
+		count, countVariance, wall, variance float64
+		gcWork                               bool
+	}
 	sums, owners, sites := map[key]sum{}, waitOwners(p), map[*profile.Stack]Site{}
 	siteOf := func(s *profile.Stack) Site {
 		site, known := sites[s]
@@ -102,7 +105,10 @@ func NewWaits(p *profile.Profile, sel filter.Selection) (*Waits, error) {
 		if offCPU += e.OffCPU; e.Wait != layout.NoWait && e.Wall > e.OffCPU {
 			k := key{e.Wait, siteOf(e.Stack)}
 			s := sums[k]
-			sums[k] = sum{s.count + float64(e.Waits), s.countVariance + e.WaitsVariance(), s.wall + e.Wall - e.OffCPU, s.variance + e.WallVariance()}
+			sums[k] = sum{
+				s.count + float64(e.Waits), s.countVariance + e.WaitsVariance(), s.wall + e.Wall - e.OffCPU, s.variance + e.WallVariance(),
+				s.gcWork || e.Wait == layout.WaitGC && e.CPU > 0,
+			}
 		}
 	}
 
@@ -119,7 +125,7 @@ func NewWaits(p *profile.Profile, sel filter.Selection) (*Waits, error) {
 	waits := &Waits{Sites: []WaitSite{}, OffCPUNS: Round(offCPU), UnseenNS: Round(3 * p.WaitWeight)}
 	for k, s := range sums {
 		site := WaitSite{Kind: waitKinds[k.kind], Site: k.Site, WallNS: Round(s.wall), ErrorNS: Round(profile.CountMargin(s.wall, s.variance))}
-		if site.WokenBy = wakers[k].rows(s.wall); s.count > 0 {
+		if site.WokenBy = wakers[k].rows(s.wall); s.count > 0 && !s.gcWork {
 			site.Count = new(Round(s.count))
 			// Older formats have no variance of the count, which is at least as uncertain as the time.
 			site.CountError = new(Round(max(profile.CountMargin(s.count, s.countVariance), profile.CountMargin(s.wall, s.variance)/s.wall*s.count)))
