@@ -80,7 +80,7 @@ func _(addr *uint32, val uint32, ns int64) {
 //latecc:hook netpoll before var events
 func _(delay int64) {
 	if delay != 0 {
-		lateccThreadSleeping()
+		getg().m.latecc.disarmForSleep()
 	}
 }
 

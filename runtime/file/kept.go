@@ -43,23 +43,20 @@ func (k *lateccKeptFile) isOpen() bool {
 // A lateccKernelFile is one of /proc or /sys, whose text is new at each reading.
 type lateccKernelFile struct {
 	lateccKeptFile
-	path [1024]byte
+	path lateccBuffer
 }
 
 // open takes the parts of a path, and reports whether there is such a file.
 func (k *lateccKernelFile) open(parts ...string) bool {
-	length := 0
+	k.path = lateccBuffer{}
 	for _, part := range parts {
-		length += copy(k.path[length:len(k.path)-1], part)
+		k.path.add(part)
 	}
-	k.path[length] = 0
 	k.reopen()
 	return k.exists()
 }
 
-func (k *lateccKernelFile) reopen() {
-	k.lateccKeptFile = lateccOpenKept(uintptr(unsafe.Pointer(&k.path)), 0)
-}
+func (k *lateccKernelFile) reopen() { k.lateccKeptFile = lateccOpenKept(k.path.address(), 0) }
 
 // read returns the start of the text, or nothing.
 func (k *lateccKernelFile) read(buffer []byte) string {

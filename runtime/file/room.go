@@ -32,7 +32,7 @@ func lateccAwaitRoom(try func() bool) {
 		if r.starved.Load() || getg() == getg().m.gsignal || lateccIsFolding() || lateccModeNow() == lateccModeOff {
 			return
 		}
-		getg().m.latecc.disarmWithinRun()
+		getg().m.latecc.disarmForSleep()
 		began := nanotime()
 		r.waiters.Add(1)
 		futexsleep(&r.round, round, longestSleep)

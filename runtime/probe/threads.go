@@ -148,9 +148,9 @@ func (t *lateccThread) index() uint32 {
 	return uint32((uintptr(unsafe.Pointer(t)) - uintptr(unsafe.Pointer(lateccThreads.all))) / unsafe.Sizeof(*t))
 }
 
-// disarmWithinRun is for a thread that sleeps while its goroutine runs. Else a few hundred of those
-// would spend a core on their samples. The CPU timer's next sample arms it again.
-func (t *lateccThread) disarmWithinRun() {
+// disarmForSleep keeps a few hundred sleeping threads from spending a core on their samples.
+// If the goroutine still counts as running, the CPU timer's next sample arms the timer again.
+func (t *lateccThread) disarmForSleep() {
 	if t != nil && t.armed {
 		t.bookRunning(lateccNow())
 		t.disarm()

@@ -42,14 +42,7 @@ func (t *lateccTimer) start(first, period int64) bool {
 	return t.made && timer_settime(t.id, 0, &when, nil) == 0
 }
 
-var lateccNever itimerspec
-
-//go:nosplit
-func (t *lateccTimer) stop() {
-	if t.made {
-		timer_settime(t.id, 0, &lateccNever, nil)
-	}
-}
+func (t *lateccTimer) stop() { t.start(0, 0) }
 
 //go:nosplit
 func (t *lateccTimer) delete() {
