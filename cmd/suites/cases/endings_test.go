@@ -3,12 +3,17 @@
 package cases
 
 import (
+	"errors"
+	"io"
+	"os"
 	"os/exec"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
+	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 )
 
@@ -63,6 +68,36 @@ func TestAFailedExecEndsNothing(t *testing.T) {
 		path := testbed.ReportOf(t, "-critical", folder).CriticalPath
 		if path.Goroutine != 1 || strings.Contains(path.Note, "No goroutine ended") != (signal != 0) {
 			t.Errorf("after %v the path is %+v", signal, path)
+		}
+	}
+}
+
+// The program crashes at once, and its traceback then waits for room in a pipe.
+func TestAnEndingThatWaitsAddsNoCPU(t *testing.T) {
+	binary := testbed.Build(t, "./testdata/programs/endings", testbed.Instrumented)
+	for range 5 {
+		reader, writer, err := os.Pipe()
+		if err != nil {
+			t.Fatal(err)
+		}
+		_ = writer.SetWriteDeadline(time.Now().Add(10 * time.Millisecond))
+		if _, err := writer.Write(make([]byte, 4<<20)); !errors.Is(err, os.ErrDeadlineExceeded) {
+			t.Fatalf("the pipe is not full: %v", err)
+		}
+		cmd, folder := testbed.Recorder(t, binary, "auto", "panic")
+		cmd.Stderr = writer
+		testbed.StartAndReadLine(t, cmd)
+		time.Sleep(20 * time.Millisecond)
+		writer.Close()
+		_, _ = io.Copy(io.Discard, reader)
+		reader.Close()
+		_ = cmd.Wait()
+		recordings, err := store.Finder{}.Load([]string{folder})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if r, charged := recordings[0], testbed.KernelCPU(cmd.ProcessState); r.CPU+r.UnstampedCPU > float64(charged) {
+			t.Errorf("the run has %.0f ns of CPU until its ending and %.0f after it, and the kernel charged %d", r.CPU, r.UnstampedCPU, charged)
 		}
 	}
 }

@@ -158,15 +158,20 @@ func (d *reader) read(chosen choice, q recording.Query, keys *fold.LabelKeys) *r
 // pastStamp returns the tick up to which the process ran, and the most CPU that its last stamp lacks.
 // A process also outlives the stamp of its ending, while it prints tracebacks or the race detector delays it.
 func (d *reader) pastStamp(last layout.Stamp, lastEvent uint64, sampled float64) (end uint64, cpu float64) {
-	// What a thread ran after its last sample is in none.
 	const interval, usualExit = 1e6, 10e6
 	after := d.between(last.Tick, lastEvent)
 	// Ticks from before a jump of the clock cannot be compared with later ones.
 	if d.header.Faults&layout.FaultClockJump != 0 || d.header.Ending != layout.EndingNone && after < usualExit {
 		return last.Tick, 0
 	}
-	cpu = sampled + min(after, interval)
-	if d.latest != nil && d.latest.To.Tick == last.Tick {
+	cpu = sampled
+	switch {
+	case d.header.Ending == layout.EndingNone:
+		cpu += min(after, interval) // what a thread ran after its last sample is in none
+		if d.header.BeatCount <= 1 {
+			cpu += float64(max(d.header.Costs.SetUp, 0)) // the first stamp is from before the set-up had ended
+		}
+	case d.latest != nil && d.latest.To.Tick == last.Tick:
 		cpu -= float64(last.CPU - d.latest.To.CPU) // an ending's CPU is read again after the save
 	}
 	return max(last.Tick, lastEvent), max(cpu, 0)
@@ -221,10 +226,6 @@ func (d *reader) foldRest(stamp uint64, add func(*fold.Table)) (end uint64, cpu 
 		end = max(end, page.Header().Check)
 	}
 	add(folder.Table)
-	if d.header.BeatCount <= 1 {
-		// That stamp is from before the set-up had ended, and before any sample.
-		return end, folder.Charged + float64(max(d.header.Costs.SetUp, 0))
-	}
 	return end, folder.Charged
 }
 
