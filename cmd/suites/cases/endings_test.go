@@ -13,17 +13,31 @@ import (
 	"testing"
 	"time"
 
+	"latecc/cmd/internal/data/recording"
 	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 )
 
+func recordingIn(t *testing.T, folder string) *recording.Recording {
+	t.Helper()
+	recordings, err := store.Finder{}.Load([]string{folder})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return recordings[0]
+}
+
 func TestAKillLosesNoMoreThanTheLastSample(t *testing.T) {
 	binary := testbed.Build(t, "./testdata/programs/killed", testbed.Instrumented)
-	var got, want float64
+	var got, sure, want float64
 	for range 8 {
 		cmd, folder := testbed.Recorder(t, binary, "auto")
 		want += testbed.Told(t, testbed.Run(t, cmd).Stdout)["burn"]
 		got += float64(*testbed.ReportOf(t, folder).Function("main.burn").TotalNS)
+		sure += recordingIn(t, folder).CPU
+	}
+	if sure < want*2/3 {
+		t.Errorf("the threads' clocks are taken to show %.0f ns of %.0f", sure, want)
 	}
 	if t.Logf("main.burn has %.0f ns of the %.0f that it used", got, want); got < want*2/3 {
 		t.Fail()
@@ -92,12 +106,8 @@ func TestAnEndingThatWaitsAddsNoCPU(t *testing.T) {
 		_, _ = io.Copy(io.Discard, reader)
 		reader.Close()
 		_ = cmd.Wait()
-		recordings, err := store.Finder{}.Load([]string{folder})
-		if err != nil {
-			t.Fatal(err)
-		}
-		if r, charged := recordings[0], testbed.KernelCPU(cmd.ProcessState); r.CPU+r.UnstampedCPU > float64(charged) {
-			t.Errorf("the run has %.0f ns of CPU until its ending and %.0f after it, and the kernel charged %d", r.CPU, r.UnstampedCPU, charged)
+		if r, charged := recordingIn(t, folder), testbed.KernelCPU(cmd.ProcessState); r.CPU+r.UnstampedCPU > float64(charged) {
+			t.Errorf("the run has %.0f ns of CPU and up to %.0f more, and the kernel charged %d", r.CPU, r.UnstampedCPU, charged)
 		}
 	}
 }

@@ -22,7 +22,7 @@ type Recording struct {
 	Wall float64
 	// CPU is what the kernel had charged at the last stamp, WatcherCPU included.
 	CPU, WatcherCPU float64
-	// UnstampedCPU is the most that CPU lacks, from between the last stamp and the process's death.
+	// UnstampedCPU is the most that CPU lacks, from between the last reading of a clock and the process's death.
 	UnstampedCPU float64
 	// Timed says that the process was timing calls and taking samples.
 	Timed bool

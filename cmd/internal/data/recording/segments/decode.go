@@ -118,23 +118,23 @@ func (d *reader) read(chosen choice, q recording.Query, keys *fold.LabelKeys) *r
 		}
 	}
 	r, last, toEnd := d.newRecording(), recording.LastStamp(&h.Preamble), chosen.to == len(d.periods)
-	var end uint64
-	if d.isAtLook() || !toEnd {
+	savedOnly := d.isAtLook() || !toEnd
+	if savedOnly {
 		last = d.periods[chosen.to-1].To
-		end = last.Tick
-	} else {
+	}
+	end := last.Tick
+	if d.runUntil(r, last); !savedOnly {
 		past.goOnTo(last)
-		lastEvent, sampled := d.foldRest(last.Tick, add)
-		end, r.UnstampedCPU = d.pastStamp(last, lastEvent, sampled)
+		lastEvent, charged := d.foldRest(last.Tick, add)
+		end = d.runPast(r, last, lastEvent, charged)
 		copy(counts.counters[:], h.Counters[:])
 		r.NamelessCalls = d.addCells(counts)
 	}
 	all.finish()
-	d.runUntil(r, last)
 	if r.Costs.SetUp = float64(max(h.Costs.SetUp, 0)); q.Spans {
 		r.InSpans = d.inSpans(d.spanSamples(), d.timeOf(d.startOf(chosen)), d.timeOf(last))
 	}
-	r.Wall, r.Heap, r.History = r.Wall+d.between(last.Tick, end), h.Heap, past.finish()
+	r.Heap, r.History = h.Heap, past.finish()
 	sums := d.viewOf(all.Table)
 	sums.addTo(r, counts)
 	timeline := newTimelineReader(d, r)
@@ -155,26 +155,24 @@ func (d *reader) read(chosen choice, q recording.Query, keys *fold.LabelKeys) *r
 	return r
 }
 
-// pastStamp returns the tick up to which the process ran, and the most CPU that its last stamp lacks.
-// A process also outlives the stamp of its ending, while it prints tracebacks or the race detector delays it.
-func (d *reader) pastStamp(last layout.Stamp, lastEvent uint64, sampled float64) (end uint64, cpu float64) {
+// runPast extends r from its last stamp to the last event, and returns the tick up to which the process ran.
+// charged is the CPU that the threads' own clocks show in between. A process also outlives the stamp
+// of its ending, while it prints tracebacks or the race detector delays it.
+func (d *reader) runPast(r *recording.Recording, last layout.Stamp, lastEvent uint64, charged float64) uint64 {
 	const interval, usualExit = 1e6, 10e6
-	after := d.between(last.Tick, lastEvent)
+	after, ended := d.between(last.Tick, lastEvent), d.header.Ending != layout.EndingNone
 	// Ticks from before a jump of the clock cannot be compared with later ones.
-	if d.header.Faults&layout.FaultClockJump != 0 || d.header.Ending != layout.EndingNone && after < usualExit {
-		return last.Tick, 0
+	if d.header.Faults&layout.FaultClockJump != 0 || ended && after < usualExit {
+		return last.Tick
 	}
-	cpu = sampled
-	switch {
-	case d.header.Ending == layout.EndingNone:
-		cpu += min(after, interval) // what a thread ran after its last sample is in none
-		if d.header.BeatCount <= 1 {
-			cpu += float64(max(d.header.Costs.SetUp, 0)) // the first stamp is from before the set-up had ended
-		}
-	case d.latest != nil && d.latest.To.Tick == last.Tick:
-		cpu -= float64(last.CPU - d.latest.To.CPU) // an ending's CPU is read again after the save
+	if !ended {
+		r.UnstampedCPU = min(after, interval) // what a thread ran after its last sample is in none
+	} else if d.latest != nil && d.latest.To.Tick == last.Tick {
+		charged -= float64(last.CPU - d.latest.To.CPU) // an ending's CPU is read again after the save
 	}
-	return max(last.Tick, lastEvent), max(cpu, 0)
+	// The first stamp is from before the set-up had ended.
+	r.Wall, r.CPU = r.Wall+after, max(r.CPU, float64(d.header.Costs.SetUp))+max(charged, 0)
+	return max(last.Tick, lastEvent)
 }
 
 // runUntil gives r the times from the start to a stamp.
