@@ -20,7 +20,7 @@ type Recording struct {
 	Process
 	// Wall is from start-up to the last sign of life.
 	Wall float64
-	// CPU is what the kernel had charged at the last stamp, WatcherCPU included.
+	// CPU is what the kernel had charged at the last stamp, WatcherCPU included, and what threads' clocks show after it.
 	CPU, WatcherCPU float64
 	// UnstampedCPU is the most that CPU lacks, from between the last reading of a clock and the process's death.
 	UnstampedCPU float64
