@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"latecc/cmd/internal/data/model"
-	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 	"latecc/runtime/layout"
 )
@@ -191,10 +190,7 @@ func TestSamplesTellTheSchedulersHooksFromTheProbes(t *testing.T) {
 	samples := func(mode string, args ...string) (hooks, slowPaths uint64) {
 		cmd, folder := testbed.Recorder(t, kernels, mode, args...)
 		testbed.Succeed(t, cmd)
-		recordings, err := store.Finder{}.Load([]string{folder})
-		if err != nil {
-			t.Fatal(err)
-		}
+		recordings := testbed.Recordings(t, folder)
 		byKind := map[layout.SampleKind]uint64{}
 		for _, s := range recordings[0].Samples {
 			byKind[s.Kind] += s.Count

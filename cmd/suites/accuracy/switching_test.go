@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"latecc/cmd/internal/data/recording"
-	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 	"latecc/runtime/layout"
 )
@@ -14,10 +13,7 @@ import (
 func TestTheCoarseClockKeepsWallTimeTrue(t *testing.T) {
 	cmd, folder := testbed.Recorder(t, buildTruth(t).instrumented, "auto", "switching")
 	told := finish(t, cmd)
-	recordings, err := store.Finder{}.Load([]string{folder})
-	if err != nil {
-		t.Fatal(err)
-	}
+	recordings := testbed.Recordings(t, folder)
 	if !slices.ContainsFunc(recordings[0].Samples, func(s recording.Sample) bool { return s.Kind == layout.SampleClockStep }) {
 		t.Fatal("no goroutine went on the coarse clock")
 	}

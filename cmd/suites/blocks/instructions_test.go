@@ -14,7 +14,6 @@ import (
 	"testing"
 
 	"latecc/cmd/internal/data/profile"
-	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 )
 
@@ -77,10 +76,7 @@ func checkInstructions(t *testing.T, plain, counted string, args ...string) {
 	cmd, folder := recorder(t, counted, "count", args...)
 	cmd.Env = append(cmd.Env, steady...)
 	testbed.Succeed(t, cmd)
-	recordings, err := store.Finder{}.Load([]string{folder})
-	if err != nil {
-		t.Fatal(err)
-	}
+	recordings := testbed.Recordings(t, folder)
 	// A wrapper's instructions count for the function that is inlined into it.
 	names := map[string]string{}
 	for _, b := range recordings[0].Blocks {

@@ -13,19 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"latecc/cmd/internal/data/recording"
-	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 )
-
-func recordingIn(t *testing.T, folder string) *recording.Recording {
-	t.Helper()
-	recordings, err := store.Finder{}.Load([]string{folder})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return recordings[0]
-}
 
 func TestAKillLosesNoMoreThanTheLastSample(t *testing.T) {
 	binary := testbed.Build(t, "./testdata/programs/killed", testbed.Instrumented)
@@ -34,7 +23,7 @@ func TestAKillLosesNoMoreThanTheLastSample(t *testing.T) {
 		cmd, folder := testbed.Recorder(t, binary, "auto")
 		want += testbed.Told(t, testbed.Run(t, cmd).Stdout)["burn"]
 		got += float64(*testbed.ReportOf(t, folder).Function("main.burn").TotalNS)
-		sure += recordingIn(t, folder).CPU
+		sure += testbed.Recordings(t, folder)[0].CPU
 	}
 	if sure < want*2/3 {
 		t.Errorf("the threads' clocks are taken to show %.0f ns of %.0f", sure, want)
@@ -106,7 +95,7 @@ func TestAnEndingThatWaitsAddsNoCPU(t *testing.T) {
 		_, _ = io.Copy(io.Discard, reader)
 		reader.Close()
 		_ = cmd.Wait()
-		if r, charged := recordingIn(t, folder), testbed.KernelCPU(cmd.ProcessState); r.CPU+r.UnstampedCPU > float64(charged) {
+		if r, charged := testbed.Recordings(t, folder)[0], testbed.KernelCPU(cmd.ProcessState); r.CPU+r.UnstampedCPU > float64(charged) {
 			t.Errorf("the run has %.0f ns of CPU and up to %.0f more, and the kernel charged %d", r.CPU, r.UnstampedCPU, charged)
 		}
 	}

@@ -14,7 +14,6 @@ import (
 	"latecc/cmd/internal/code/plan"
 	"latecc/cmd/internal/code/source"
 	"latecc/cmd/internal/data/profile/merge"
-	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 )
 
@@ -41,10 +40,7 @@ func subjects(t *testing.T) []subject {
 func (s subject) counts(t *testing.T, program *source.Program, flags ...string) map[*source.Function]uint64 {
 	cmd, folder := testbed.Recorder(t, testbed.Build(t, s.pkg, append(flags, testbed.Instrumented)...), "auto", s.args...)
 	s.run(t, cmd)
-	recordings, err := store.Finder{}.Load([]string{folder})
-	if err != nil {
-		t.Fatal(err)
-	}
+	recordings := testbed.Recordings(t, folder)
 	counts := map[*source.Function]uint64{}
 	for _, f := range merge.Build(recordings...).Functions {
 		counts[program.Profiled(f)] += f.Calls

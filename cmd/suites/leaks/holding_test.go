@@ -13,7 +13,6 @@ import (
 	"latecc/cmd/internal/data/model"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/profile/merge"
-	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 )
 
@@ -30,8 +29,7 @@ func TestObjectsInUseAreExact(t *testing.T) {
 		cmd, folder := holding(t, tags, mode, "random", strconv.Itoa(seed))
 		cmd.Env = append(cmd.Env, "GODEBUG=memprofilerate=1,gcstoptheworld="+strconv.Itoa(seed/10*2))
 		told := testbed.Told(t, testbed.Run(t, cmd).Stdout)
-		recordings, err := store.Finder{}.Load([]string{folder})
-		check(t, err)
+		recordings := testbed.Recordings(t, folder)
 		// By size, as a function also gets what the runtime allocates on its behalf.
 		for name, size := range map[string]uint64{"main.small": 176, "main.flat": 640, "main.large": 40 << 10} {
 			var got profile.HeapValues

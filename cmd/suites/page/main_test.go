@@ -15,7 +15,6 @@ import (
 	"latecc/cmd/internal/base/display"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/profile/merge"
-	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 )
 
@@ -83,9 +82,7 @@ func written(t *testing.T, write func(io.Writer) error) (url string, size int) {
 
 func load(t *testing.T, rec string) *profile.Profile {
 	t.Helper()
-	recordings, err := store.Finder{}.Load([]string{rec})
-	check(t, err)
-	return merge.Build(recordings...)
+	return merge.Build(testbed.Recordings(t, rec)...)
 }
 
 func wantText(t *testing.T, text string, wanted ...string) {

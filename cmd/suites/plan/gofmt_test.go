@@ -11,7 +11,6 @@ import (
 	"latecc/cmd/internal/code/source"
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/profile/merge"
-	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 )
 
@@ -19,10 +18,7 @@ func TestGofmt(t *testing.T) {
 	binary := testbed.Build(t, "cmd/gofmt", testbed.Instrumented)
 	cmd, folder := testbed.Recorder(t, binary, "full", "-l", "-s", testbed.Goroot(t, "src", "go", "printer", "nodes.go"), testbed.Goroot(t, "src", "sort"))
 	testbed.Succeed(t, cmd)
-	recordings, err := store.Finder{}.Load([]string{folder})
-	if err != nil {
-		t.Fatal(err)
-	}
+	recordings := testbed.Recordings(t, folder)
 	recorded := merge.Build(recordings...)
 	t.Run("edges are in the static graph", func(t *testing.T) { checkEdges(t, recorded) })
 	t.Run("the plan foretells what is counted", func(t *testing.T) { checkPlan(t, recorded) })

@@ -8,7 +8,6 @@ import (
 
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/profile/merge"
-	"latecc/cmd/internal/data/store"
 	"latecc/cmd/internal/lab/check"
 	"latecc/cmd/suites/testbed"
 )
@@ -99,11 +98,7 @@ func recordedIn(t *testing.T, binary, mode string, args ...string) *profile.Prof
 	t.Helper()
 	cmd, folder := testbed.Recorder(t, binary, mode, args...)
 	testbed.Succeed(t, cmd)
-	recordings, err := store.Finder{}.Load([]string{folder})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return merge.Build(recordings...)
+	return merge.Build(testbed.Recordings(t, folder)...)
 }
 
 func edgesOf(t *testing.T, p *profile.Profile, binary string) *check.Edges {

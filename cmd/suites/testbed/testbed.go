@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"latecc/cmd/internal/data/model"
+	"latecc/cmd/internal/data/recording"
+	"latecc/cmd/internal/data/store"
 	"latecc/cmd/internal/view/report"
 )
 
@@ -137,6 +139,16 @@ func ReportOf(t testing.TB, args ...string) *Report {
 	t.Helper()
 	output := Succeed(t, exec.Command(Latecc, append([]string{"report", "-json"}, args...)...))
 	return &Report{Document: Decode[report.Document](t, output.Stdout), t: t}
+}
+
+// Recordings decodes those of a file or a folder, for what no report shows.
+func Recordings(t testing.TB, path string) []*recording.Recording {
+	t.Helper()
+	recordings, err := store.Finder{}.Load([]string{path})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return recordings
 }
 
 // Decode parses JSON that a command printed.

@@ -11,7 +11,6 @@ import (
 
 	"latecc/cmd/internal/data/profile"
 	"latecc/cmd/internal/data/profile/merge"
-	"latecc/cmd/internal/data/store"
 	"latecc/cmd/suites/testbed"
 )
 
@@ -43,11 +42,7 @@ func recordTo(t *testing.T, folder, binary, mode string) {
 
 func load(t *testing.T, rec string) *profile.Profile {
 	t.Helper()
-	recordings, err := store.Finder{}.Load([]string{rec})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return merge.Build(recordings...)
+	return merge.Build(testbed.Recordings(t, rec)...)
 }
 
 func latecc(t *testing.T, args ...string) string {
