@@ -69,12 +69,12 @@ func lateccDetach() {
 	}
 	mmap(lateccPointer(f.base), uintptr(f.limit), _PROT_NONE, _MAP_ANON|_MAP_PRIVATE|_MAP_FIXED, -1, 0)
 	cause := "its file can no longer be written; free some disk space, or set LATECC_OUT to another file system"
-	if status := lateccStatusOf(f.fd); status.identity() == f.identity {
-		if _, reserved := lateccSpace(); status.size < reserved {
+	if length, isOpen := f.length(); isOpen {
+		if _, reserved := lateccSpace(); length < reserved {
 			cause = "its file was truncated"
 		} else {
 			// A file that takes no more data can still get longer.
-			lateccSyscall(lateccSysFtruncate, f.fd, uintptr(status.size)+lateccDetachedExcess, 0, 0)
+			lateccSyscall(lateccSysFtruncate, f.fd, uintptr(length)+lateccDetachedExcess, 0, 0)
 		}
 		lateccSyscall(lateccSysFlock, f.fd, lateccUnlock, 0, 0) // it will change no more
 	}

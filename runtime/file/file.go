@@ -21,7 +21,7 @@ var lateccFile struct {
 	limit    uint64
 	lateccKeptFile
 	path   lateccBuffer
-	sparse bool // the file system has no fallocate
+	sparse bool // it is as long as its limit, and gets its blocks through the mapping
 }
 
 const lateccCacheLine = 64

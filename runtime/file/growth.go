@@ -48,37 +48,56 @@ func lateccGiveBack() {
 	for {
 		old := f.space.Load()
 		size := uint64(alignUp(uintptr(uint32(old))*lateccRefUnit, physPageSize))
-		if size >= old>>32*lateccRefUnit || f.sparse || f.full.Load() || !f.isOpen() {
+		if size >= old>>32*lateccRefUnit || f.full.Load() {
 			return
 		}
 		if f.space.CompareAndSwap(old, size/lateccRefUnit<<32|uint64(uint32(old))) {
 			atomic.Store64(&f.header.Used, size)
-			lateccSyscall(lateccSysFtruncate, f.fd, uintptr(size), 0, 0)
+			if lateccResize(size, size) == 0 {
+				f.sparse = false
+			}
 			return
 		}
 	}
 }
 
+// lateccResize sets the file's length, unless it has been truncated below least: no zeros may stand in for its records.
+func lateccResize(length, least uint64) (errno uintptr) {
+	file := lateccFile.lateccKeptFile
+	now, kept := file.length()
+	isOpen := kept
+	if !kept {
+		if file.fd, errno = lateccSyscall(lateccSysOpenat, lateccAtCwd, lateccFile.path.address(), lateccOAgain, 0); errno != 0 {
+			return errno
+		}
+		now, isOpen = file.length()
+	}
+	if errno = lateccEIO; isOpen && now >= least {
+		_, errno = lateccSyscall(lateccSysFtruncate, file.fd, uintptr(length), 0, 0)
+	}
+	if !kept {
+		closefd(int32(file.fd))
+	}
+	return errno
+}
+
 func lateccBackWithBlocks(from, to uint64) (errno uintptr) {
 	f := &lateccFile
-	if f.sparse {
-		_, errno = lateccSyscall(lateccSysMadvise, f.base+uintptr(from), uintptr(to-from), lateccMadvPopulateWrite, 0)
-		if errno == lateccEINVAL {
-			return 0 // a kernel before 5.14 cannot tell
+	if !f.sparse {
+		// What follows costs more, but needs neither a descriptor nor a file system with fallocate.
+		if errno = lateccExtend(from, to); errno != lateccEBADF && errno != lateccEOPNOTSUPP && errno != lateccENOSYS {
+			return errno
 		}
-		return errno
-	}
-	if !f.isOpen() {
-		again := lateccOpenKept(f.path.address(), lateccOAgain|lateccONofollow)
-		if again.identity != f.identity {
-			if again.exists() {
-				closefd(int32(again.fd))
-			}
-			return lateccEBADF
+		if errno = lateccResize(f.limit, from); errno != 0 {
+			return errno
 		}
-		f.fd = again.fd
+		f.sparse = true
 	}
-	return lateccExtend(f.fd, from, to)
+	_, errno = lateccSyscall(lateccSysMadvise, f.base+uintptr(from), uintptr(to-from), lateccMadvPopulateWrite, 0)
+	if errno == lateccEINVAL {
+		return 0 // a kernel before 5.14 cannot tell
+	}
+	return errno
 }
 
 // lateccZeros is never written.
@@ -86,7 +105,7 @@ var lateccZeros [8 << 10]byte
 
 // lateccAppendZeros returns the size that the file should have afterwards. Written at once, zeros enter the page cache as large
 // folios. First touched through the mapping, each page takes a fault and a trip through the file system, at five times the cost.
-func lateccAppendZeros(fd uintptr, from, to uint64) (size uint64) {
+func lateccAppendZeros(from, to uint64) (size uint64) {
 	const piece = uint64(len(lateccZeros))
 	var pieces [128]struct{ start, length uintptr }
 	for i := range pieces {
@@ -97,8 +116,11 @@ func lateccAppendZeros(fd uintptr, from, to uint64) (size uint64) {
 	if from != 0 {
 		most = min(max(from/2/piece, 1), most)
 	}
-	for size = from; size+piece <= to && lateccStatusOf(fd).size == size; {
-		n, errno := lateccSyscall(lateccSysWritev, fd, uintptr(noescape(unsafe.Pointer(&pieces))), uintptr(min((to-size)/piece, most)), 0)
+	for size = from; size+piece <= to; {
+		if now, isOpen := lateccFile.length(); !isOpen || now != size {
+			break
+		}
+		n, errno := lateccSyscall(lateccSysWritev, lateccFile.fd, uintptr(noescape(unsafe.Pointer(&pieces))), uintptr(min((to-size)/piece, most)), 0)
 		if errno != 0 {
 			break // fallocate says why
 		}
@@ -107,25 +129,27 @@ func lateccAppendZeros(fd uintptr, from, to uint64) (size uint64) {
 	return size
 }
 
-func lateccExtend(fd uintptr, from, to uint64) uintptr {
+func lateccExtend(from, to uint64) uintptr {
 	const keepSize = 1
 	var mode uintptr
-	size := lateccAppendZeros(fd, from, to)
-	if lateccStatusOf(fd).size < size {
-		// It was truncated. No zeros may stand in for its records.
-		lateccSyscall(lateccSysFtruncate, fd, 0, 0, 0)
-		return lateccEIO
-	}
-	// A later truncation must not be undone either.
+	size := lateccAppendZeros(from, to)
+	// A later truncation must not be undone.
 	if size == to {
 		mode = keepSize
 	}
 	for {
-		if _, errno := lateccSyscall(lateccSysFallocate, fd, mode, uintptr(from), uintptr(to-from)); errno == lateccEOPNOTSUPP && mode != 0 {
+		if now, isOpen := lateccFile.length(); !isOpen {
+			return lateccEBADF
+		} else if now < size {
+			// It was truncated, and may have had zeros appended since.
+			lateccResize(0, 0)
+			return lateccEIO
+		}
+		if _, errno := lateccSyscall(lateccSysFallocate, lateccFile.fd, mode, uintptr(from), uintptr(to-from)); errno == lateccEOPNOTSUPP && mode != 0 {
 			mode = 0 // as on NFS
 		} else if errno != _EINTR {
-			if status := lateccStatusOf(fd); errno != 0 && status.size > from {
-				lateccSyscall(lateccSysFtruncate, fd, uintptr(from), 0, 0)
+			if errno != 0 {
+				lateccResize(from, from)
 			}
 			return errno
 		}
@@ -143,14 +167,7 @@ func lateccMapFile(limit uint64) (errno uintptr) {
 	f.path.addPathOf(fd)
 	// This lasts until the watcher has started.
 	first := uint64(192 << 10)
-	errno = lateccBackWithBlocks(0, first)
-	if errno == lateccEOPNOTSUPP || errno == lateccENOSYS {
-		f.sparse = true
-		if _, errno = lateccSyscall(lateccSysFtruncate, fd, uintptr(limit), 0, 0); errno == 0 {
-			errno = lateccBackWithBlocks(0, first)
-		}
-	}
-	if errno != 0 {
+	if errno = lateccBackWithBlocks(0, first); errno != 0 {
 		munmap(base, uintptr(limit))
 		return errno
 	}

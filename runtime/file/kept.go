@@ -4,8 +4,9 @@ package runtime
 
 import "unsafe"
 
-// An open takes the lowest free descriptor, which the program may be counting on. So what latecc
-// reads or writes beside the program is opened before that starts, and kept under a high number.
+// Descriptors are the program's: it may count on the lowest free one, and its dup2 fails on one that is just
+// being taken. So what latecc reads or writes beside the program is opened before that starts, and kept
+// under a high number. If the program closes such a file, as some do with all that they inherit, no other is kept.
 
 const lateccHighDescriptor = 250
 
@@ -25,45 +26,28 @@ func lateccKeep(fd uintptr) lateccKeptFile {
 	return lateccKeptFile{fd, status.identity()}
 }
 
-func lateccOpenKept(path, flags uintptr) lateccKeptFile {
-	if fd, errno := lateccSyscall(lateccSysOpenat, lateccAtCwd, path, flags|_O_CLOEXEC, 0); errno == 0 {
-		return lateccKeep(fd)
-	}
-	return lateccKeptFile{}
-}
-
-func (k *lateccKeptFile) exists() bool { return k.identity != [2]uint64{} }
-
-// isOpen is false once the program has closed the descriptor, as some do with all that they inherit.
-func (k *lateccKeptFile) isOpen() bool {
-	status := lateccStatusOf(k.fd)
-	return k.exists() && status.identity() == k.identity
-}
-
-// A lateccKernelFile is one of /proc or /sys, whose text is new at each reading.
-type lateccKernelFile struct {
-	lateccKeptFile
-	path lateccBuffer
-}
-
-// open takes the parts of a path, and reports whether there is such a file.
-func (k *lateccKernelFile) open(parts ...string) bool {
-	k.path = lateccBuffer{}
+// open takes the parts of a path, and reports whether there is such a file to read.
+func (k *lateccKeptFile) open(parts ...string) bool {
+	var path lateccBuffer
 	for _, part := range parts {
-		k.path.add(part)
+		path.add(part)
 	}
-	k.reopen()
-	return k.exists()
+	fd, errno := lateccSyscall(lateccSysOpenat, lateccAtCwd, path.address(), _O_CLOEXEC, 0)
+	if errno == 0 {
+		*k = lateccKeep(fd)
+	}
+	return errno == 0
 }
 
-func (k *lateccKernelFile) reopen() { k.lateccKeptFile = lateccOpenKept(k.path.address(), 0) }
+// length comes right before each use of the descriptor, which may have become another file's.
+func (k lateccKeptFile) length() (bytes uint64, isOpen bool) {
+	status := lateccStatusOf(k.fd)
+	return status.size, k.identity != [2]uint64{} && status.identity() == k.identity
+}
 
-// read returns the start of the text, or nothing.
-func (k *lateccKernelFile) read(buffer []byte) string {
-	if k.exists() && !k.isOpen() {
-		k.reopen()
-	}
-	if !k.exists() {
+// read returns the start of the text, or nothing. In /proc and /sys it is new at each reading.
+func (k lateccKeptFile) read(buffer []byte) string {
+	if _, isOpen := k.length(); !isOpen {
 		return ""
 	}
 	n, errno := lateccSyscall(lateccSysPread, k.fd, uintptr(noescape(unsafe.Pointer(&buffer[0]))), uintptr(len(buffer)), 0)
@@ -74,7 +58,7 @@ func (k *lateccKernelFile) read(buffer []byte) string {
 }
 
 // These are the process's own, in /proc.
-var lateccStatusFile, lateccMemoryFile lateccKernelFile
+var lateccStatusFile, lateccMemoryFile lateccKeptFile
 
 func lateccOpenKernelFiles() {
 	lateccStatusFile.open("/proc/self/status")

@@ -32,8 +32,8 @@ const (
 
 	lateccAtCwd             = ^uintptr(99)
 	lateccAtNofollow        = 0x100
-	lateccONewFile          = 0x2 | _O_CREAT | 0x80 | _O_CLOEXEC // O_RDWR and O_EXCL, which follows no link
-	lateccOAgain            = 0x2 | lateccOAppend | _O_NONBLOCK  // whatever may have taken the name
+	lateccONewFile          = 0x2 | _O_CREAT | 0x80 | _O_CLOEXEC               // O_RDWR and O_EXCL, which follows no link
+	lateccOAgain            = 0x2 | lateccONofollow | _O_NONBLOCK | _O_CLOEXEC // whatever may have taken the name
 	lateccOAppend           = 0x400
 	lateccMadvRemove        = 9
 	lateccMapShared         = 1
@@ -126,7 +126,7 @@ func (b *lateccBuffer) text() string {
 
 func lateccCString(s string) uintptr { return uintptr(noescape(unsafe.Pointer(unsafe.StringData(s)))) }
 
-// lateccReadFile returns the start of a file, or nothing. path ends in NUL. Beside the program, prefer a lateccKernelFile.
+// lateccReadFile returns the start of a file, or nothing. path ends in NUL. Beside the program, prefer a lateccKeptFile.
 func lateccReadFile(path string, buffer []byte) []byte {
 	fd, errno := lateccSyscall(lateccSysOpenat, lateccAtCwd, lateccCString(path), _O_CLOEXEC, 0)
 	if errno != 0 {

@@ -10,7 +10,7 @@ import (
 // lateccQuota follows what the process's cgroup counts of its CPU quota, from the first beat on.
 // Go's own package for cgroups will not do, as it allocates in a build without inlining.
 type lateccQuota struct {
-	stat  lateccKernelFile
+	stat  lateccKeptFile
 	noted bool
 	last  [2]uint64
 }

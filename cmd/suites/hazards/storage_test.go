@@ -25,12 +25,15 @@ func contained(t *testing.T, script string) []string {
 	return append(unshare, shell(script)...)
 }
 
+// isShort fails if a recording was left as long as its limit.
+const isShort = `test -z "$(find . -name '*.latecc' -size +60M)"`
+
 func TestStorage(t *testing.T) {
 	p := build(t, "hazards")
 	fill := []string{"fill"}
 
 	p.survives(t,
-		hazard{name: "close"},
+		hazard{name: "close", launcher: shell(`"$@"; ` + isShort)},
 		// Else the emulator's own malloc opens a file to count the cores, as threads start.
 		hazard{name: "descriptors", env: []string{"MALLOC_ARENA_MAX=1"}},
 		hazard{name: "size-limit", args: fill, launcher: shell(`ulimit -f 4096; exec "$@"`), dropsTimes: true, check: warnsInFullMode("reached its limit")},
@@ -48,10 +51,13 @@ func TestStorage(t *testing.T) {
 		const mount = "mkdir out; mount -t tmpfs tmpfs out -o "
 		p.runsUnrecorded(t, hazard{name: "read-only", args: fill, launcher: contained(t, mount+`ro; "$@"`)}, "read-only file system")
 		p.runsUnrecorded(t, hazard{name: "disk-full", args: fill, launcher: contained(t, mount+`size=16k; "$@"`)}, "no space left")
-		p.survives(t, hazard{
-			name: "disk-fills", args: fill, dropsTimes: true, check: warnsInFullMode("could not grow"),
-			launcher: contained(t, mount+`size=2m; "$@"; cp -r out kept; umount out; rmdir out; mv kept out`),
-		})
+		const run = `; "$@"; cp -r out kept; umount out; rmdir out; mv kept out; `
+		fills := contained(t, mount+"size=2m"+run)
+		p.survives(t,
+			hazard{name: "disk-fills", args: fill, launcher: fills, dropsTimes: true, check: warnsInFullMode("could not grow")},
+			hazard{name: "close-and-fill", args: []string{"close"}, launcher: fills, dropsTimes: true, check: warnsInFullMode("could not grow")},
+			hazard{name: "no-fallocate", args: fill, launcher: contained(t, "mkdir out; mount -t ramfs ramfs out"+run+isShort)},
+		)
 	})
 
 	t.Run("equal-pids", func(t *testing.T) {

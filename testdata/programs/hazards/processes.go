@@ -76,7 +76,7 @@ func remove() {
 	fill()
 }
 
-// closeDescriptors does as daemons do, and then reuses the numbers.
+// closeDescriptors does as daemons do, and then reuses the numbers. Taking any of the next ones could make its Dup3 fail.
 func closeDescriptors() {
 	file := own.Must(syscall.Open("own-file", syscall.O_RDWR|syscall.O_CREAT, 0o600))
 	for fd := 100; fd < 300; fd++ {
@@ -84,6 +84,9 @@ func closeDescriptors() {
 	}
 	fill()
 	fmt.Println("descriptor", file, "has", own.Must(os.Stat("own-file")).Size(), "bytes")
+	for fd := 300; fd < 310; fd++ {
+		fmt.Println(fd, syscall.Fstat(fd, new(syscall.Stat_t)))
+	}
 }
 
 // lowestDescriptor counts on being given the lowest free number, while it starts threads and the watcher goes its rounds.
