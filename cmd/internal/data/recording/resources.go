@@ -29,6 +29,16 @@ type ProcessMemory struct {
 	Resident, ResidentFiles uint64
 }
 
+// Add sums processes, from the zero value on. What is not known of one is not known of all.
+func (m *ProcessMemory) Add(other ProcessMemory) {
+	if other.Resident > 0 && (m.Resident > 0 || *m == ProcessMemory{}) {
+		m.Resident, m.ResidentFiles = m.Resident+other.Resident, m.ResidentFiles+other.ResidentFiles
+	} else {
+		m.Resident, m.ResidentFiles = 0, 0
+	}
+	m.Stacks, m.Taken = m.Stacks+other.Stacks, m.Taken+other.Taken
+}
+
 // A Baseline is what a process had some time before its end, and so shows what has grown.
 type Baseline struct {
 	Resources

@@ -41,8 +41,8 @@ func addMemory(t *intern.Table, to *profile.Resources, m *recording.Memory, ende
 	if ended {
 		return
 	}
-	if sum, part := h.Process, m.Process; sum != nil && part != nil {
-		*sum = recording.ProcessMemory{Stacks: sum.Stacks + part.Stacks, Taken: sum.Taken + part.Taken, Resident: sum.Resident + part.Resident, ResidentFiles: sum.ResidentFiles + part.ResidentFiles}
+	if h.Process != nil && m.Process != nil {
+		h.Process.Add(*m.Process)
 	} else {
 		h.Process = nil
 	}
