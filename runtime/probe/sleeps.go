@@ -37,7 +37,13 @@ func lateccThreadSleeping() (measured bool) {
 
 //go:nosplit
 //go:nowritebarrierrec
-func lateccThreadAwake() { systemstack(func() { getg().m.latecc.wake() }) }
+func lateccThreadAwake() {
+	systemstack(func() {
+		t := getg().m.latecc
+		t.wake()
+		t.keepArmed() // a sample within wake finds no run to arm it for
+	})
+}
 
 func (t *lateccThread) fallAsleep() {
 	t.sleeps.sinceCPU, t.sleeps.since = lateccReadClock(lateccClockThreadCPU), lateccNow()

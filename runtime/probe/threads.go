@@ -182,6 +182,10 @@ func (t *lateccThread) startRunning(now uint64) {
 	t.core.begin(now)
 	t.runningSince = now
 	t.activity = lateccThreadRunning
+	t.keepArmed()
+}
+
+func (t *lateccThread) keepArmed() {
 	if !t.armed && t.credit > 0 && lateccSampling() {
 		t.arm()
 	}
