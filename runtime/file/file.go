@@ -22,6 +22,8 @@ var lateccFile struct {
 	lateccKeptFile
 	path   lateccBuffer
 	sparse bool // it is as long as its limit, and gets its blocks through the mapping
+	// givenBack says that the process is ending, and has shortened the file.
+	givenBack atomic.Bool
 }
 
 const lateccCacheLine = 64
@@ -51,9 +53,10 @@ func lateccAllocate(size, align, spare uintptr) lateccRef {
 
 // lateccAllocateOrAsk has the file grow if it must: at once on the thread that folds, and else for the next try.
 func lateccAllocateOrAsk(size, align, spare uintptr) lateccRef {
+	spare = lateccSpare(spare)
 	ref := lateccAllocate(size, align, spare)
 	if ref == 0 && lateccIsFolding() && getg() != getg().m.gsignal {
-		lateccGrowBy(size + align + spare + 128<<10)
+		lateccGrowBy(size + align + spare + lateccSpare(128<<10))
 		return lateccAllocate(size, align, spare)
 	} else if ref == 0 {
 		lateccFile.wanted.Store(uint64(size + align + spare))

@@ -41,9 +41,18 @@ func lateccGrowBy(bytes uintptr) {
 	lateccOfferRoom()
 }
 
+// lateccSpare is for room beyond what is needed now. Other threads run on as a process ends, and nothing would give it back again.
+func lateccSpare(bytes uintptr) uintptr {
+	if lateccFile.givenBack.Load() {
+		return 0
+	}
+	return bytes
+}
+
 // lateccGiveBack shortens the file to what is taken, as the process ends.
 func lateccGiveBack() {
 	f := &lateccFile
+	f.givenBack.Store(true)
 	f.wanted.Store(0)
 	for {
 		old := f.space.Load()

@@ -58,5 +58,6 @@ func lateccEnd(ending lateccEnding) {
 func lateccGoesOn() {
 	if lateccModeNow() != lateccModeOff {
 		atomic.Store((*uint32)(&lateccFile.header.Ending), uint32(lateccEndingNone))
+		lateccFile.givenBack.Store(false)
 	}
 }

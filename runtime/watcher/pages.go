@@ -104,13 +104,10 @@ func (w *lateccWorker) supply() {
 		w.count = pages
 	}
 	fresh := int(min(max(s.fresh.Load(), 0), int64(ready)))
-	ahead := uintptr(lateccFile.wanted.Swap(0))
-	// Names and a P's table come at any time too. A process that is ending has given such room back.
-	if header.Ending == lateccEndingNone {
-		ahead += uintptr(fresh)*lateccPageSize + 64<<10 + lateccCellCount*lateccCellSize
-	}
+	// Names and a P's table come at any time too.
+	ahead := uintptr(lateccFile.wanted.Swap(0)) + lateccSpare(uintptr(fresh)*lateccPageSize+64<<10+lateccCellCount*lateccCellSize)
 	if taken, reserved := lateccSpace(); reserved-taken < uint64(ahead) {
-		lateccGrowBy(ahead + min(uintptr(taken)/2, 512<<10))
+		lateccGrowBy(ahead + lateccSpare(min(uintptr(taken)/2, 512<<10)))
 	}
 	if lateccFile.full.Load() {
 		fresh = 0
