@@ -55,9 +55,12 @@ func TestStorage(t *testing.T) {
 		fills := contained(t, mount+"size=2m"+run)
 		p.survives(t,
 			hazard{name: "disk-fills", args: fill, launcher: fills, dropsTimes: true, check: warnsInFullMode("could not grow")},
-			hazard{name: "close-and-fill", args: []string{"close"}, launcher: fills, dropsTimes: true, check: warnsInFullMode("could not grow")},
 			hazard{name: "no-fallocate", args: fill, launcher: contained(t, "mkdir out; mount -t ramfs ramfs out"+run+isShort)},
 		)
+		// The emulator ignores MADV_POPULATE_WRITE, by which a sparse file learns of a full disk in time.
+		if !emulated() {
+			p.survives(t, hazard{name: "close-and-fill", args: []string{"close"}, launcher: fills, dropsTimes: true, check: warnsInFullMode("could not grow")})
+		}
 	})
 
 	t.Run("equal-pids", func(t *testing.T) {
