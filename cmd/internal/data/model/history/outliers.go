@@ -62,45 +62,65 @@ func (h *History) findOutliers() {
 
 func largestFirst(a, b Outlier) int { return cmp.Compare(b.size(), a.size()) }
 
-// A Spike is one or more periods in a row that stand out.
+// isLike reports whether both are of one series, and on the same side of its usual value.
+func (o Outlier) isLike(other Outlier) bool {
+	return o.Series == other.Series && o.Value > o.Usual == (other.Value > other.Usual)
+}
+
+// A Spike is one or more periods in a row, all of which stand out as its first outlier does.
 type Spike struct {
 	recording.Range
 	// Outliers has the furthest of each series, largest first.
 	Outliers []Outlier
 }
 
-// Spikes returns them, largest first.
+// Spikes returns them, largest first. The larger one gets a period that two could have.
 func (h *History) Spikes() (spikes []Spike) {
-	var last *Period
+	var steps []*Period
+	var peaks []int
 	for i := range h.Periods {
-		period := &h.Periods[i]
-		if !period.IsStep() {
+		if period := &h.Periods[i]; period.IsStep() {
+			if len(period.StandsOut) > 0 {
+				peaks = append(peaks, len(steps))
+			}
+			steps = append(steps, period)
+		}
+	}
+	slices.SortStableFunc(peaks, func(a, b int) int { return largestFirst(steps[a].StandsOut[0], steps[b].StandsOut[0]) })
+	taken := make([]bool, len(steps))
+	for _, peak := range peaks {
+		take := func(i int) bool {
+			if i < 0 || i == len(steps) || taken[i] {
+				return false
+			}
+			taken[i] = slices.ContainsFunc(steps[i].StandsOut, steps[peak].StandsOut[0].isLike)
+			return taken[i]
+		}
+		if !take(peak) {
 			continue
 		}
-		if len(period.StandsOut) > 0 {
-			if last == nil || !isAlike(last, period) {
-				spikes = append(spikes, Spike{Range: period.Range()})
-			}
-			spike := &spikes[len(spikes)-1]
-			spike.Until, spike.Outliers = period.Range().Until, append(spike.Outliers, period.StandsOut...)
+		first, last := peak, peak
+		for take(first - 1) {
+			first--
 		}
-		last = period
+		for take(last + 1) {
+			last++
+		}
+		spikes = append(spikes, spikeOver(steps[first:last+1]))
 	}
-	for i := range spikes {
-		slices.SortStableFunc(spikes[i].Outliers, largestFirst)
-		seen := map[*Series]bool{}
-		spikes[i].Outliers = slices.DeleteFunc(spikes[i].Outliers, func(o Outlier) (again bool) {
-			again, seen[o.Series] = seen[o.Series], true
-			return again
-		})
-	}
-	slices.SortStableFunc(spikes, func(a, b Spike) int { return largestFirst(a.Outliers[0], b.Outliers[0]) })
 	return spikes
 }
 
-// isAlike reports whether two periods stand out in one series, in the same way.
-func isAlike(a, b *Period) bool {
-	return slices.ContainsFunc(a.StandsOut, func(x Outlier) bool {
-		return slices.ContainsFunc(b.StandsOut, func(y Outlier) bool { return x.Series == y.Series && x.Value > x.Usual == (y.Value > y.Usual) })
+func spikeOver(periods []*Period) Spike {
+	spike := Spike{Range: periods[0].Range()}
+	for _, period := range periods {
+		spike.Until, spike.Outliers = period.Range().Until, append(spike.Outliers, period.StandsOut...)
+	}
+	slices.SortStableFunc(spike.Outliers, largestFirst)
+	seen := map[*Series]bool{}
+	spike.Outliers = slices.DeleteFunc(spike.Outliers, func(o Outlier) (again bool) {
+		again, seen[o.Series] = seen[o.Series], true
+		return again
 	})
+	return spike
 }
