@@ -144,10 +144,12 @@ func (lp *lateccP) time(c *lateccEntry, fn *lateccFunctionState) {
 	fn.credit = int32(max(int64(fn.credit)-price, -2*lateccMostCredit))
 
 	gr.usePreciseClock(gp)
-	gp.m.latecc.checkCore(gp, gr, lateccNow())
-	l := &lp.log
+	t, l, began := gp.m.latecc, &lp.log, lateccNow()
+	t.edge.open = true
+	t.checkCore(gp, gr, began)
 	parent, labels, ok := l.describe(gp, gr, gr.top, a.size())
 	if !ok {
+		t.closeEdge(gp, gr, a, 0)
 		return
 	}
 	w := l.take(a.size())
@@ -158,7 +160,8 @@ func (lp *lateccP) time(c *lateccEntry, fn *lateccFunctionState) {
 	w.commit(lateccEventEnter, 0)
 	l.logRan(gp, gr, gr.top, ran-uint64(uint32(ran)))
 	// The first check reads a clock, which is where a thread most often loses its core. That time is the caller's too.
-	gp.m.latecc.checkCore(gp, gr, now)
+	t.checkCore(gp, gr, now)
+	t.closeEdge(gp, gr, a, lateccSince(began, now))
 	a.start, gr.top, gp.lateccTimedSP = now, a, c.sp-c.frame
 }
 
@@ -181,9 +184,15 @@ func (c *lateccEntry) fitsStack() bool {
 //
 //go:nowritebarrierrec
 func lateccLeft(gp *g) {
-	now, gr := lateccNow(), lateccGoroutineOf(gp)
-	gp.m.latecc.checkCore(gp, gr, now)
+	now, gr, t := lateccNow(), lateccGoroutineOf(gp), gp.m.latecc
+	t.edge.open = true
+	t.checkCore(gp, gr, now)
 	a := gr.pop(gp)
+	lateccLogReturn(gp, gr, a, now)
+	t.closeEdge(gp, gr, a, lateccSince(now, lateccNow()))
+}
+
+func lateccLogReturn(gp *g, gr *lateccGoroutine, a *lateccActivation, now uint64) {
 	waited := lateccWaited{Wall: lateccSince(a.start, now)}
 	if a.waited {
 		waited.Waits, a.waits, a.waited = a.waits, [lateccWaitClasses]uint64{}, false

@@ -33,9 +33,20 @@ var lateccSupply struct {
 	head, tail atomic.Uint64
 	fresh      atomic.Int64
 	// A writer puts its page into opened at its serial, which is how the watcher learns of it.
-	// The page with the serial wakeAt wakes the watcher.
-	serial, wakeAt atomic.Uint64
-	ready, opened  lateccRing
+	serial        atomic.Uint64
+	ready, opened lateccRing
+	// The watcher often takes the core of the thread that wakes it, then or soon after, which the functions that
+	// write most would pay for. So a sample wakes it, at a random place, and a writer only if pages run short first.
+	bySample, byWriter lateccAlarm
+}
+
+// A lateccAlarm is the serial of the page from which the watcher wants to be woken, once.
+type lateccAlarm struct{ at atomic.Uint64 }
+
+func (a *lateccAlarm) ringIfDue() {
+	if at := a.at.Load(); lateccSupply.serial.Load() >= at && a.at.CompareAndSwap(at, ^uint64(0)) {
+		lateccWakeWatcher()
+	}
 }
 
 // A lateccRing has room for all of the log's pages.
@@ -81,9 +92,7 @@ func lateccTakePage() lateccRef {
 	atomic.Store((*uint32)(&page.Kind), uint32(lateccPageLog))
 	lateccBeforeOpeningPage.reach()
 	atomic.Store(s.opened.at(page.Serial), uint32(ref))
-	if at := s.wakeAt.Load(); page.Serial >= at && s.wakeAt.CompareAndSwap(at, ^uint64(0)) {
-		lateccWakeWatcher()
-	}
+	s.byWriter.ringIfDue()
 	return ref
 }
 

@@ -36,6 +36,7 @@ func lateccSignalled(sig uint32, info *siginfo, ctxt unsafe.Pointer, gp *g, dela
 		t.cost += lateccDeliveryTicks
 	default:
 		t.takeSample(mark, 1+int64(timer.overruns), gp, c)
+		lateccSupply.bySample.ringIfDue()
 	}
 	if mp.signalPending.Load() != 0 && debug.asyncpreemptoff == 0 && !delayed {
 		doSigPreempt(gp, c)
@@ -77,6 +78,7 @@ func (t *lateccThread) takeSample(mark uintptr, periods int64, gp *g, c *sigctxt
 	if mark == lateccWallMark && e.OffCPU == 0 {
 		late = lateccSince(t.due, start)
 	}
+	e.OffCPU = t.edge.exchange(e.OffCPU)
 	weight, wasArmed := e.Weight, t.armed
 	if t.signals = min(t.signals+1, 1<<16-1); e.Weight+e.OffCPU > 0 && lateccSampling() && !t.folding {
 		e.Signals, e.Cost, e.Weight = uint16(t.signals), uint32(min(t.cost, 1<<32-1)), e.Weight+t.unlogged

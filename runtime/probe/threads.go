@@ -30,6 +30,7 @@ type lateccThread struct {
 	runningSince, armedTicks uint64
 
 	core   lateccCoreWatch
+	edge   lateccEdge
 	sleeps lateccSleeps
 	// lockTaken is when the hooks let a goroutine go on that had waited for a lock. Their time is not its hold.
 	lockTaken uint64
@@ -135,7 +136,7 @@ func lateccThreadEnding() {
 	t.wallTimer.delete()
 	t.cpuTimer.delete()
 	t.activity, t.armed, t.calibrating = lateccThreadBetween, false, false
-	t.cpuPeriod, t.armedTicks, t.syscallCPU, t.unlogged, t.sleeps = 0, 0, 0, 0, lateccSleeps{}
+	t.cpuPeriod, t.armedTicks, t.syscallCPU, t.unlogged, t.sleeps, t.edge = 0, 0, 0, 0, lateccSleeps{}, lateccEdge{}
 	if t.tid.Load() != 0 {
 		lateccCThreads.goThreadEnding(t)
 	}

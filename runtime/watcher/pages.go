@@ -128,7 +128,8 @@ func (w *lateccWorker) supply() {
 	}
 	// The policy needs news soon while it is young. Later, large batches spare the fold a cold start each time.
 	left := s.tail.Load() - s.head.Load() + uint64(fresh)
-	s.wakeAt.Store(w.unseen + min(max((w.unseen-w.windowSerial)/8, lateccPagesPerWake), left/2))
+	s.bySample.at.Store(w.unseen + min(max((w.unseen-w.windowSerial)/8, lateccPagesPerWake), left*3/8))
+	s.byWriter.at.Store(w.unseen + left/2)
 	if left > lateccPagesForHandler {
 		lateccOfferRoom()
 	}

@@ -35,6 +35,11 @@ func between(first, second string, want float64) func(*testing.T, *testbed.Repor
 	}
 }
 
+// inMixer is the share of the one closure that does any work.
+func inMixer(_ *testing.T, r *testbed.Report, _ string) (got, want float64) {
+	return float64(*r.Function(lib + ".Mixer.func1").TotalNS) / float64(*r.Function("main.closures").TotalNS), 1
+}
+
 // onLines is the share of a listed function's own CPU that is on some lines of a file.
 func onLines(r *testbed.Report, file string, from, to int) float64 {
 	var on int64
@@ -77,10 +82,9 @@ func TestSharesAreWithinTwoPoints(t *testing.T) {
 				line := int(testbed.Told(t, told)["line"])
 				return onLines(r, "stalls.go", line, line), 1
 			}},
-		{"closures", built(t), []string{"closures"}, 0, nil,
-			func(_ *testing.T, r *testbed.Report, _ string) (float64, float64) {
-				return float64(*r.Function(lib + ".Mixer.func1").TotalNS) / float64(*r.Function("main.closures").TotalNS), 1
-			}},
+		{"closures", built(t), []string{"closures"}, 0, nil, inMixer},
+		// There the watcher has to take the program's core.
+		{"closures on one core", "taskset", []string{"-c", "0", built(t), "closures"}, 0, nil, inMixer},
 		{"instances", built(t), []string{"instances"}, 0, []string{"-instances"}, between("main.tally[go.shape.int]", "main.tally[go.shape.string]", 1./11)},
 		{"C threads", build("cthreads"), []string{"long"}, 0, nil,
 			func(t *testing.T, r *testbed.Report, told string) (float64, float64) {
