@@ -128,8 +128,12 @@ func (w *lateccWorker) supply() {
 	}
 	// The policy needs news soon while it is young. Later, large batches spare the fold a cold start each time.
 	left := s.tail.Load() - s.head.Load() + uint64(fresh)
-	s.bySample.at.Store(w.unseen + min(max((w.unseen-w.windowSerial)/8, lateccPagesPerWake), left*3/8))
-	s.byWriter.at.Store(w.unseen + left/2)
+	batch, most := max((w.unseen-w.windowSerial)/8, lateccPagesPerWake), left/2
+	if !lateccSampling() {
+		most = min(most, batch)
+	}
+	s.bySample.at.Store(w.unseen + min(batch, left*3/8))
+	s.byWriter.at.Store(w.unseen + most)
 	if left > lateccPagesForHandler {
 		lateccOfferRoom()
 	}
