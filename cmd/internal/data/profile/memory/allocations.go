@@ -25,7 +25,7 @@ func addAllocations(t *intern.Table, r *recording.Recording) {
 		weight := objectsPerSample(size, sample.Amount/float64(sample.Count))
 		objects := float64(sample.Count) * weight
 		bytes += objects * size
-		stack, called := allocator(t, sample.Location)
+		stack, called := allocator(t, t.Join(sample.Location))
 		t.Entries = append(t.Entries, profile.Entry{
 			Stack: stack, Labels: sample.Labels, Evidence: profile.Evidence{Origin: t.Origin(profile.Origin{Allocator: called})},
 			Values: profile.Values{AllocatedObjects: objects, AllocatedBytes: objects * size}, Wait: layout.NoWait,
@@ -55,8 +55,7 @@ var forTheProcess = []string{"runtime.allocm", "runtime.gcStart", "runtime.gcAss
 
 // allocator returns the first frame outside the runtime, or for one of the runtime's own
 // allocations the first outside the code that every allocation goes through, and what that called.
-func allocator(t *intern.Table, location recording.Location) (at *profile.Stack, called *profile.Function) {
-	stack := t.Join(location)
+func allocator(t *intern.Table, stack *profile.Stack) (at *profile.Stack, called *profile.Function) {
 	for _, skipped := range [][]string{
 		{"runtime.", "internal/runtime/", "internal/bytealg.MakeNoZero"},
 		{"runtime.mProf_Malloc", "runtime.profilealloc", "runtime.mallocgc", "runtime.newobject", "runtime.newarray", "runtime.makeslice"},
@@ -65,7 +64,9 @@ func allocator(t *intern.Table, location recording.Location) (at *profile.Stack,
 			if slices.Contains(forTheProcess, s.Function.Name) {
 				return t.PushFunction(nil, s.Function), nil
 			}
-			if !slices.ContainsFunc(skipped, func(prefix string) bool { return strings.HasPrefix(s.Function.Name, prefix) }) {
+			// Probed code has its name at once. The runtime's gets it from the watcher, which a kill can forestall.
+			unnamed := s.Function.Name == profile.OmittedFrames && s.Caller != nil
+			if !unnamed && !slices.ContainsFunc(skipped, func(prefix string) bool { return strings.HasPrefix(s.Function.Name, prefix) }) {
 				return s, called
 			}
 			called = s.Function

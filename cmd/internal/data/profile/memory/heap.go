@@ -29,7 +29,7 @@ func addMemory(t *intern.Table, to *profile.Resources, m *recording.Memory, ende
 		size := float64(held.Size)
 		objects := objectsPerSample(size, held.Rate)
 		variance := size * size * objects * (objects - 1)
-		stack, _ := allocator(t, held.Location)
+		stack, _ := allocator(t, t.Join(held.Location))
 		row := profile.Held{Stack: stack, Labels: held.Labels, Size: held.Size, HeapValues: profile.HeapValues{
 			Bytes: float64(held.InUse) * objects * size, Objects: float64(held.InUse) * objects, RecentBytes: float64(held.Recent) * objects * size,
 			AllocatedBytes: float64(held.Sampled) * objects * size, AllocatedObjects: float64(held.Sampled) * objects,
