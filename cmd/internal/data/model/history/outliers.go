@@ -78,12 +78,9 @@ type Spike struct {
 func (h *History) Spikes() (spikes []Spike) {
 	var steps []*Period
 	var peaks []int
-	for i := range h.Periods {
-		if period := &h.Periods[i]; period.IsStep() {
-			if len(period.StandsOut) > 0 {
-				peaks = append(peaks, len(steps))
-			}
-			steps = append(steps, period)
+	for step, i := range h.Steps() {
+		if steps = append(steps, &h.Periods[i]); len(h.Periods[i].StandsOut) > 0 {
+			peaks = append(peaks, step)
 		}
 	}
 	slices.SortStableFunc(peaks, func(a, b int) int { return largestFirst(steps[a].StandsOut[0], steps[b].StandsOut[0]) })
